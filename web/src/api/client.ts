@@ -1,0 +1,49 @@
+import createClient from "openapi-fetch";
+import { Failure } from "./failure";
+import type { paths } from "./schema";
+import type { Edit, ErrorBody } from "./types";
+
+type CardQuery = paths["/api/cards"]["get"]["parameters"]["query"];
+type PageQuery = paths["/api/cards/{card}/conversation"]["get"]["parameters"]["query"];
+
+const TIME_LIMIT_MS = 20_000;
+
+const client = createClient<paths>({
+  fetch: (request) => fetch(request, { signal: AbortSignal.timeout(TIME_LIMIT_MS) }),
+});
+
+async function unwrap<T>(request: Promise<{ data?: T; error?: unknown; response: Response }>): Promise<T> {
+  const { data, error, response } = await request.catch(() => {
+    throw new Failure("andon did not answer.", "Check that it is still running.");
+  });
+  if (data !== undefined) return data;
+  const body = error as Partial<ErrorBody> | undefined;
+  throw new Failure(body?.message ?? `The server answered ${response.status}.`, body?.hint, response.status);
+}
+
+/** `crypto.randomUUID` is missing on a page that came over plain HTTP from another machine. */
+function newUuid(): string {
+  const digit = () => ((crypto.getRandomValues(new Uint8Array(1))[0] ?? 0) % 16).toString(16);
+  return "xxxxxxxx-xxxx-4xxx-8xxx-xxxxxxxxxxxx".replace(/x/g, digit);
+}
+
+/** Every request of the page. Each rejects with a `Failure`. */
+export const api = {
+  status: () => unwrap(client.GET("/api/status")),
+  cards: (query: CardQuery) => unwrap(client.GET("/api/cards", { params: { query } })),
+  card: (card: string) => unwrap(client.GET("/api/cards/{card}", { params: { path: { card } } })),
+  timeline: (card: string) => unwrap(client.GET("/api/cards/{card}/timeline", { params: { path: { card } } })),
+  subagents: (card: string) => unwrap(client.GET("/api/cards/{card}/subagents", { params: { path: { card } } })),
+  conversation: (card: string, query: PageQuery) =>
+    unwrap(client.GET("/api/cards/{card}/conversation", { params: { path: { card }, query } })),
+  entry: (card: string, entry: string, agent?: string) =>
+    unwrap(
+      client.GET("/api/cards/{card}/conversation/{entry}", { params: { path: { card, entry }, query: { agent } } }),
+    ),
+  edit: (card: string, body: Edit) => {
+    const headers = { "Idempotency-Key": newUuid() };
+    const send = () => client.POST("/api/cards/{card}/edits", { params: { path: { card } }, headers, body });
+    // The key makes a second try harmless when the first answer was lost.
+    return unwrap(send().catch(send));
+  },
+};

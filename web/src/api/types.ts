@@ -1,0 +1,18 @@
+import type { components } from "./schema";
+
+type Schemas = components["schemas"];
+
+export type BoardStatus = Schemas["BoardStatus"];
+export type Card = Schemas["Card"];
+export type CardAction = Schemas["CardAction"];
+export type Column = Schemas["Column"];
+export type ConversationPage = Schemas["ConversationPage"];
+export type Edit = Schemas["Edit"];
+export type Entry = Schemas["Entry"];
+export type ErrorBody = Schemas["ErrorBody"];
+export type LiveMessage = Schemas["LiveMessage"];
+export type PullRequest = Schemas["PullRequest"];
+export type Reason = Schemas["Reason"];
+export type SourceStatus = Schemas["SourceStatus"];
+export type Subagent = Schemas["Subagent"];
+export type TimelineEntry = Schemas["TimelineEntry"];

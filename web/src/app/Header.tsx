@@ -1,0 +1,114 @@
+import { Archive, BellRing, Columns3, Keyboard, ListFilter, Search } from "lucide-react";
+import { useState } from "react";
+import { useDropTarget } from "../board/dragging";
+import { countNeedingYou } from "../board/order";
+import { selectNextNeedingYou } from "../board/selection";
+import { FilterBar } from "../filters/FilterBar";
+import { isFiltered } from "../filters/match";
+import { compactNumber } from "../format/numbers";
+import { boardStatus, cards } from "../live/cards";
+import { Link } from "../navigation/Link";
+import { route } from "../navigation/navigate";
+import { isPhone } from "../state/environment";
+import { useStore } from "../state/store";
+import { IconButton } from "../ui/IconButton";
+import { Keys } from "../ui/Keys";
+import { overlay } from "./overlay";
+
+export function Header() {
+  const phone = useStore(isPhone);
+  const demo = useStore(boardStatus, (status) => status?.demo);
+  const wantsFilters = useStore(route, (now) => isFiltered(now) || now.page === "archive");
+  const [filtersOpen, setFiltersOpen] = useState(false);
+  const showFilters = !phone || filtersOpen || wantsFilters;
+
+  return (
+    <header className="header">
+      <span className="brand">
+        <img src="/icon.svg" alt="" width={20} height={20} />
+        <span className="wide-only">andon</span>
+        {demo && (
+          <span className="chip wide-only" title="These cards come from generated files.">
+            Demo
+          </span>
+        )}
+      </span>
+      <Pages />
+      {showFilters && (
+        // Once used, the row stays, or emptying the field would take it from under the finger.
+        <FilterBar onUse={() => setFiltersOpen(true)} />
+      )}
+      <div className="header-end">
+        <NeedsYou />
+        {phone && !wantsFilters && (
+          <IconButton
+            icon={ListFilter}
+            label="Filters"
+            aria-expanded={showFilters}
+            onClick={() => setFiltersOpen(!filtersOpen)}
+          />
+        )}
+        <button
+          type="button"
+          className="button search-button"
+          aria-label="Search"
+          onClick={() => overlay.set({ kind: "palette" })}
+        >
+          <Search />
+          <span className="roomy-only">Search</span>
+          <Keys binding="Mod+k" />
+        </button>
+        <IconButton
+          className="wide-only"
+          icon={Keyboard}
+          label="Keyboard shortcuts"
+          shortcut="?"
+          onClick={() => overlay.set({ kind: "help" })}
+        />
+      </div>
+    </header>
+  );
+}
+
+function Pages() {
+  const page = useStore(route, (now) => now.page);
+  const archived = useStore(boardStatus, (status) => status?.archived ?? 0);
+  const drop = useDropTarget<HTMLAnchorElement>("archive");
+  return (
+    <nav className="pages" aria-label="Pages">
+      <Link className="tab" to={{ page: "board", card: "" }} aria-current={page === "board" && "page"}>
+        <Columns3 className="wide-only" />
+        Board
+      </Link>
+      <Link
+        ref={drop.ref}
+        data-drop={drop.state}
+        className="tab"
+        to={{ page: "archive", card: "" }}
+        aria-current={page === "archive" && "page"}
+      >
+        <Archive className="wide-only" />
+        Archive
+        {archived > 0 && <span className="count wide-only">{compactNumber(archived)}</span>}
+      </Link>
+    </nav>
+  );
+}
+
+function NeedsYou() {
+  const count = useStore(cards, countNeedingYou);
+  if (count === 0) return null;
+  const words = count === 1 ? "needs you" : "need you";
+  return (
+    <button
+      type="button"
+      className="needs-you"
+      aria-label={`${count} ${words}`}
+      title="Open the next card that needs you (W)"
+      onClick={() => selectNextNeedingYou("open")}
+    >
+      <BellRing />
+      {count} <span className="roomy-only">{words}</span>
+    </button>
+  );
+}

@@ -1,0 +1,52 @@
+import { Ban } from "lucide-react";
+import { memo, useMemo } from "react";
+import type { Card } from "../api/types";
+import { CardTile } from "../card/CardTile";
+import { ColumnIcon } from "../card/StatusIcon";
+import { COLUMNS } from "../card/vocabulary";
+import { CardList, type Heading } from "./CardList";
+import { refusal, useDropTarget } from "./dragging";
+import { type BoardColumn, needsApproval } from "./order";
+
+/** A heading and its cards, or nothing when there are none. */
+export function lane(label: string, cards: Card[]): (Card | Heading)[] {
+  const heading = (
+    <h3 className="lane">
+      {label} <span className="count">{cards.length}</span>
+    </h3>
+  );
+  return cards.length > 0 ? [{ id: label, heading }, ...cards] : [];
+}
+
+export function waitingLanes(cards: Card[]) {
+  const yourTurn = cards.filter((card) => !needsApproval(card));
+  return [...lane("Needs approval", cards.filter(needsApproval)), ...lane("Your turn", yourTurn)];
+}
+
+export const ColumnView = memo(function ColumnView({ column, cards }: { column: BoardColumn; cards: Card[] }) {
+  const { label, empty } = COLUMNS[column];
+  const drop = useDropTarget<HTMLElement>(column);
+  const rows = useMemo(() => (column === "waiting" ? waitingLanes(cards) : cards), [column, cards]);
+  return (
+    <section className="column" ref={drop.ref} data-column={column} data-drop={drop.state} aria-label={label}>
+      <h2 className="column-title">
+        <ColumnIcon
+          column={column}
+          lit={column === "waiting" ? cards.some((card) => card.needs_you) : cards.length > 0}
+        />
+        {label} <span className="count">{cards.length}</span>
+      </h2>
+      {cards.length === 0 ? (
+        <p className="column-empty">{empty}</p>
+      ) : (
+        <CardList rows={rows} cardHeight={96} renderCard={(card) => <CardTile card={card} />} />
+      )}
+      {drop.state === "refuses" && (
+        <p className="column-refusal">
+          <Ban />
+          {refusal(column)}
+        </p>
+      )}
+    </section>
+  );
+});

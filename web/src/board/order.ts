@@ -1,0 +1,49 @@
+// The order of cards within the columns that the server chose.
+
+import type { Card, Column, Reason } from "../api/types";
+import type { Cards } from "../live/ledger";
+
+export const BOARD_COLUMNS = ["backlog", "in_progress", "waiting", "in_review", "done"] as const satisfies Column[];
+export type BoardColumn = (typeof BOARD_COLUMNS)[number];
+export type Arrangement = Record<BoardColumn, Card[]>;
+
+/** Where only one column shows at a time, or all show as one list. */
+export const BY_URGENCY: readonly BoardColumn[] = ["waiting", "in_progress", "in_review", "backlog", "done"];
+
+const APPROVAL_REASONS: (Reason | null)[] = ["permission", "question", "plan", "gate", "trust"];
+
+export function needsApproval(card: Card): boolean {
+  return card.column === "waiting" && (card.blocked || APPROVAL_REASONS.includes(card.reason));
+}
+
+/** In Progress goes by `since`, which holds still while a session works. */
+function timeRank(card: Card): number {
+  if (card.column === "waiting") return Date.parse(card.since);
+  return -Date.parse(card.column === "in_progress" ? card.since : card.updated_at);
+}
+
+function sorted(cards: Card[]): Card[] {
+  const ranked = cards.map((card) => ({
+    card,
+    group: (needsApproval(card) ? 0 : 4) + (card.pinned ? 0 : 2) + (card.needs_you ? 0 : 1),
+    time: timeRank(card),
+  }));
+  ranked.sort((a, b) => a.group - b.group || a.time - b.time || (a.card.id < b.card.id ? -1 : 1));
+  return ranked.map(({ card }) => card);
+}
+
+/** A column whose cards did not change keeps its array from `previous`, and so is not rendered again. */
+export function arrange(cards: Card[], previous?: Arrangement): Arrangement {
+  const columns = BOARD_COLUMNS.map((column) => {
+    const next = sorted(cards.filter((card) => card.column === column));
+    const old = previous?.[column];
+    return [column, old?.length === next.length && next.every((card, index) => card === old[index]) ? old : next];
+  });
+  return Object.fromEntries(columns);
+}
+
+export function countNeedingYou(cards: Cards): number {
+  let count = 0;
+  for (const card of cards.values()) if (card.needs_you && card.column !== "archive") count++;
+  return count;
+}

@@ -1,0 +1,65 @@
+import { Bot, GitMerge, GitPullRequest, GitPullRequestClosed, ListChecks, ListEnd, Server } from "lucide-react";
+import type { Card, PullRequest } from "../api/types";
+import { counted } from "../format/numbers";
+import { ExternalLink } from "../navigation/ExternalLink";
+import { Age } from "../ui/Age";
+
+const MOST_PULL_REQUESTS = 2;
+
+const PULL_REQUEST_ICONS = {
+  unknown: GitPullRequest,
+  open: GitPullRequest,
+  merged: GitMerge,
+  closed: GitPullRequestClosed,
+};
+
+/** The facts that only some cards have. */
+export function Chips({ card }: { card: Card }) {
+  const { tasks, queued, subagents_running: subagents, pull_requests: pullRequests } = card;
+  return (
+    <div className="chips">
+      {pullRequests.slice(-MOST_PULL_REQUESTS).map((pr) => (
+        <PullRequestChip key={`${pr.repo}#${pr.number}`} pr={pr} />
+      ))}
+      {pullRequests.length > MOST_PULL_REQUESTS && (
+        <span className="chip">+{pullRequests.length - MOST_PULL_REQUESTS}</span>
+      )}
+      {tasks && (
+        <span className="chip" title={tasks.current ?? "Tasks done"}>
+          <ListChecks />
+          {tasks.done}/{tasks.total}
+          <span className="visually-hidden"> tasks done</span>
+        </span>
+      )}
+      {subagents > 0 && (
+        <span className="chip">
+          <Bot />
+          {counted(subagents, "subagent")}
+        </span>
+      )}
+      {queued > 0 && (
+        <span className="chip">
+          <ListEnd />
+          {queued} queued
+        </span>
+      )}
+      {card.mounted && (
+        <span className="chip" title="Read from another machine's folder. The age is that of its last evidence.">
+          <Server />
+          <span className="truncate">{card.machine}</span>·<Age at={card.evidence.at} long />
+        </span>
+      )}
+    </div>
+  );
+}
+
+export function PullRequestChip({ pr }: { pr: PullRequest }) {
+  const Icon = PULL_REQUEST_ICONS[pr.state];
+  const state = pr.state === "unknown" ? "" : ` ${pr.state}`;
+  return (
+    <ExternalLink className="chip" href={pr.url} title={`${pr.repo}#${pr.number}${state}`}>
+      <Icon />#{pr.number}
+      {pr.state !== "open" && state}
+    </ExternalLink>
+  );
+}

@@ -1,0 +1,140 @@
+// What can be done apart from editing a card. Keys, the palette and the help all read this one table.
+
+import {
+  Archive,
+  BellRing,
+  Columns3,
+  History,
+  Keyboard,
+  type LucideIcon,
+  Maximize2,
+  MessagesSquare,
+  X,
+} from "lucide-react";
+import { overlay } from "../app/overlay";
+import { currentCard, moveSelection, selectedId, selectNextNeedingYou } from "../board/selection";
+import { openMenuAtCard } from "../card/actions";
+import { FILTER_FIELD_ID } from "../filters/FilterBar";
+import { isFiltered, NO_FILTERS } from "../filters/match";
+import { closeCard, navigate, openCard, route } from "../navigation/navigate";
+import { isPhone } from "../state/environment";
+import { undo } from "../ui/toasts";
+
+export interface Command {
+  label: string;
+  group: "Move around" | "Card" | "Anywhere";
+  keys: string[];
+  /** Commands with an icon are in the palette too. */
+  icon?: LucideIcon;
+  /** Runs again while its key is held. */
+  repeats?: boolean;
+  when?(): boolean;
+  run(): void;
+}
+
+const hasCard = () => currentCard() !== undefined;
+const isOpen = () => route.get().card !== "";
+const cardId = () => currentCard()?.id ?? "";
+
+function back() {
+  if (route.get().agent) navigate({ agent: "" });
+  else if (isOpen()) closeCard();
+  else {
+    selectedId.set("");
+    if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
+  }
+}
+
+function showMenu() {
+  const card = currentCard();
+  if (card) openMenuAtCard(card, false);
+}
+
+const moving = { group: "Move around", repeats: true } as const;
+
+export const COMMANDS: Command[] = [
+  { ...moving, label: "Next card", keys: ["j", "ArrowDown"], run: () => moveSelection("down") },
+  { ...moving, label: "Previous card", keys: ["k", "ArrowUp"], run: () => moveSelection("up") },
+  { ...moving, label: "Column to the left", keys: ["h", "ArrowLeft"], run: () => moveSelection("left") },
+  { ...moving, label: "Column to the right", keys: ["l", "ArrowRight"], run: () => moveSelection("right") },
+  {
+    group: "Move around",
+    label: "Next card that needs you",
+    keys: ["w"],
+    icon: BellRing,
+    run: () => selectNextNeedingYou("select"),
+  },
+  {
+    group: "Move around",
+    label: "Go to the board",
+    keys: ["g b"],
+    icon: Columns3,
+    run: () => navigate({ page: "board", card: "" }),
+  },
+  {
+    group: "Move around",
+    label: "Go to the archive",
+    keys: ["g a"],
+    icon: Archive,
+    run: () => navigate({ page: "archive", card: "" }),
+  },
+  { group: "Card", label: "Open", keys: ["Enter"], when: hasCard, run: () => openCard(cardId()) },
+  { group: "Card", label: "Close", keys: ["Escape"], run: back },
+  {
+    group: "Card",
+    label: "Toggle the focus layout",
+    keys: ["f"],
+    icon: Maximize2,
+    when: () => hasCard() && !isPhone.get(),
+    run: () => navigate({ card: cardId(), focus: !route.get().focus }),
+  },
+  {
+    group: "Card",
+    label: "Show the conversation",
+    keys: ["1"],
+    icon: MessagesSquare,
+    when: isOpen,
+    run: () => navigate({ tab: "conversation" }, "replace"),
+  },
+  {
+    group: "Card",
+    label: "Show the timeline",
+    keys: ["2"],
+    icon: History,
+    when: isOpen,
+    run: () => navigate({ tab: "timeline" }, "replace"),
+  },
+  { group: "Card", label: "All actions", keys: ["."], when: hasCard, run: showMenu },
+  {
+    group: "Anywhere",
+    label: "Search cards and commands",
+    keys: ["Mod+k"],
+    run: () => overlay.set({ kind: "palette" }),
+  },
+  {
+    group: "Anywhere",
+    label: "Filter by text",
+    keys: ["/"],
+    run: () => document.getElementById(FILTER_FIELD_ID)?.focus(),
+  },
+  {
+    group: "Anywhere",
+    label: "Clear filters",
+    keys: ["x"],
+    icon: X,
+    when: () => isFiltered(route.get()),
+    run: () => navigate(NO_FILTERS),
+  },
+  { group: "Anywhere", label: "Undo a move", keys: ["z"], run: () => undo() },
+  {
+    group: "Anywhere",
+    label: "Keyboard shortcuts",
+    keys: ["?"],
+    icon: Keyboard,
+    run: () => overlay.set({ kind: "help" }),
+  },
+];
+
+export function availableCommands(): Command[] {
+  return COMMANDS.filter((command) => command.when?.() ?? true);
+}

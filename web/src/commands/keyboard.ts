@@ -1,0 +1,47 @@
+import { closeOverlay, overlay } from "../app/overlay";
+import { currentCard } from "../board/selection";
+import { controlsOf } from "../card/actions";
+import { bindingOf } from "./bindings";
+import { availableCommands } from "./commands";
+
+const SEQUENCE_MS = 1_500;
+
+/** The first key of a binding such as `g a`. */
+let lead = { key: "", at: 0 };
+
+function belongsToTarget(key: string, target: EventTarget | null): boolean {
+  if (!(target instanceof Element) || key === "Mod+k") return false;
+  if (target.closest("input, textarea, select, [contenteditable], [role=menu]")) return true;
+  if (key === "Enter") return target.closest("a, button") !== null;
+  // In the detail, arrows scroll.
+  return key.startsWith("Arrow") && target.closest(".detail") !== null;
+}
+
+function onKeyDown(event: KeyboardEvent) {
+  const key = bindingOf(event);
+  if (!key) return;
+  if (key === "Mod+k" && overlay.get()?.kind === "palette") {
+    event.preventDefault();
+    return closeOverlay();
+  }
+  if (event.defaultPrevented || overlay.get() || belongsToTarget(key, event.target)) return;
+
+  const commands = availableCommands();
+  const binding = lead.key && event.timeStamp - lead.at < SEQUENCE_MS ? `${lead.key} ${key}` : key;
+  const leads = commands.some(({ keys }) => keys.some((other) => other.startsWith(`${binding} `)));
+  lead = { key: leads ? key : "", at: event.timeStamp };
+
+  const command = commands.find(({ keys }) => keys.includes(binding));
+  const card = currentCard();
+  const control = card && controlsOf(card).find((other) => other.key === binding);
+  if (!command && !control) return;
+  event.preventDefault();
+  // A held key must not archive a whole column.
+  if (event.repeat && !command?.repeats) return;
+  if (command) command.run();
+  else if (card) control?.run(card);
+}
+
+export function listenForKeys() {
+  addEventListener("keydown", onKeyDown);
+}

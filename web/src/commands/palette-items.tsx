@@ -1,0 +1,88 @@
+import { Folder, Server } from "lucide-react";
+import type { ReactNode } from "react";
+import type { Card } from "../api/types";
+import { arrange, BY_URGENCY } from "../board/order";
+import { select } from "../board/selection";
+import { controlsOf, destinationsOf } from "../card/actions";
+import { editCard } from "../card/edit";
+import { ColumnIcon, StatusIcon } from "../card/StatusIcon";
+import { COLUMNS, lookOf } from "../card/vocabulary";
+import { cardMatcher, NO_FILTERS, wordMatcher } from "../filters/match";
+import { machineOptions, projectOptions } from "../filters/options";
+import { baseName } from "../format/paths";
+import { cards } from "../live/cards";
+import { navigate, openCard } from "../navigation/navigate";
+import { availableCommands } from "./commands";
+
+export interface Item {
+  id: string;
+  icon: ReactNode;
+  label: string;
+  note?: string;
+  binding?: string;
+  run(): void;
+}
+
+export function cardItem(card: Card): Item {
+  return {
+    id: card.id,
+    icon: <StatusIcon card={card} />,
+    label: card.title,
+    note: [card.project && baseName(card.project), lookOf(card).label].filter(Boolean).join(" · "),
+    run() {
+      select(card.id);
+      openCard(card.id);
+    },
+  };
+}
+
+/** The board's cards that hold the words, most urgent first, and those that hold them in the title before all. */
+export function findCards(q: string): Card[] {
+  const columns = arrange([...cards.get().values()].filter(cardMatcher({ ...NO_FILTERS, q })));
+  const inTitle = wordMatcher(q);
+  return BY_URGENCY.flatMap((name) => columns[name]).sort(
+    (a, b) => Number(inTitle(b.title)) - Number(inTitle(a.title)),
+  );
+}
+
+export function editItems(card: Card): Item[] {
+  const controls = controlsOf(card)
+    .filter(({ action }) => action !== "move")
+    .map(({ action, label, icon: Icon, key, run }) => ({
+      id: action,
+      icon: <Icon />,
+      label,
+      binding: key,
+      run: () => run(card),
+    }));
+  const moves = destinationsOf(card).map((column) => ({
+    id: `move:${column}`,
+    icon: <ColumnIcon column={column} />,
+    label: `Move to ${COLUMNS[column].label}`,
+    run: () => void editCard(card, { type: "move", column }),
+  }));
+  return [...controls, ...moves];
+}
+
+export function commandItems(): Item[] {
+  return availableCommands().flatMap(({ label, icon: Icon, keys, run }) =>
+    Icon ? { id: label, icon: <Icon />, label, binding: keys[0], run } : [],
+  );
+}
+
+export function filterItems(): Item[] {
+  const machines = machineOptions();
+  const choices = [
+    { name: "project", icon: <Folder />, options: projectOptions() },
+    { name: "machine", icon: <Server />, options: machines.length > 1 ? machines : [] },
+  ];
+  return choices.flatMap(({ name, icon, options }) =>
+    options.map(({ value, label, note }) => ({
+      id: `${name}:${value}`,
+      icon,
+      label: `Filter by ${name}: ${label}`,
+      note,
+      run: () => navigate({ [name]: value }),
+    })),
+  );
+}

@@ -1,0 +1,101 @@
+import "./conversation.css";
+import "./tools.css";
+import * as Menu from "@radix-ui/react-dropdown-menu";
+import { ArrowLeft, Bot, ChevronDown, MessagesSquare } from "lucide-react";
+import { useCallback, useEffect, useState } from "react";
+import { api } from "../api/client";
+import type { Card, Subagent } from "../api/types";
+import { useResource } from "../api/use-resource";
+import { counted } from "../format/numbers";
+import { connection } from "../live/socket";
+import { Link } from "../navigation/Link";
+import { navigate, route } from "../navigation/navigate";
+import { useStore } from "../state/store";
+import { Failed, Loading, Placeholder } from "../ui/Placeholder";
+import { createFeed } from "./feed";
+import { Transcript } from "./Transcript";
+
+const NO_SUBAGENTS: Subagent[] = [];
+
+const nameOf = (subagent: Subagent) => subagent.description ?? subagent.agent_type ?? subagent.id;
+
+export function ConversationTab({ card }: { card: Card }) {
+  const agent = useStore(route, (now) => now.agent);
+  const load = useCallback(() => api.subagents(card.id), [card.id]);
+  const subagents = useResource(load, card.seq).data ?? NO_SUBAGENTS;
+  return (
+    <>
+      {(agent || subagents.length > 0) && <SubagentBar agent={agent} subagents={subagents} />}
+      <Conversation key={agent} card={card} agent={agent || undefined} subagents={subagents} />
+    </>
+  );
+}
+
+function Conversation({ card, agent, subagents }: { card: Card; agent?: string; subagents: Subagent[] }) {
+  const [feed] = useState(() =>
+    createFeed({
+      page: (cursor) => api.conversation(card.id, { ...cursor, agent }),
+      entry: (id) => api.entry(card.id, id, agent),
+    }),
+  );
+  const online = useStore(connection, (state) => state !== "lost");
+  useEffect(feed.follow, [feed, card.seq, online]);
+
+  const { pages, before, failure, generation } = useStore(feed.state);
+  if (pages.length === 0) {
+    return failure ? (
+      <Failed title="The conversation did not load" failure={failure} retry={feed.follow} />
+    ) : (
+      <Loading />
+    );
+  }
+  if (before === null && pages.every((page) => page.length === 0)) {
+    return (
+      <Placeholder icon={MessagesSquare} title="No conversation to show">
+        <p>Claude Code has written no messages here that andon can read.</p>
+        {!agent && card.first_prompt && <p className="prompt first-prompt">{card.first_prompt}</p>}
+      </Placeholder>
+    );
+  }
+  return (
+    <Transcript
+      key={generation}
+      feed={feed}
+      folder={card.worktree ?? card.project}
+      subagents={subagents}
+      author={agent ? "Task" : "You"}
+      working={!agent && card.column === "in_progress"}
+    />
+  );
+}
+
+function SubagentBar({ agent, subagents }: { agent: string; subagents: Subagent[] }) {
+  const shown = subagents.find(({ id }) => id === agent);
+  return (
+    <div className="subagent-bar reading-width">
+      {agent && (
+        <Link className="button subtle" to={{ agent: "" }}>
+          <ArrowLeft />
+          Main conversation
+        </Link>
+      )}
+      <Menu.Root modal={false}>
+        <Menu.Trigger className="button subtle subagent-choice">
+          <Bot />
+          <span className="truncate">{shown ? nameOf(shown) : counted(subagents.length, "subagent")}</span>
+          <ChevronDown />
+        </Menu.Trigger>
+        <Menu.Portal>
+          <Menu.Content className="menu" align="start" sideOffset={4} collisionPadding={8}>
+            {subagents.map((subagent) => (
+              <Menu.Item key={subagent.id} className="menu-item" onSelect={() => navigate({ agent: subagent.id })}>
+                <span className="truncate">{nameOf(subagent)}</span>
+                <span className="menu-end quiet">{subagent.agent_type}</span>
+              </Menu.Item>
+            ))}
+          </Menu.Content>
+        </Menu.Portal>
+      </Menu.Root>
+    </div>
+  );
+}

@@ -1,0 +1,106 @@
+// Turns entries into the rows that are drawn: results join their calls, and runs of calls fold into one line.
+
+import type { Entry } from "../api/types";
+
+export interface Call {
+  type: "call";
+  key: string;
+  entry: Entry;
+  result?: Entry;
+}
+
+export type Step = Call | { type: "entry"; key: string; entry: Entry };
+
+export interface Run {
+  type: "run";
+  key: string;
+  steps: Step[];
+}
+
+export type Block = Step | Run;
+export type Row = Block & { open: boolean; nested: boolean };
+
+const SHORTEST_RUN = 3;
+const FOR_THE_PERSON = ["AskUserQuestion", "ExitPlanMode"];
+const NEVER_IN_A_RUN = [...FOR_THE_PERSON, "Agent", "Task"];
+
+const toolName = (step: Step) => step.entry.tool?.name ?? "";
+
+function withoutRepeats(pages: Entry[][]): Entry[][] {
+  const seen = new Set<string>();
+  return pages.map((page) =>
+    page.filter((entry) => {
+      const key = keyOf(entry);
+      return !seen.has(key) && seen.add(key);
+    }),
+  );
+}
+
+/** The same for both copies of a repeated entry, so that its row stays when an older page brings the first. */
+function keyOf(entry: Entry): string {
+  return entry.key === null ? `id:${entry.id}` : `key:${entry.key}`;
+}
+
+function foldRuns(steps: Step[]): Block[] {
+  const blocks: Block[] = [];
+  let run: Step[] = [];
+  function endRun() {
+    const long = run.filter((step) => step.type === "call").length >= SHORTEST_RUN;
+    if (long) blocks.push({ type: "run", key: `run:${run[0]?.key}`, steps: run });
+    else blocks.push(...run);
+    run = [];
+  }
+  for (const step of steps) {
+    if (step.type === "call" ? !NEVER_IN_A_RUN.includes(toolName(step)) : step.entry.kind === "thinking") {
+      run.push(step);
+    } else {
+      endRun();
+      blocks.push(step);
+    }
+  }
+  endRun();
+  return blocks;
+}
+
+/**
+ * A run never crosses pages, so loading an older page changes no row that is on the screen. A result whose call is
+ * not loaded stays hidden until `fromStart` says that no call will come.
+ */
+export function toBlocks(loaded: Entry[][], fromStart: boolean): Block[] {
+  const pages = withoutRepeats(loaded);
+  const called = new Set<string>();
+  const results = new Map<string, Entry>();
+  for (const entry of pages.flat()) {
+    if (entry.tool && entry.kind === "tool_call") called.add(entry.tool.id);
+    if (entry.tool && entry.kind === "tool_result") results.set(entry.tool.id, entry);
+  }
+  function toStep(entry: Entry): Step | [] {
+    const [key, toolId] = [keyOf(entry), entry.tool?.id ?? ""];
+    if (entry.kind === "tool_call") return { type: "call", key, entry, result: results.get(toolId) };
+    if (entry.kind === "tool_result" && (called.has(toolId) || !fromStart)) return [];
+    return { type: "entry", key, entry };
+  }
+  return pages.flatMap((page) => foldRuns(page.flatMap(toStep)));
+}
+
+/** `choices` holds what the person has folded or unfolded. The last run starts open: it is the work in hand. */
+export function toRows(blocks: Block[], choices: ReadonlyMap<string, boolean>): Row[] {
+  const toRow = (step: Step, nested: boolean): Row => ({
+    ...step,
+    nested,
+    open: choices.get(step.key) ?? FOR_THE_PERSON.includes(toolName(step)),
+  });
+  return blocks.flatMap((block) => {
+    if (block.type !== "run") return toRow(block, false);
+    const open =
+      choices.get(block.key) ?? (block === blocks.at(-1) || block.steps.some((step) => choices.get(step.key)));
+    return [{ ...block, open, nested: false }, ...(open ? block.steps.map((step) => toRow(step, true)) : [])];
+  });
+}
+
+/** Such as "Read ×3, Edit". */
+export function tally(calls: Call[]): string {
+  const counts = new Map<string, number>();
+  for (const name of calls.map(toolName)) counts.set(name, (counts.get(name) ?? 0) + 1);
+  return [...counts].map(([name, count]) => (count > 1 ? `${name} ×${count}` : name)).join(", ");
+}

@@ -1,0 +1,85 @@
+import * as Tabs from "@radix-ui/react-tabs";
+import { ChevronDown, Info } from "lucide-react";
+import { useEffect, useRef, useState } from "react";
+import type { Card } from "../api/types";
+import { Now } from "../card/CardTile";
+import { Chips } from "../card/Chips";
+import { editCard } from "../card/edit";
+import { ConversationTab } from "../conversation/ConversationTab";
+import { navigate, route } from "../navigation/navigate";
+import type { Route } from "../navigation/route";
+import { isVisible } from "../state/environment";
+import { useStore } from "../state/store";
+import { Timeline } from "../timeline/Timeline";
+import { Age } from "../ui/Age";
+import { DetailBar } from "./DetailBar";
+import { Properties } from "./Properties";
+
+/** A card is read once a person can see it: not while its tab is in the background. */
+function useMarkRead(card: Card) {
+  const visible = useStore(isVisible);
+  // A refusal makes the card unread again, which must not start another try.
+  const tried = useRef<number | null>(null);
+  useEffect(() => {
+    if (!visible || !card.unread || !card.actions.includes("mark_read") || tried.current === card.seq) return;
+    tried.current = card.seq;
+    void editCard(card, { type: "mark_read" });
+  }, [card, visible]);
+}
+
+export default function Detail({ card }: { card: Card }) {
+  const tab = useStore(route, (now) => now.tab);
+  const [propertiesOpen, setPropertiesOpen] = useState(false);
+  useMarkRead(card);
+
+  return (
+    <>
+      <DetailBar card={card} />
+      <Tabs.Root
+        className="detail-body"
+        data-properties-open={propertiesOpen}
+        value={tab}
+        onValueChange={(next) => navigate({ tab: next as Route["tab"] }, "replace")}
+      >
+        <div className="detail-head">
+          <h2 dir="auto" title={card.title}>
+            {card.title}
+          </h2>
+          <p className="detail-evidence">
+            {card.evidence.text} · <Age at={card.evidence.at} long />
+          </p>
+          {card.caveat && (
+            <p className="card-caveat">
+              <Info />
+              <span>{card.caveat}</span>
+            </p>
+          )}
+          <Now card={card} />
+          <Chips card={card} />
+        </div>
+        <div className="detail-tabs">
+          <Tabs.List aria-label="Views of this card">
+            <Tabs.Trigger value="conversation">Conversation</Tabs.Trigger>
+            <Tabs.Trigger value="timeline">Timeline</Tabs.Trigger>
+          </Tabs.List>
+          <button
+            type="button"
+            className="button subtle properties-toggle"
+            aria-expanded={propertiesOpen}
+            onClick={() => setPropertiesOpen(!propertiesOpen)}
+          >
+            Properties
+            <ChevronDown />
+          </button>
+        </div>
+        <Properties card={card} />
+        <Tabs.Content className="detail-view" value="conversation" tabIndex={-1}>
+          <ConversationTab card={card} />
+        </Tabs.Content>
+        <Tabs.Content className="detail-view" value="timeline" tabIndex={-1}>
+          <Timeline card={card} />
+        </Tabs.Content>
+      </Tabs.Root>
+    </>
+  );
+}

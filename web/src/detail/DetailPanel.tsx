@@ -1,0 +1,80 @@
+import "./detail.css";
+import { SearchX, X } from "lucide-react";
+import { lazy, Suspense, useEffect, useRef, useState } from "react";
+import { api } from "../api/client";
+import { asFailure, type Failure } from "../api/failure";
+import { revealId, selectedId } from "../board/selection";
+import { cards, remember } from "../live/cards";
+import { closeCard, navigate, route } from "../navigation/navigate";
+import { useStore } from "../state/store";
+import { Boundary } from "../ui/Boundary";
+import { IconButton } from "../ui/IconButton";
+import { Failed, Loading, Placeholder } from "../ui/Placeholder";
+
+const loadDetail = () => import("./Detail");
+const Detail = lazy(loadDetail);
+
+/** Markdown is left out of the first load, and fetched soon after so that the first card opens at once. */
+export function preloadDetail() {
+  const timer = setTimeout(() => loadDetail().catch(() => {}), 500);
+  return () => clearTimeout(timer);
+}
+
+/** The frame around an open card. It is not modal: the board beside it stays live and takes clicks. */
+export function DetailPanel({ id }: { id: string }) {
+  const card = useStore(cards, (all) => all.get(id));
+  const panel = useRef<HTMLElement>(null);
+
+  useEffect(() => {
+    selectedId.set(id);
+    panel.current?.focus({ preventScroll: true });
+    return () => {
+      if (!route.get().card) revealId.set(id);
+    };
+  }, [id]);
+
+  return (
+    <section className="detail" ref={panel} tabIndex={-1} aria-label="Card detail">
+      <Boundary key={id}>
+        {card ? (
+          <Suspense fallback={<Loading />}>
+            <Detail card={card} />
+          </Suspense>
+        ) : (
+          <Lookup id={id} />
+        )}
+      </Boundary>
+    </section>
+  );
+}
+
+/** Fetches a card that the live socket does not carry: an archived one, or one named by a prefix or a session id. */
+function Lookup({ id }: { id: string }) {
+  const [failure, setFailure] = useState<Failure | null>(null);
+  useEffect(() => {
+    if (failure) return;
+    api.card(id).then(
+      (card) => {
+        remember(card);
+        if (route.get().card === id) navigate({ card: card.id }, "replace");
+      },
+      (error) => setFailure(asFailure(error)),
+    );
+  }, [id, failure]);
+
+  return (
+    <>
+      <div className="detail-bar">
+        <IconButton className="detail-bar-end" icon={X} label="Close" shortcut="Esc" onClick={closeCard} />
+      </div>
+      {!failure && <Loading />}
+      {failure?.status === 404 ? (
+        <Placeholder icon={SearchX} title="No such card">
+          <p>It may have been merged into another card, or its files may be gone.</p>
+        </Placeholder>
+      ) : (
+        failure && <Failed title="The card did not load" failure={failure} retry={() => setFailure(null)} />
+      )}
+    </>
+  );
+}

@@ -1,0 +1,98 @@
+import type { ReactNode } from "react";
+import type { Card } from "../api/types";
+import { PullRequestChip } from "../card/Chips";
+import { COLUMNS, REASONS } from "../card/vocabulary";
+import { compactNumber } from "../format/numbers";
+import { Link } from "../navigation/Link";
+import { Age } from "../ui/Age";
+import { CopyButton } from "../ui/CopyButton";
+
+type Rows = Record<string, ReactNode>;
+
+function copyable(what: string, text: string | null): ReactNode {
+  return (
+    text && (
+      <span key={text} className="property-value">
+        <span className="truncate" title={text}>
+          {text}
+        </span>
+        <CopyButton text={text} label={`Copy the ${what}`} />
+      </span>
+    )
+  );
+}
+
+function tokenRows({ tokens }: Card): Rows {
+  const amount = (count: number) => count > 0 && <span title={count.toLocaleString()}>{compactNumber(count)}</span>;
+  return {
+    Input: amount(tokens.input),
+    Output: amount(tokens.output),
+    "Cache write": amount(tokens.cache_write),
+    "Cache read": amount(tokens.cache_read),
+  };
+}
+
+function groupsOf(card: Card): Record<string, Rows> {
+  const { tasks, pull_requests: pullRequests, session_ids: sessions, terminals } = card;
+  return {
+    Status: {
+      Column: `${COLUMNS[card.column].label}${card.moved_by_hand ? ", moved by hand" : ""}`,
+      Reason: card.reason && REASONS[card.reason].label,
+      Since: <Age at={card.since} long />,
+      Process: [card.live ? "Live" : "Not running", card.live && card.tempo].filter(Boolean).join(", "),
+      Tasks: tasks && [`${tasks.done} of ${tasks.total} done`, tasks.current].filter(Boolean).join(" · "),
+      "Last active": <Age at={card.updated_at} long />,
+      Created: <Age at={card.created_at} long />,
+    },
+    Place: {
+      Machine: card.mounted ? `${card.machine} (mounted)` : card.machine,
+      Project: copyable("project's path", card.project),
+      Branch: copyable("branch", card.branch),
+      Worktree: copyable("worktree's path", card.worktree),
+      Terminal: terminals.length > 0 && terminals.map((pane) => copyable("tmux pane", pane)),
+      "Pull requests": pullRequests.length > 0 && (
+        <div className="chips">
+          {pullRequests.map((pr) => (
+            <PullRequestChip key={`${pr.repo}#${pr.number}`} pr={pr} />
+          ))}
+        </div>
+      ),
+    },
+    Session: {
+      Model: card.model,
+      "Session id": sessions.length > 0 && sessions.map((id) => copyable("session id", id)),
+      "Job id": copyable("job id", card.job_id),
+      "Card id": copyable("card id", card.id),
+      "Forked from": card.forked_from && (
+        <Link className="text-link truncate" to={{ card: card.forked_from, agent: "" }}>
+          {card.forked_from}
+        </Link>
+      ),
+    },
+    Tokens: tokenRows(card),
+  };
+}
+
+export function Properties({ card }: { card: Card }) {
+  return (
+    <aside className="properties" aria-label="Properties">
+      {Object.entries(groupsOf(card)).map(([heading, rows]) => {
+        const known = Object.entries(rows).filter(([, value]) => value);
+        if (known.length === 0) return null;
+        return (
+          <section key={heading}>
+            <h3>{heading}</h3>
+            <dl>
+              {known.map(([name, value]) => (
+                <div key={name}>
+                  <dt>{name}</dt>
+                  <dd>{value}</dd>
+                </div>
+              ))}
+            </dl>
+          </section>
+        );
+      })}
+    </aside>
+  );
+}

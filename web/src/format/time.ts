@@ -1,0 +1,31 @@
+const MINUTE = 60_000;
+const HOUR = 60 * MINUTE;
+const DAY = 24 * HOUR;
+const UNITS = [
+  [365 * DAY, "y"],
+  [30 * DAY, "mo"],
+  [DAY, "d"],
+  [HOUR, "h"],
+  [MINUTE, "m"],
+] as const;
+
+/** "now", "4m", "3h". A time ahead of ours, from another machine's clock, is "now". */
+export function shortAge(at: string, now: number): string {
+  const elapsed = now - Date.parse(at);
+  const unit = UNITS.find(([size]) => elapsed >= size);
+  return unit ? `${Math.floor(elapsed / unit[0])}${unit[1]}` : "now";
+}
+
+export function ago(at: string, now: number): string {
+  const age = shortAge(at, now);
+  return age === "now" ? "just now" : `${age} ago`;
+}
+
+function formatter(options: Intl.DateTimeFormatOptions) {
+  const format = new Intl.DateTimeFormat(undefined, options);
+  return (at: string) => (Number.isNaN(Date.parse(at)) ? at : format.format(new Date(at)));
+}
+
+export const fullTime = formatter({ dateStyle: "medium", timeStyle: "medium" });
+export const timeOfDay = formatter({ timeStyle: "short" });
+export const day = formatter({ dateStyle: "medium" });

@@ -1,0 +1,61 @@
+import { api } from "../api/client";
+import type { BoardStatus, Card, Edit, LiveMessage } from "../api/types";
+import { createStore } from "../state/store";
+import { type Cards, type PendingEdit, withCards, withChange, withPending, withSnapshot } from "./ledger";
+
+let confirmed: Cards = new Map();
+
+/** The cards to draw: the server's, with unanswered edits on top. An unchanged card stays the same object. */
+export const cards = createStore<Cards>(confirmed);
+export const pendingEdits = createStore<readonly PendingEdit[]>([]);
+/** Null until the first snapshot. */
+export const boardStatus = createStore<BoardStatus | null>(null);
+/** Grows whenever the archive, which is not sent live, may have changed. */
+export const archiveVersion = createStore(0);
+
+function publish() {
+  cards.set(withPending(confirmed, pendingEdits.get()));
+}
+
+export function receive(messages: LiveMessage[]) {
+  const archivedBefore = boardStatus.get()?.archived;
+  let archiveChanged = false;
+  for (const message of messages) {
+    if (message.type === "change") {
+      confirmed = withChange(confirmed, message.cards, message.removed);
+      archiveChanged ||= message.cards.some((card) => card.column === "archive");
+      continue;
+    }
+    if (message.type === "snapshot") confirmed = withSnapshot(confirmed, message.cards);
+    archiveChanged ||= message.type === "snapshot" || message.status.archived !== archivedBefore;
+    boardStatus.set(message.status);
+  }
+  publish();
+  if (archiveChanged) archiveVersion.set(archiveVersion.get() + 1);
+}
+
+/** Keeps a card that came from a request, so that it is followed live from now on. */
+export function remember(card: Card) {
+  confirmed = withCards(confirmed, [card]);
+  publish();
+}
+
+let lastEdit: Promise<unknown> = Promise.resolve();
+
+/** Shows the edit at once, and takes it back if it is refused. Edits reach the server in the order made. */
+export async function submitEdit(card: Card, edit: Edit): Promise<Card> {
+  const pending = { cardId: card.id, edit };
+  if (!confirmed.has(card.id)) confirmed = withCards(confirmed, [card]);
+  pendingEdits.set([...pendingEdits.get(), pending]);
+  publish();
+  const request = lastEdit.then(() => api.edit(card.id, edit));
+  lastEdit = request.catch(() => {});
+  try {
+    const answer = await request;
+    confirmed = withCards(confirmed, [answer]);
+    return answer;
+  } finally {
+    pendingEdits.set(pendingEdits.get().filter((other) => other !== pending));
+    publish();
+  }
+}

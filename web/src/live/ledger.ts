@@ -1,0 +1,67 @@
+// What the server has said about each card, and the edits that it has not answered yet. The two stay apart, so
+// that rolling an edit back is only forgetting it.
+
+import type { Card, CardAction, Edit } from "../api/types";
+
+export type Cards = ReadonlyMap<string, Card>;
+
+export interface PendingEdit {
+  cardId: string;
+  edit: Edit;
+}
+
+/** A snapshot omits the archive, so archived cards that the page has opened stay. */
+export function withSnapshot(known: Cards, cards: Card[]): Cards {
+  const archived = [...known.values()].filter((card) => card.column === "archive");
+  return new Map([...archived, ...cards].map((card) => [card.id, card]));
+}
+
+/** Unknown archived cards are left out: a first scan can bring tens of thousands. */
+export function withChange(known: Cards, cards: Card[], removed: string[]): Cards {
+  const wanted = cards.filter((card) => card.column !== "archive" || known.has(card.id));
+  const next = withCards(known, wanted);
+  for (const id of removed) next.delete(id);
+  return next;
+}
+
+/** Answers and live frames can overtake each other, so the higher `seq` wins. */
+export function withCards(known: Cards, cards: Card[]): Map<string, Card> {
+  const next = new Map(known);
+  for (const card of cards) {
+    if (card.seq >= (next.get(card.id)?.seq ?? 0)) next.set(card.id, card);
+  }
+  return next;
+}
+
+export function withPending(known: Cards, pending: readonly PendingEdit[]): Cards {
+  if (pending.length === 0) return known;
+  const shown = new Map(known);
+  for (const { cardId, edit } of pending) {
+    const card = shown.get(cardId);
+    if (card) shown.set(cardId, predict(card, edit));
+  }
+  return shown;
+}
+
+/** A guess to show until the answer comes. Where only the server can know, the card stays as it is. */
+function predict(card: Card, edit: Edit): Card {
+  const offering = (next: CardAction) => card.actions.map((action) => (action === edit.type ? next : action));
+  switch (edit.type) {
+    case "pin":
+      return { ...card, pinned: true, actions: offering("unpin") };
+    case "unpin":
+      return { ...card, pinned: false, actions: offering("pin") };
+    case "mark_read":
+      return { ...card, unread: false, needs_you: card.blocked, actions: offering("mark_unread") };
+    case "mark_unread":
+      return { ...card, unread: true, needs_you: true, actions: offering("mark_read") };
+    case "rename":
+      return edit.title ? { ...card, title: edit.title, renamed: true } : card;
+    case "move":
+      return card.blocked ? card : { ...card, column: edit.column, reason: null };
+    case "archive":
+      return card.blocked ? card : { ...card, column: "archive", reason: null, needs_you: false };
+    case "restore":
+      return card;
+  }
+}

@@ -1,0 +1,56 @@
+/** All that the address holds. An empty string is "not set". */
+export interface Route {
+  /** The page, which stays behind an open card. */
+  page: "board" | "archive";
+  card: string;
+  tab: "conversation" | "timeline";
+  /** The subagent whose conversation shows. */
+  agent: string;
+  /** The card fills the window, with the others as a sidebar. */
+  focus: boolean;
+  project: string;
+  machine: string;
+  q: string;
+}
+
+function decode(segment: string): string {
+  try {
+    return decodeURIComponent(segment);
+  } catch {
+    return segment;
+  }
+}
+
+export function parseRoute(pathname: string, search: string): Route {
+  const params = new URLSearchParams(search);
+  const [, first, second = ""] = pathname.split("/");
+  const card = first === "cards" ? decode(second) : "";
+  return {
+    page: (card ? params.get("from") : first) === "archive" ? "archive" : "board",
+    card,
+    tab: params.get("tab") === "timeline" ? "timeline" : "conversation",
+    agent: params.get("agent") ?? "",
+    focus: card !== "" && params.get("view") === "focus",
+    project: params.get("project") ?? "",
+    machine: params.get("machine") ?? "",
+    q: params.get("q") ?? "",
+  };
+}
+
+export function formatRoute(route: Route): string {
+  const { page, card, tab, agent, focus, project, machine, q } = route;
+  const ofCard = {
+    from: page === "archive" && page,
+    tab: tab !== "conversation" && tab,
+    agent,
+    view: focus && "focus",
+  };
+  const params = new URLSearchParams();
+  for (const [name, value] of Object.entries({ project, machine, q, ...(card ? ofCard : {}) })) {
+    if (value) params.set(name, value);
+  }
+  const pagePath = page === "archive" ? "/archive" : "/";
+  const path = card ? `/cards/${encodeURIComponent(card)}` : pagePath;
+  const search = params.toString();
+  return search ? `${path}?${search}` : path;
+}

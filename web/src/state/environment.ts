@@ -1,0 +1,18 @@
+import { createStore } from "./store";
+
+// Keep the width equal to the one in the style sheets' media queries.
+const narrow = matchMedia("(max-width: 720px)");
+
+export const isPhone = createStore(narrow.matches);
+narrow.addEventListener("change", () => isPhone.set(narrow.matches));
+
+export const isVisible = createStore(!document.hidden);
+document.addEventListener("visibilitychange", () => isVisible.set(!document.hidden));
+
+/** One clock for every age on the page. */
+export const clock = createStore(Date.now());
+const tick = () => isVisible.get() && clock.set(Date.now());
+setInterval(tick, 5_000);
+isVisible.subscribe(tick);
+
+export const isApple = /Mac|iPhone|iPad/.test(navigator.userAgent);

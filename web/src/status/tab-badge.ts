@@ -1,0 +1,38 @@
+import { countNeedingYou } from "../board/order";
+import { cards } from "../live/cards";
+import { connection } from "../live/socket";
+import { route } from "../navigation/navigate";
+
+function countIcon(count: number): string {
+  const canvas = Object.assign(document.createElement("canvas"), { width: 64, height: 64 });
+  const pen = canvas.getContext("2d");
+  if (!pen) return "/icon.svg";
+  pen.fillStyle = "#ffb224";
+  pen.roundRect(0, 0, 64, 64, 16);
+  pen.fill();
+  pen.fillStyle = "#1f2026";
+  pen.font = `700 ${count > 9 ? 40 : 50}px system-ui, sans-serif`;
+  pen.textAlign = "center";
+  pen.fillText(count > 99 ? "99+" : String(count), 32, count > 9 ? 46 : 50, 58);
+  return canvas.toDataURL();
+}
+
+/** Keeps the count of cards that need a person in the tab's title, its icon and the installed app's badge. */
+export function keepTabBadge() {
+  let drawn = 0;
+  function update() {
+    const count = countNeedingYou(cards.get());
+    const { card, page } = route.get();
+    const offline = connection.get() === "lost" || connection.get() === "signed_out";
+    const place = cards.get().get(card)?.title ?? (page === "archive" && "Archive");
+    const title = (count > 0 ? `(${count}) ` : "") + [offline && "Offline", place, "andon"].filter(Boolean).join(" · ");
+    if (document.title !== title) document.title = title;
+    if (count === drawn) return;
+    drawn = count;
+    document.querySelector("link[rel=icon]")?.setAttribute("href", count > 0 ? countIcon(count) : "/icon.svg");
+    // Refused unless the page is installed.
+    navigator.setAppBadge?.(count).catch(() => {});
+  }
+  for (const store of [cards, route, connection]) store.subscribe(update);
+  update();
+}

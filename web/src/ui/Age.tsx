@@ -1,0 +1,13 @@
+import { ago, fullTime, shortAge } from "../format/time";
+import { clock } from "../state/environment";
+import { useStore } from "../state/store";
+
+/** How long ago, kept current without rendering its parent. */
+export function Age({ at, long = false, className }: { at: string; long?: boolean; className?: string }) {
+  const text = useStore(clock, (now) => (long ? ago : shortAge)(at, now));
+  return (
+    <time className={className} dateTime={at} title={fullTime(at)}>
+      {text}
+    </time>
+  );
+}
