@@ -1,0 +1,1 @@
+import{i}from"./vendor-detail.js";import{n,r,t}from"./vendor-highlight.js";import{j as e}from"./vendor.js";var a=e(),o=t({...n,dockerfile:r});function s(n,r){return o.registered(r)?i(o.highlight(r,n),{Fragment:a.Fragment,jsx:a.jsx,jsxs:a.jsxs}):n}export{s as highlight};
