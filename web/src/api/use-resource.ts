@@ -19,6 +19,7 @@ export function useResource<T>(load: () => Promise<T>, version: number) {
       ),
     [load],
   );
+  // biome-ignore lint/correctness/useExhaustiveDependencies: a new version is the reason to load again
   useEffect(refresh, [refresh, version]);
   return { ...state, refresh };
 }

@@ -23,6 +23,7 @@ export function ArchivePage({ asSidebar }: { asSidebar: boolean }) {
   const { project, machine, q } = useStore(route);
   const filters = useMemo(() => ({ project, machine, q }), [project, machine, q]);
   const version = useStore(archiveVersion);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: a new version is the reason to load again
   useEffect(() => refreshArchive(filters), [filters, version]);
 
   const { filters: answered, complete, failure } = useStore(archivedCards);

@@ -42,7 +42,7 @@ export function EmptyBoard() {
       <p>Each Claude Code session becomes a card here, and moves by itself.</p>
       <div className="next-steps">
         <NextStep command="claude" purpose="Start a session in any project" />
-        <NextStep command="andon demo" purpose="Or watch a sample board" />
+        <NextStep command="andon demo" purpose="Or try a sample board" />
       </div>
       {missing && (
         <p className="empty-note">

@@ -10,9 +10,14 @@ export const arrangement = createStore(arrange([]));
 /** The column that a phone shows. */
 export const shownColumn = createStore<BoardColumn>("waiting");
 
+/** Opening a card reads it. It keeps its place until it is closed, or "next card" would skip the unread below it. */
+let held: string | undefined;
+
 function rearrange() {
+  const open = route.get().card;
+  if (held !== open) held = cards.get().get(open)?.needs_you ? open : undefined;
   const shown = [...cards.get().values()].filter(cardMatcher(route.get()));
-  arrangement.set(arrange(shown, arrangement.get()));
+  arrangement.set(arrange(shown, arrangement.get(), held));
 }
 
 cards.subscribe(rearrange);

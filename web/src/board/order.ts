@@ -22,20 +22,26 @@ function timeRank(card: Card): number {
   return -Date.parse(card.column === "in_progress" ? card.since : card.updated_at);
 }
 
-function sorted(cards: Card[]): Card[] {
+function sorted(cards: Card[], held?: string): Card[] {
   const ranked = cards.map((card) => ({
     card,
-    group: (needsApproval(card) ? 0 : 4) + (card.pinned ? 0 : 2) + (card.needs_you ? 0 : 1),
+    group: (needsApproval(card) ? 0 : 4) + (card.pinned ? 0 : 2) + (card.needs_you || card.id === held ? 0 : 1),
     time: timeRank(card),
   }));
   ranked.sort((a, b) => a.group - b.group || a.time - b.time || (a.card.id < b.card.id ? -1 : 1));
   return ranked.map(({ card }) => card);
 }
 
-/** A column whose cards did not change keeps its array from `previous`, and so is not rendered again. */
-export function arrange(cards: Card[], previous?: Arrangement): Arrangement {
+/**
+ * A column whose cards did not change keeps its array from `previous`, and so is not rendered again. The card `held`
+ * sorts as if it still needed a person.
+ */
+export function arrange(cards: Card[], previous?: Arrangement, held?: string): Arrangement {
   const columns = BOARD_COLUMNS.map((column) => {
-    const next = sorted(cards.filter((card) => card.column === column));
+    const next = sorted(
+      cards.filter((card) => card.column === column),
+      held,
+    );
     const old = previous?.[column];
     return [column, old?.length === next.length && next.every((card, index) => card === old[index]) ? old : next];
   });

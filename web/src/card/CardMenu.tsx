@@ -42,9 +42,9 @@ export function CardMenu({ card: opened, x, y, align, movesOnly }: Extract<Overl
   const controls = (movesOnly ? [] : controlsOf(card))
     .filter((control) => control.action !== "move")
     .map(({ label, icon: Icon, key, run }) => ({ label, key, icon: <Icon />, run: () => run(card) }));
-  const moves = destinationsOf(card).map((column, index) => ({
+  const moves = destinationsOf(card).map((column) => ({
     label: COLUMNS[column].label,
-    key: String(index + 1),
+    key: String(Object.keys(COLUMNS).indexOf(column) + 1),
     icon: <ColumnIcon column={column} />,
     run: () => void editCard(card, { type: "move", column }),
   }));

@@ -39,6 +39,7 @@ function Conversation({ card, agent, subagents }: { card: Card; agent?: string; 
     }),
   );
   const online = useStore(connection, (state) => state !== "lost");
+  // biome-ignore lint/correctness/useExhaustiveDependencies: a changed card or a healed link may bring entries
   useEffect(feed.follow, [feed, card.seq, online]);
 
   const { pages, before, failure, generation } = useStore(feed.state);

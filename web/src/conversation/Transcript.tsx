@@ -31,6 +31,7 @@ export function Transcript({ feed, folder, subagents, author, working }: Props) 
 
   // What a person unfolds must open downwards, also at the end, where the list would rather keep its last line.
   const [unfolding, setUnfolding] = useState(false);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: new entries end the pause
   useEffect(() => setUnfolding(false), [pages]);
 
   const scroller = useRef<HTMLElement>(null);

@@ -46,7 +46,7 @@ export default function Detail({ card }: { card: Card }) {
             {card.title}
           </h2>
           <p className="detail-evidence">
-            {card.evidence.text} · <Age at={card.evidence.at} long />
+            <span>{card.evidence.text}</span> <Age at={card.evidence.at} long />
           </p>
           {card.caveat && (
             <p className="card-caveat">

@@ -51,7 +51,7 @@ function Event({ entry }: { entry: TimelineEntry }) {
       <div>
         <p dir="auto">
           {column ? <strong>{[column.label, reason?.label].filter(Boolean).join(" · ")}</strong> : entry.text}
-          {entry.actor && <span className="quiet"> · {entry.actor}</span>}
+          {entry.actor && <span className="quiet"> By {entry.actor}</span>}
         </p>
         {note && <p className="quiet">{note}</p>}
       </div>

@@ -1,0 +1,35 @@
+import { expect, test } from "./support/test.ts";
+
+test.use({ viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true });
+
+test("a phone shows one column at a time, Waiting first", async ({ page, board, claude, start }) => {
+  claude.blocked("Fix login");
+  claude.working("Add a cache");
+  await start();
+  await expect(board.titles()).toHaveText(["Fix login"]);
+  await expect(board.card("Fix login")).toBeInViewport({ ratio: 1 });
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
+
+  await page.getByRole("button", { name: "In Progress" }).tap();
+  await expect(board.titles()).toHaveText(["Add a cache"]);
+  await board.card("Add a cache").tap();
+  await expect(board.transcript).toContainText("Please: Add a cache");
+  await page.goBack();
+
+  await page.getByRole("button", { name: "Card actions" }).tap();
+  await page.getByRole("menuitem", { name: "Done" }).tap();
+  await page.getByRole("button", { name: "1 Done" }).tap();
+  await expect(board.card("Add a cache", "done")).toBeVisible();
+});
+
+test("the manifest and its icons are served", async ({ page, start }) => {
+  const { url } = await start();
+  const link = page.locator("link[rel=manifest]");
+  await expect(link).toHaveAttribute("crossorigin", "use-credentials");
+  const manifest = await (await page.request.get(url + (await link.getAttribute("href")))).json();
+  expect(manifest.display).toBe("standalone");
+  expect(manifest.icons.length).toBeGreaterThan(1);
+  for (const { src, type } of manifest.icons) {
+    expect((await page.request.get(url + src)).headers()["content-type"]).toBe(type);
+  }
+});

@@ -1,0 +1,69 @@
+import { existsSync } from "node:fs";
+import { extname, join } from "node:path";
+import type { Locator, Page } from "@playwright/test";
+import type { Column } from "../../src/api/types.ts";
+import type { Server } from "./server.ts";
+
+/** The parts of the page that tests look at. */
+export class BoardPage {
+  constructor(readonly page: Page) {}
+
+  /** Swaps the token for the cookie, as following the printed link does, and opens `path`. */
+  async open(server: Server, path = "/") {
+    await this.page.request.get(`${server.url}/?token=${server.token}`);
+    if (process.env.ANDON_DIST) await this.serveFrom(process.env.ANDON_DIST);
+    await this.page.goto(server.url + path);
+  }
+
+  /** `ANDON_DIST=dist` tries a fresh bundle without building the binary again. */
+  private async serveFrom(dist: string) {
+    await this.page.context().grantPermissions(["local-network-access"]);
+    await this.page.route(/^http:\/\/[^/]+\/(?!api\/)/, async (route) => {
+      const { pathname, origin } = new URL(route.request().url());
+      const path = join(dist, extname(pathname) ? pathname : "index.html");
+      if (!existsSync(path)) return route.continue();
+      const policy = extname(pathname)
+        ? ""
+        : (await this.page.request.get(origin)).headers()["content-security-policy"];
+      await route.fulfill({ path, headers: { "content-security-policy": policy ?? "" } });
+    });
+  }
+
+  column(name: Column): Locator {
+    return this.page.locator(`[data-column="${name}"]`);
+  }
+
+  card(title: string, column?: Column): Locator {
+    const has = this.page.getByRole("link", { name: title, exact: true });
+    return (column ? this.column(column) : this.page).locator("[data-card-id]").filter({ has });
+  }
+
+  titles(column?: Column): Locator {
+    return (column ? this.column(column) : this.page).locator(".card-link");
+  }
+
+  get selected(): Locator {
+    return this.page.locator('[data-card-id][data-selected="true"] .card-link');
+  }
+
+  get detail(): Locator {
+    return this.page.getByRole("region", { name: "Card detail" });
+  }
+
+  get transcript(): Locator {
+    return this.page.getByRole("region", { name: "Messages of the conversation" });
+  }
+
+  get messages(): Locator {
+    return this.page.getByRole("region", { name: "Messages", exact: true });
+  }
+
+  async press(...keys: string[]) {
+    for (const key of keys) await this.page.keyboard.press(key);
+  }
+
+  async choose(title: string, item: string) {
+    await this.card(title).getByRole("button", { name: "Card actions" }).click();
+    await this.page.getByRole("menuitem", { name: item, exact: true }).click();
+  }
+}

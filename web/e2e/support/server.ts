@@ -1,0 +1,71 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { setTimeout as pause } from "node:timers/promises";
+
+const BINARY = resolve(process.env.ANDON_BIN ?? join(import.meta.dirname, "../../../target/debug/andon"));
+const START_LIMIT_MS = 30_000;
+
+export interface Server {
+  /** The origin, without a final slash. */
+  url: string;
+  token: string;
+  stop(): Promise<void>;
+}
+
+export interface ServerOptions {
+  /** Mounted config folders, by machine name. */
+  sources?: Record<string, string>;
+  port?: number;
+  env?: Record<string, string>;
+}
+
+/** Runs `andon serve` with all its folders under `root`, so that it sees nothing of the real user's. */
+export async function startServer(root: string, { sources = {}, port = 0, env }: ServerOptions = {}): Promise<Server> {
+  if (!existsSync(BINARY)) throw new Error(`${BINARY} does not exist. Run cargo build, or set ANDON_BIN.`);
+  const places = {
+    HOME: join(root, "home"),
+    ANDON_HOME: join(root, "andon"),
+    CLAUDE_CONFIG_DIR: join(root, "claude"),
+    TMUX_TMPDIR: join(root, "tmux"),
+    ...env,
+  };
+  for (const folder of [places.HOME, places.ANDON_HOME, places.TMUX_TMPDIR]) mkdirSync(folder, { recursive: true });
+
+  const mounts = Object.entries(sources).flatMap(([name, dir]) => ["--source", `${name}=${dir}`]);
+  const child = spawn(BINARY, ["serve", "--port", String(port), "--no-open", ...mounts], {
+    env: { PATH: process.env.PATH, ...places },
+    stdio: ["ignore", "ignore", "pipe"],
+  });
+  let log = "";
+  child.stderr.on("data", (chunk) => {
+    log += chunk;
+  });
+
+  for (const deadline = Date.now() + START_LIMIT_MS; isRunning(child) && Date.now() < deadline; await pause(20)) {
+    const info = readInfo(join(places.ANDON_HOME, "server.json"));
+    if (info && info.pid === child.pid)
+      return { url: new URL(info.url).origin, token: info.token, stop: () => stop(child) };
+  }
+  await stop(child);
+  throw new Error(`andon serve did not start:\n${log}`);
+}
+
+function readInfo(path: string): { url: string; token: string; pid: number } | null {
+  try {
+    return JSON.parse(readFileSync(path, "utf8"));
+  } catch {
+    return null;
+  }
+}
+
+function isRunning(child: ChildProcess): boolean {
+  return child.exitCode === null && child.signalCode === null;
+}
+
+async function stop(child: ChildProcess) {
+  if (!isRunning(child)) return;
+  child.kill("SIGKILL");
+  await once(child, "exit");
+}

@@ -1,0 +1,52 @@
+// Wire values for unit tests.
+
+import type { Card, Entry } from "./types";
+
+const AT = "2026-05-15T12:00:00Z";
+
+export function sampleCard(id: string, fields: Partial<Card> = {}): Card {
+  return {
+    id,
+    title: id,
+    column: "done",
+    reason: null,
+    detail: null,
+    pinned: false,
+    machine: "local",
+    project: null,
+    branch: null,
+    worktree: null,
+    unread: false,
+    tempo: null,
+    queued: 0,
+    session_ids: [],
+    job_id: null,
+    first_prompt: null,
+    pull_requests: [],
+    tokens: { input: 0, output: 0, cache_write: 0, cache_read: 0 },
+    updated_at: AT,
+    created_at: AT,
+    since: AT,
+    blocked: false,
+    needs_you: false,
+    live: false,
+    mounted: false,
+    moved_by_hand: false,
+    renamed: false,
+    evidence: { text: "", at: AT },
+    caveat: null,
+    tasks: null,
+    subagents_running: 0,
+    terminals: [],
+    model: null,
+    forked_from: null,
+    actions: [],
+    move_targets: [],
+    seq: 1,
+    ...fields,
+  };
+}
+
+export function sampleEntry(id: string, fields: Partial<Entry> = {}): Entry {
+  return { id, key: null, kind: "reply", at: null, text: id, truncated: false, tool: null, ...fields };
+}

@@ -1,0 +1,65 @@
+import { expect, test } from "vitest";
+import { sampleEntry } from "../api/samples";
+import type { Entry } from "../api/types";
+import { toBlocks, toRows } from "./rows";
+
+const tool = (id: string, name: string | null) => ({ id, name, summary: null, failed: false, agent_id: null });
+const call = (id: string, name = "Read") => sampleEntry(id, { kind: "tool_call", tool: tool(id, name) });
+const result = (id: string) => sampleEntry(`${id}!`, { kind: "tool_result", tool: tool(id, null) });
+const reply = sampleEntry;
+
+function drawn(pages: Entry[][], { fromStart = true, choices = {} } = {}): string[] {
+  return toRows(toBlocks(pages, fromStart), new Map(Object.entries<boolean>(choices))).map((row) => {
+    if (row.type === "run") return `run of ${row.steps.length}`;
+    const paired = row.type === "call" && row.result ? `+${row.result.id}` : "";
+    return `${row.nested ? "  " : ""}${row.entry.id}${paired}`;
+  });
+}
+
+test("a result joins its call, in any order and across pages", () => {
+  expect(
+    drawn([
+      [call("a"), call("b")],
+      [result("b"), result("a")],
+    ]),
+  ).toEqual(["a+a!", "b+b!"]);
+});
+
+test("a result without a call shows only once no call can come", () => {
+  expect(drawn([[result("a"), reply("x")]], { fromStart: false })).toEqual(["x"]);
+  expect(drawn([[result("a"), reply("x")]])).toEqual(["a!", "x"]);
+});
+
+test("a repeated key shows once, and null keys never repeat", () => {
+  const pages = [
+    [reply("first", { key: "k" }), reply("x")],
+    [reply("copy", { key: "k" }), reply("y")],
+  ];
+  expect(drawn(pages)).toEqual(["first", "x", "y"]);
+});
+
+test("three calls fold with the thinking between them, but never a question or a subagent", () => {
+  const entries = [
+    call("a"),
+    reply("t", { kind: "thinking" }),
+    call("b"),
+    call("c"),
+    call("q", "AskUserQuestion"),
+    call("s", "Agent"),
+  ];
+  expect(drawn([entries])).toEqual(["run of 4", "q", "s"]);
+});
+
+test("the last run is open, and stays open later if a call in it is being read", () => {
+  const run = [call("a"), call("b"), call("c")];
+  expect(drawn([run])).toEqual(["run of 3", "  a", "  b", "  c"]);
+  expect(drawn([run], { choices: { "run:id:a": false } })).toEqual(["run of 3"]);
+  expect(drawn([[...run, reply("x")]])).toEqual(["run of 3", "x"]);
+  expect(drawn([[...run, reply("x")]], { choices: { "id:b": true } })).toEqual(["run of 3", "  a", "  b", "  c", "x"]);
+});
+
+test("an older page changes no row that was there", () => {
+  const page = [call("c"), call("d"), call("e"), reply("x")];
+  const keys = (pages: Entry[][]) => toBlocks(pages, false).map((block) => block.key);
+  expect(keys([[call("a"), call("b")], page]).slice(2)).toEqual(keys([page]));
+});

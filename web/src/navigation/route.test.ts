@@ -1,0 +1,27 @@
+import { expect, test } from "vitest";
+import { formatRoute, parseRoute } from "./route";
+
+function parse(address: string) {
+  const { pathname, search } = new URL(address, "http://localhost");
+  return parseRoute(pathname, search);
+}
+
+test.each([
+  "/",
+  "/archive?q=a+b%26c",
+  "/?project=%2Fhome%2Fdev&machine=box",
+  "/cards/card_1",
+  "/cards/a%2Fb?q=x&from=archive&tab=timeline&agent=a1&view=focus",
+])("%s survives a round trip", (address) => {
+  expect(formatRoute(parse(address))).toBe(address);
+});
+
+test("closing a card keeps its page and the filters, and drops the rest", () => {
+  const open = parse("/cards/card_1?q=x&from=archive&tab=timeline&view=focus");
+  expect(formatRoute({ ...open, card: "" })).toBe("/archive?q=x");
+});
+
+test("a damaged address still opens", () => {
+  expect(formatRoute(parse("/nowhere?tab=nothing&view=focus"))).toBe("/");
+  expect(parse("/cards/%E0%A4%A").card).toBe("%E0%A4%A");
+});
