@@ -17,6 +17,10 @@ test("it opens at the end, pages back without a jump, and follows only from the 
   session.prompt("One more.").reply("A live answer.");
   await expect(said("A live answer.")).toBeInViewport();
 
+  session.tool("Bash", { command: "touch made.txt" }).status("waiting");
+  await expect(board.detail.getByText("Permission", { exact: true }).first()).toBeVisible();
+  await expect(page.getByRole("button", { name: /^Bash/ })).toBeInViewport({ ratio: 1 });
+
   // The older page is held back, to compare the reader's place before and after it arrives.
   let release = () => {};
   const released = new Promise<void>((resolve) => {

@@ -16,6 +16,7 @@ export function Sidebar({ columns }: { columns: Arrangement }) {
   );
   return (
     <nav className="sidebar" aria-label="Cards">
+      <h2 className="visually-hidden">Cards</h2>
       <CardList rows={rows} cardHeight={50} renderCard={(card) => <CardRow card={card} />} />
     </nav>
   );

@@ -11,7 +11,8 @@ export function useSelectable(id: string) {
   const wanted = useStore(revealId, (current) => current === id);
   useEffect(() => {
     if (!wanted) return;
-    if (!route.get().card && !overlay.get()) ref.current?.focus({ preventScroll: true });
+    const busy = route.get().card || overlay.get() || document.activeElement instanceof HTMLInputElement;
+    if (!busy) ref.current?.focus({ preventScroll: true });
     ref.current?.closest("[data-card-id]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
     revealId.set("");
   }, [wanted]);

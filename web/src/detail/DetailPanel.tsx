@@ -20,6 +20,10 @@ export function preloadDetail() {
   return () => clearTimeout(timer);
 }
 
+function closeOnBareBoard({ target }: MouseEvent) {
+  if (target instanceof Element && target.closest(".columns") && !target.closest("[data-card-id]")) closeCard();
+}
+
 /** The frame around an open card. It is not modal: the board beside it stays live and takes clicks. */
 export function DetailPanel({ id }: { id: string }) {
   const card = useStore(cards, (all) => all.get(id));
@@ -32,6 +36,11 @@ export function DetailPanel({ id }: { id: string }) {
       if (!route.get().card) revealId.set(id);
     };
   }, [id]);
+
+  useEffect(() => {
+    addEventListener("click", closeOnBareBoard);
+    return () => removeEventListener("click", closeOnBareBoard);
+  }, []);
 
   return (
     <section className="detail" ref={panel} tabIndex={-1} aria-label="Card detail">
