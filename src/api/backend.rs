@@ -1,0 +1,46 @@
+//! What the routes need from whatever holds a board.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use tokio::sync::broadcast;
+
+use super::wire::{BoardStatus, Card, CardQuery, ConversationQuery, DoctorReport, LiveMessage};
+use crate::board::conversation::{ConversationPage, Entry, Subagent};
+use crate::board::{Edit, Request, TimelineEntry};
+use crate::error::Result;
+
+/// A `LiveMessage` as JSON, encoded once for all viewers.
+#[derive(Debug, Clone)]
+pub struct LiveFrame(pub axum::extract::ws::Utf8Bytes);
+
+impl From<&LiveMessage> for LiveFrame {
+    fn from(message: &LiveMessage) -> Self {
+        Self(serde_json::to_string(message).expect("a message holds only plain data").into())
+    }
+}
+
+/// The board now, and every change after it, with none lost between the two.
+pub struct Subscription {
+    pub snapshot: LiveFrame,
+    pub changes: broadcast::Receiver<LiveFrame>,
+}
+
+/// `card` is whatever a person may call a card by.
+#[async_trait]
+pub trait Backend: Send + Sync + 'static {
+    async fn status(&self) -> Result<BoardStatus>;
+    async fn cards(&self, query: CardQuery) -> Result<Vec<Card>>;
+    async fn card(&self, card: String) -> Result<Card>;
+    async fn edit(&self, card: String, edit: Edit, request: Request) -> Result<Card>;
+    async fn timeline(&self, card: String) -> Result<Vec<TimelineEntry>>;
+    async fn conversation(&self, card: String, query: ConversationQuery) -> Result<ConversationPage>;
+    async fn entry(&self, card: String, entry: String, agent: Option<String>) -> Result<Entry>;
+    async fn subagents(&self, card: String) -> Result<Vec<Subagent>>;
+    async fn subscribe(&self) -> Result<Subscription>;
+    async fn doctor(&self) -> Result<DoctorReport>;
+    /// Stores what is not stored yet. No other call may follow.
+    async fn stop(&self);
+}
+
+pub(super) type SharedBackend = Arc<dyn Backend>;

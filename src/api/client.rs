@@ -1,0 +1,122 @@
+//! Calls the API: over HTTP if a server runs, and otherwise through the same router in memory.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Router;
+use axum::body::{Body, Bytes};
+use axum::http::header::CONTENT_TYPE;
+use axum::http::{Method, Request, StatusCode};
+use http_body_util::BodyExt;
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use tower::ServiceExt;
+
+use super::wire::{BoardStatus, Card, CardQuery, ConversationQuery, DoctorReport, SignInLink};
+use super::{Backend, ServerFile, routes};
+use crate::board::conversation::{ConversationPage, Subagent};
+use crate::board::{Edit, TimelineEntry};
+use crate::error::{Error, ErrorKind, Result};
+
+const TIME_LIMIT: Duration = Duration::from_secs(60);
+
+pub enum Client {
+    Remote { http: reqwest::Client, server: ServerFile },
+    InMemory(Router),
+}
+
+impl Client {
+    pub fn remote(server: ServerFile) -> Result<Self> {
+        // A proxy from the environment must never see the token.
+        let http = reqwest::Client::builder().no_proxy().timeout(TIME_LIMIT).build().map_err(no_answer)?;
+        Ok(Self::Remote { http, server })
+    }
+
+    pub fn in_memory(backend: Arc<dyn Backend>) -> Self {
+        Self::InMemory(routes::router(backend))
+    }
+
+    pub async fn status(&self) -> Result<BoardStatus> {
+        self.get("/api/status", ()).await
+    }
+
+    pub async fn cards(&self, query: &CardQuery) -> Result<Vec<Card>> {
+        self.get("/api/cards", query).await
+    }
+
+    pub async fn card(&self, card: &str) -> Result<Card> {
+        self.get(&card_path(card, "")?, ()).await
+    }
+
+    pub async fn edit(&self, card: &str, edit: &Edit) -> Result<Card> {
+        self.call(Method::POST, card_path(card, "/edits")?, serde_json::to_vec(edit).map_err(no_answer)?).await
+    }
+
+    pub async fn timeline(&self, card: &str) -> Result<Vec<TimelineEntry>> {
+        self.get(&card_path(card, "/timeline")?, ()).await
+    }
+
+    pub async fn conversation(&self, card: &str, query: &ConversationQuery) -> Result<ConversationPage> {
+        self.get(&card_path(card, "/conversation")?, query).await
+    }
+
+    pub async fn subagents(&self, card: &str) -> Result<Vec<Subagent>> {
+        self.get(&card_path(card, "/subagents")?, ()).await
+    }
+
+    pub async fn doctor(&self) -> Result<DoctorReport> {
+        self.get("/api/doctor", ()).await
+    }
+
+    pub async fn sign_in_link(&self) -> Result<SignInLink> {
+        self.call(Method::POST, "/api/sign-in-links".to_owned(), Vec::new()).await
+    }
+
+    async fn get<T: DeserializeOwned>(&self, path: &str, query: impl Serialize) -> Result<T> {
+        let query = serde_urlencoded::to_string(query).map_err(no_answer)?;
+        self.call(Method::GET, format!("{path}?{query}"), Vec::new()).await
+    }
+
+    async fn call<T: DeserializeOwned>(&self, method: Method, path: String, body: Vec<u8>) -> Result<T> {
+        let (status, answer) = self.exchange(method, path, body).await?;
+        if status.is_success() {
+            serde_json::from_slice(&answer).map_err(no_answer)
+        } else {
+            Err(serde_json::from_slice(&answer).unwrap_or_else(|_| no_answer(status)))
+        }
+    }
+
+    async fn exchange(&self, method: Method, path: String, body: Vec<u8>) -> Result<(StatusCode, Bytes)> {
+        match self {
+            Self::Remote { http, server } => {
+                let request = http.request(method, format!("{}{path}", server.url)).bearer_auth(&server.token);
+                let response =
+                    request.header(CONTENT_TYPE, "application/json").body(body).send().await.map_err(no_answer)?;
+                Ok((response.status(), response.bytes().await.map_err(no_answer)?))
+            }
+            Self::InMemory(router) => {
+                let request = Request::builder().method(method).uri(path).header(CONTENT_TYPE, "application/json");
+                let Ok(response) = router.clone().oneshot(request.body(Body::from(body)).map_err(no_answer)?).await;
+                Ok((response.status(), response.into_body().collect().await.map_err(no_answer)?.to_bytes()))
+            }
+        }
+    }
+}
+
+fn card_path(card: &str, rest: &str) -> Result<String> {
+    // Such names would be taken as part of the path.
+    if card.trim().trim_matches('.').is_empty() || card.len() > 4096 {
+        return Err(Error::new(
+            ErrorKind::NotFound,
+            "That is not the name of a card",
+            "`andon list --all` shows each card's id.",
+        ));
+    }
+    Ok(format!("/api/cards/{}{rest}", utf8_percent_encode(card, NON_ALPHANUMERIC)))
+}
+
+fn no_answer(cause: impl std::fmt::Display) -> Error {
+    let hint = "If the running server is from another release, or hangs, stop it and try again.";
+    Error::new(ErrorKind::Unavailable, format!("The server gave no usable answer: {cause}"), hint)
+}

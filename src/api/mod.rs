@@ -1,0 +1,14 @@
+//! The one API through which every surface reads and changes the board.
+
+mod access;
+mod backend;
+mod client;
+mod page;
+mod routes;
+mod server;
+pub mod wire;
+
+pub use backend::{Backend, LiveFrame, Subscription};
+pub use client::Client;
+pub use routes::openapi;
+pub use server::{Server, ServerFile};

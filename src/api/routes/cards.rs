@@ -1,0 +1,115 @@
+//! Routes about cards. `{card}` is an id, a unique prefix of one, a session id, a job id or a unique title.
+
+use axum::Json;
+use axum::extract::{Path, Query, State};
+use axum::http::HeaderMap;
+use serde::Deserialize;
+use utoipa::IntoParams;
+
+use crate::api::access::new_secret;
+use crate::api::backend::SharedBackend;
+use crate::api::wire::{Card, CardQuery, ConversationQuery};
+use crate::board::conversation::{ConversationPage, Entry, Subagent};
+use crate::board::{Edit, Request, TimelineEntry};
+use crate::error::{Error, ErrorKind, Result};
+
+const MAX_KEY_BYTES: usize = 200;
+const MAX_QUERY_BYTES: usize = 1000;
+
+/// List cards
+#[utoipa::path(get, path = "/api/cards", params(CardQuery),
+    responses((status = OK, body = Vec<Card>, description = "The cards"), (status = "default", body = Error, description = "A failure")))]
+pub async fn list_cards(
+    State(backend): State<SharedBackend>,
+    Query(query): Query<CardQuery>,
+) -> Result<Json<Vec<Card>>> {
+    if query.q.as_ref().is_some_and(|text| text.len() > MAX_QUERY_BYTES) {
+        return Err(Error::new(
+            ErrorKind::Invalid,
+            format!("q is longer than {MAX_QUERY_BYTES} bytes"),
+            "Search for fewer words.",
+        ));
+    }
+    backend.cards(query).await.map(Json)
+}
+
+/// Get one card
+#[utoipa::path(get, path = "/api/cards/{card}",
+    responses((status = OK, body = Card, description = "The card"), (status = "default", body = Error, description = "A failure")))]
+pub async fn get_card(State(backend): State<SharedBackend>, Path(card): Path<String>) -> Result<Json<Card>> {
+    backend.card(card).await.map(Json)
+}
+
+/// Change a card
+///
+/// The change is on the disk before the answer is sent.
+#[utoipa::path(post, path = "/api/cards/{card}/edits", request_body = Edit,
+    params(("Idempotency-Key" = Option<String>, Header, description = "For a day, a request with the same key is not carried out again")),
+    responses((status = OK, body = Card, description = "The card now"), (status = "default", body = Error, description = "A failure")))]
+pub async fn edit_card(
+    State(backend): State<SharedBackend>,
+    Path(card): Path<String>,
+    headers: HeaderMap,
+    Json(edit): Json<Edit>,
+) -> Result<Json<Card>> {
+    let id = headers
+        .get("idempotency-key")
+        .map_or_else(new_secret, |key| String::from_utf8_lossy(key.as_bytes()).into_owned());
+    if id.is_empty() || id.len() > MAX_KEY_BYTES {
+        return Err(Error::new(
+            ErrorKind::Invalid,
+            format!("Idempotency-Key must have 1 to {MAX_KEY_BYTES} bytes"),
+            "Send a UUID.",
+        ));
+    }
+    // A machine's token belongs to one person.
+    backend.edit(card, edit, Request { id, actor: "you".to_owned() }).await.map(Json)
+}
+
+/// Get a card's timeline
+#[utoipa::path(get, path = "/api/cards/{card}/timeline",
+    responses((status = OK, body = Vec<TimelineEntry>, description = "Oldest first"), (status = "default", body = Error, description = "A failure")))]
+pub async fn get_timeline(
+    State(backend): State<SharedBackend>,
+    Path(card): Path<String>,
+) -> Result<Json<Vec<TimelineEntry>>> {
+    backend.timeline(card).await.map(Json)
+}
+
+/// Read a page of a card's conversation
+#[utoipa::path(get, path = "/api/cards/{card}/conversation", params(ConversationQuery),
+    responses((status = OK, body = ConversationPage, description = "The page"), (status = "default", body = Error, description = "A failure")))]
+pub async fn get_conversation(
+    State(backend): State<SharedBackend>,
+    Path(card): Path<String>,
+    Query(query): Query<ConversationQuery>,
+) -> Result<Json<ConversationPage>> {
+    backend.conversation(card, query).await.map(Json)
+}
+
+#[derive(Deserialize, IntoParams)]
+pub struct EntryQuery {
+    /// The subagent whose conversation holds the entry.
+    agent: Option<String>,
+}
+
+/// Read one entry, uncut
+#[utoipa::path(get, path = "/api/cards/{card}/conversation/{entry}", params(EntryQuery),
+    responses((status = OK, body = Entry, description = "The entry"), (status = "default", body = Error, description = "A failure")))]
+pub async fn get_entry(
+    State(backend): State<SharedBackend>,
+    Path((card, entry)): Path<(String, String)>,
+    Query(query): Query<EntryQuery>,
+) -> Result<Json<Entry>> {
+    backend.entry(card, entry, query.agent).await.map(Json)
+}
+
+/// List a card's subagents
+#[utoipa::path(get, path = "/api/cards/{card}/subagents",
+    responses((status = OK, body = Vec<Subagent>, description = "The subagents"), (status = "default", body = Error, description = "A failure")))]
+pub async fn list_subagents(
+    State(backend): State<SharedBackend>,
+    Path(card): Path<String>,
+) -> Result<Json<Vec<Subagent>>> {
+    backend.subagents(card).await.map(Json)
+}

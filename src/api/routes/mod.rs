@@ -1,0 +1,84 @@
+//! The routes, and the OpenAPI document that is made from them.
+
+mod board;
+mod cards;
+mod live;
+
+use axum::extract::DefaultBodyLimit;
+use axum::http::StatusCode;
+use axum::http::header::CONTENT_TYPE;
+use axum::response::{IntoResponse, Response};
+use axum::{Json, Router, middleware};
+use utoipa::OpenApi;
+use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use super::backend::SharedBackend;
+use super::wire::LiveMessage;
+use crate::error::{Error, ErrorKind};
+
+const MAX_BODY_BYTES: usize = 64 << 10;
+
+#[derive(OpenApi)]
+#[openapi(info(title = "andon"), components(schemas(LiveMessage, Error)), security(("token" = [])))]
+struct Document;
+
+fn all() -> OpenApiRouter<SharedBackend> {
+    OpenApiRouter::with_openapi(Document::openapi())
+        .routes(routes!(cards::list_cards))
+        .routes(routes!(cards::get_card))
+        .routes(routes!(cards::edit_card))
+        .routes(routes!(cards::get_timeline))
+        .routes(routes!(cards::get_conversation))
+        .routes(routes!(cards::get_entry))
+        .routes(routes!(cards::list_subagents))
+        .routes(routes!(board::get_status))
+        .routes(routes!(board::get_doctor))
+        .routes(routes!(board::create_sign_in_link))
+        .routes(routes!(live::live))
+}
+
+pub fn router(backend: SharedBackend) -> Router {
+    let router: Router<SharedBackend> = all().into();
+    router
+        .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
+        .layer(middleware::map_response(explain_rejection))
+        .with_state(backend)
+}
+
+pub fn openapi() -> utoipa::openapi::OpenApi {
+    let mut document = all().into_openapi();
+    let components = document.components.get_or_insert_default();
+    components.add_security_scheme("token", SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer)));
+    document
+}
+
+impl IntoResponse for Error {
+    fn into_response(self) -> Response {
+        let status = match self.kind {
+            ErrorKind::Invalid => StatusCode::BAD_REQUEST,
+            ErrorKind::Unauthorized => StatusCode::UNAUTHORIZED,
+            ErrorKind::Forbidden => StatusCode::FORBIDDEN,
+            ErrorKind::NotFound => StatusCode::NOT_FOUND,
+            ErrorKind::Conflict => StatusCode::CONFLICT,
+            ErrorKind::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
+            ErrorKind::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
+        };
+        (status, Json(self)).into_response()
+    }
+}
+
+/// axum refuses a malformed request in plain text. This gives that the shape of every other error.
+async fn explain_rejection(response: Response) -> Response {
+    let status = response.status();
+    if !status.is_client_error() || response.headers().get(CONTENT_TYPE).is_some_and(|kind| kind == "application/json")
+    {
+        return response;
+    }
+    let text = axum::body::to_bytes(response.into_body(), MAX_BODY_BYTES).await.unwrap_or_default();
+    let message = if text.is_empty() { status.to_string() } else { String::from_utf8_lossy(&text).into_owned() };
+    let kind = if status == StatusCode::PAYLOAD_TOO_LARGE { ErrorKind::TooLarge } else { ErrorKind::Invalid };
+    let hint = "/api/openapi.json describes each request. A body may have up to 64 KiB.";
+    (status, Json(Error::new(kind, message, hint))).into_response()
+}

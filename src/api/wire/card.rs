@@ -1,0 +1,162 @@
+//! A card as scripts and the page see it. Fields may be added here, and never changed or removed.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use crate::board::{
+    self, CardAction, CardId, Column, Evidence, PullRequest, Reason, TaskProgress, Tempo, Time, Tokens,
+};
+
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct Card {
+    pub id: CardId,
+    /// One line of plain text.
+    pub title: String,
+    pub column: Column,
+    /// Why it waits. Null outside Waiting.
+    #[schema(required)]
+    pub reason: Option<Reason>,
+    /// One line for now: the running tool, the question, the error, or the last thing said.
+    #[schema(required)]
+    pub detail: Option<String>,
+    pub pinned: bool,
+    /// `local`, or the name of a source.
+    pub machine: String,
+    /// The main repository, also for a session in a worktree. Outside git, the folder it started in.
+    #[schema(required)]
+    pub project: Option<String>,
+    #[schema(required)]
+    pub branch: Option<String>,
+    #[schema(required)]
+    pub worktree: Option<String>,
+    pub unread: bool,
+    /// Claude Code's own word for the pace of a job or a live session.
+    #[schema(required)]
+    pub tempo: Option<Tempo>,
+    /// Prompts that wait in Claude Code's own queue.
+    pub queued: u32,
+    /// Oldest first.
+    pub session_ids: Vec<String>,
+    #[schema(required)]
+    pub job_id: Option<String>,
+    #[schema(required, value_type = Option<String>)]
+    pub first_prompt: Option<Arc<str>>,
+    pub pull_requests: Vec<PullRequest>,
+    /// Subagents included.
+    pub tokens: Tokens,
+    /// When the work was last active.
+    pub updated_at: Time,
+    pub created_at: Time,
+    /// When it came to this column, for this reason.
+    pub since: Time,
+    /// It is stopped at a permission, question, plan, gate or trust dialog.
+    pub blocked: bool,
+    /// Blocked or unread. Only these count in badges.
+    pub needs_you: bool,
+    pub live: bool,
+    /// It comes from another machine's folder, whose files are believed. Show their age.
+    pub mounted: bool,
+    /// A person put it in this column.
+    pub moved_by_hand: bool,
+    /// The title was given in andon.
+    pub renamed: bool,
+    /// Why the card is where it is.
+    pub evidence: Evidence,
+    /// What the evidence cannot tell.
+    #[schema(required)]
+    pub caveat: Option<String>,
+    #[schema(required)]
+    pub tasks: Option<TaskProgress>,
+    pub subagents_running: u32,
+    /// tmux panes, as `session:window.pane`.
+    pub terminals: Vec<String>,
+    #[schema(required)]
+    pub model: Option<String>,
+    /// The session that this one was forked from.
+    #[schema(required)]
+    pub forked_from: Option<String>,
+    /// What may be done to it now. Clients draw their controls from this list.
+    pub actions: Vec<CardAction>,
+    /// The columns that `move` accepts now.
+    pub move_targets: Vec<Column>,
+    /// The number of the last change to this card. A higher number is newer.
+    pub seq: u64,
+}
+
+impl From<&board::Card> for Card {
+    fn from(card: &board::Card) -> Self {
+        let (facts, status) = (&card.facts, &card.status);
+        Self {
+            id: card.id.clone(),
+            title: card.title().to_owned(),
+            column: status.column,
+            reason: status.reason,
+            detail: facts.activity.detail.clone(),
+            pinned: card.pinned(),
+            machine: card.machine.clone(),
+            project: card.links.project.clone(),
+            branch: card.links.branch.clone(),
+            worktree: card.links.worktree.clone(),
+            unread: card.is_unread(),
+            tempo: facts.tempo,
+            queued: facts.queued,
+            session_ids: card.links.session_ids().map(str::to_owned).collect(),
+            job_id: card.links.job.clone(),
+            first_prompt: facts.first_prompt.clone(),
+            pull_requests: card.links.pull_requests.clone(),
+            tokens: facts.tokens,
+            updated_at: facts.updated_at,
+            created_at: card.created_at,
+            since: status.since,
+            blocked: card.is_blocked(),
+            needs_you: card.needs_you(),
+            live: facts.live,
+            mounted: facts.mounted,
+            moved_by_hand: status.by_hand,
+            renamed: card.choices.name.is_some(),
+            evidence: status.evidence.clone(),
+            caveat: facts.activity.caveat.clone(),
+            tasks: facts.tasks.clone(),
+            subagents_running: facts.subagents_running,
+            terminals: card.links.terminals.clone(),
+            model: facts.model.clone(),
+            forked_from: facts.forked_from.clone(),
+            actions: board::allowed_actions(card),
+            move_targets: board::move_targets(card),
+            seq: card.seq,
+        }
+    }
+}
+
+/// Which cards to list. They come in board order; the archive is newest first.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct CardQuery {
+    /// Add the archive.
+    pub all: Option<bool>,
+    /// Only this column, which may be `archive`.
+    pub column: Option<Column>,
+    /// Words that must all occur in the title, first prompt, project, branch, machine or ids, in any letter case.
+    pub q: Option<String>,
+    pub project: Option<String>,
+    pub machine: Option<String>,
+    pub offset: Option<usize>,
+    pub limit: Option<usize>,
+}
+
+/// Which page of a conversation to read. With no cursor, it is the last.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct ConversationQuery {
+    /// Read this subagent's conversation.
+    pub agent: Option<String>,
+    pub before: Option<String>,
+    /// A cursor, or `start`.
+    pub after: Option<String>,
+    /// About this many entries: 80 unless given, and at most 1000.
+    pub limit: Option<usize>,
+    /// Do not cut long texts.
+    pub full: Option<bool>,
+}

@@ -1,0 +1,76 @@
+//! What the live socket sends, and the state of the board as a whole.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::Card;
+use crate::board::{CardId, Time};
+
+/// One text frame on the WebSocket at `/api/live`.
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum LiveMessage {
+    /// Replaces all that the client knows. It comes first, and again if the client fell behind. It omits the archive.
+    Snapshot { cards: Vec<Card>, status: BoardStatus },
+    /// Cards that changed, also those that went to the archive, and cards that no longer exist.
+    Change { cards: Vec<Card>, removed: Vec<CardId> },
+    /// Sent when the status changes, and every 15 seconds as a sign of life.
+    Status { status: BoardStatus },
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct BoardStatus {
+    pub version: String,
+    /// The board shows generated files.
+    pub demo: bool,
+    /// How many cards are in the archive.
+    pub archived: usize,
+    pub sources: Vec<SourceStatus>,
+    /// Faults that the person should see, such as a config file that does not parse.
+    pub warnings: Vec<Warning>,
+}
+
+/// A Claude Code config directory that the board reads.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct SourceStatus {
+    /// The `machine` of its cards.
+    pub name: String,
+    pub dir: String,
+    pub mounted: bool,
+    pub state: SourceState,
+    /// Set while a long scan runs.
+    #[schema(required)]
+    pub progress: Option<ScanProgress>,
+    /// When it last answered. Set only while it is `unreachable`.
+    #[schema(required)]
+    pub last_answer_at: Option<Time>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum SourceState {
+    Scanning,
+    Ready,
+    /// The folder does not exist, or holds none of Claude Code's files.
+    Missing,
+    /// Reading it hangs or fails. Its cards keep their last state.
+    Unreachable,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct ScanProgress {
+    pub bytes_read: u64,
+    pub bytes_total: u64,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Warning {
+    pub message: String,
+    pub hint: String,
+}
+
+/// A link that signs one browser in, once, within two minutes.
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct SignInLink {
+    pub url: String,
+}

@@ -1,0 +1,121 @@
+//! Collects what one action does to the cards, and turns it into a numbered change.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::{Card, CardId, Request, State, Time, TimelineEntry, column, timeline};
+
+/// Everything that one action changed. It is stored in one transaction.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Change {
+    pub seq: u64,
+    pub cards: Vec<Arc<Card>>,
+    pub removed: Vec<CardId>,
+    /// The first card was merged into the second, which takes over its timeline.
+    pub merged: Vec<(CardId, CardId)>,
+    pub timeline: Vec<(CardId, TimelineEntry)>,
+    pub scanned_machines: Vec<String>,
+    /// The request that made it, and the card that it was about.
+    pub request: Option<(Request, CardId)>,
+}
+
+impl Change {
+    /// One change with the effect of both. Its size is bounded, so that a store may stay unwritable for days.
+    pub fn followed_by(mut self, next: &Self) -> Self {
+        const MAX_EARLIER_ENTRIES: usize = 100_000;
+        let superseded: BTreeSet<&CardId> = next.cards.iter().map(|card| &card.id).chain(&next.removed).collect();
+        self.cards.retain(|card| !superseded.contains(&card.id));
+        self.removed.retain(|id| !superseded.contains(id));
+        self.timeline.drain(..self.timeline.len().saturating_sub(MAX_EARLIER_ENTRIES));
+        self.cards.extend_from_slice(&next.cards);
+        self.removed.extend_from_slice(&next.removed);
+        self.merged.extend_from_slice(&next.merged);
+        self.timeline.extend_from_slice(&next.timeline);
+        self.scanned_machines.extend_from_slice(&next.scanned_machines);
+        Self { seq: next.seq, request: next.request.clone(), ..self }
+    }
+}
+
+pub struct Draft<'a> {
+    pub state: &'a mut State,
+    pub now: Time,
+    pub change: Change,
+    originals: BTreeMap<CardId, Option<Arc<Card>>>,
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(state: &'a mut State, now: Time) -> Self {
+        Self { state, now, change: Change::default(), originals: BTreeMap::new() }
+    }
+
+    /// A copy, to be changed and `put` back.
+    pub fn copy(&self, id: &CardId) -> Option<Card> {
+        self.state.cards.get(id).map(|card| Card::clone(card))
+    }
+
+    /// The card as it was before this action.
+    pub fn original(&self, id: &CardId) -> Option<Arc<Card>> {
+        self.originals.get(id).cloned().unwrap_or_else(|| self.state.cards.get(id).cloned())
+    }
+
+    pub fn put(&mut self, card: Card) {
+        if self.state.cards.get(&card.id).is_none_or(|current| **current != card) {
+            let id = card.id.clone();
+            let old = self.state.cards.insert(Arc::new(card));
+            self.originals.entry(id).or_insert(old);
+        }
+    }
+
+    pub fn remove(&mut self, id: &CardId) {
+        let old = self.state.cards.remove(id);
+        self.originals.entry(id.clone()).or_insert(old);
+    }
+
+    /// A card with an unused id, which is not on the board until it is `put`.
+    pub fn blank(&self, machine: &str, origin: &str, created_at: Time) -> Card {
+        let taken = |id: &CardId| self.state.cards.get(id).is_some() || self.originals.contains_key(id);
+        let mut ids = (0..).map(|attempt| CardId::derive(machine, origin, created_at, attempt));
+        let id = ids.find(|id| !taken(id)).unwrap_or_default();
+        Card { id, machine: machine.to_owned(), created_at, ..Card::default() }
+    }
+
+    /// Applies the column rules, and puts the card back.
+    pub fn settle(&mut self, mut card: Card) {
+        let mut status = column::decide(&card, self.state.archive_after, self.now);
+        status.since = status.since.min(self.now);
+        if let Some(before) = self.original(&card.id) {
+            let stayed = (before.status.column, before.status.reason) == (status.column, status.reason);
+            let same_turn = before.facts.turn_started_at == card.facts.turn_started_at;
+            if stayed && (same_turn || status.since < before.status.since) {
+                status.since = before.status.since;
+            } else if !stayed && status.since <= before.status.since {
+                // Old evidence can cause a move too, such as when a dialog closes or a pin is removed.
+                status.since = self.now;
+            }
+        }
+        card.status = status;
+        self.put(card);
+    }
+
+    /// `None` if nothing changed.
+    pub fn finish(mut self) -> Option<Change> {
+        let seq = self.state.seq + 1;
+        for (id, original) in self.originals {
+            match self.state.cards.get(&id) {
+                Some(card) if original.as_ref() != Some(card) => {
+                    let entries = timeline::entries(original.as_deref(), card, self.now);
+                    self.change.timeline.extend(entries.into_iter().map(|entry| (id.clone(), entry)));
+                    let numbered = Arc::new(Card { seq, ..Card::clone(card) });
+                    self.state.cards.insert(numbered.clone());
+                    self.change.cards.push(numbered);
+                }
+                None if original.is_some() => self.change.removed.push(id),
+                _ => {}
+            }
+        }
+        (self.change != Change::default()).then(|| {
+            self.state.seq = seq;
+            Change { seq, ..self.change }
+        })
+    }
+}

@@ -1,0 +1,43 @@
+//! Card ids. They are derived from what the card first stood for, so a read that stores nothing still gives stable ids.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use svix_ksuid::{Ksuid, KsuidLike};
+use utoipa::ToSchema;
+use xxhash_rust::xxh3::xxh3_128_with_seed;
+
+use super::Time;
+
+/// `card_` and a KSUID of 27 characters.
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema)]
+#[serde(transparent)]
+pub struct CardId(String);
+
+impl CardId {
+    /// The seconds that a KSUID can hold.
+    const SECONDS: (i64, i64) = (1_400_000_000, 1_400_000_000 + u32::MAX as i64);
+
+    /// A higher `attempt` gives another id, for when the first is taken.
+    pub(super) fn derive(machine: &str, origin: &str, created_at: Time, attempt: u64) -> Self {
+        let payload = xxh3_128_with_seed(format!("{machine}\0{origin}").as_bytes(), attempt).to_be_bytes();
+        let seconds = (created_at.millis() / 1000).clamp(Self::SECONDS.0, Self::SECONDS.1);
+        Self(format!("card_{}", Ksuid::from_seconds(Some(seconds), Some(&payload)).to_base62()))
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl From<String> for CardId {
+    fn from(id: String) -> Self {
+        Self(id)
+    }
+}
+
+impl fmt::Display for CardId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}

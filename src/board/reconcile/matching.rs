@@ -1,0 +1,206 @@
+//! Decides which card a session or a job belongs to.
+
+use super::Pass;
+use crate::board::activity::Thread;
+use crate::board::card::{Bond, SessionLink};
+use crate::board::cards::Key;
+use crate::board::observed::Job;
+use crate::board::place::{self, is_trunk};
+use crate::board::world::Touched;
+use crate::board::{Card, CardId, Tokens};
+
+impl Pass<'_, '_> {
+    pub(super) fn match_work(&mut self, touched: &Touched) {
+        let world = self.world;
+        let mut sessions = touched.sessions.clone();
+        let with_doubts: Vec<CardId> = self.stale.iter().cloned().collect();
+        for id in with_doubts {
+            sessions.extend(self.release_misfits(&id));
+        }
+
+        // Oldest first, so that the order of arrival does not matter.
+        let of_jobs = touched.jobs.iter().filter_map(|id| world.jobs.get(id)).map(|job| (job.id.as_str(), Some(job)));
+        let mut work: Vec<_> = (sessions.iter().map(|id| (id.as_str(), None)).chain(of_jobs))
+            .map(|(id, job)| {
+                (id, job, job.map_or_else(|| Thread::of_session(world, id), |job| Thread::of_job(world, job)))
+            })
+            .collect();
+        work.sort_by_key(|(id, job, thread)| (thread.started_at(), job.is_none(), *id));
+        for (id, job, thread) in work {
+            match job {
+                Some(job) => self.match_job(job),
+                None if thread.exists() && world.has_read(id) => {
+                    self.match_session(id, &thread);
+                }
+                None => {}
+            }
+        }
+    }
+
+    fn match_session(&mut self, id: &str, thread: &Thread) -> CardId {
+        if let Some(card) = self.card_of_session(id) {
+            return card;
+        }
+        let is_fork = self.world.fork_parent(id).is_some();
+        let by_process = || Some((self.by_process(id)?, Bond::Succession));
+        let by_place = || Some((self.by_place(thread)?, Bond::Place));
+        let found = if is_fork { None } else { by_process().or_else(by_place) };
+        let (mut card, bond) = match found {
+            Some((card, bond)) => (card.clone(), if card.links.sessions.is_empty() { Bond::Certain } else { bond }),
+            None => (self.draft.blank(self.machine, id, thread.started_at()), Bond::Certain),
+        };
+        link(&mut card, id, bond);
+        let card_id = card.id.clone();
+        self.draft.put(card);
+        // At once, since the next session may match it by the links that this gives it.
+        self.refresh(&card_id);
+        self.stale.insert(card_id.clone());
+        card_id
+    }
+
+    /// A job names the sessions that it went through, and they are one piece of work.
+    fn match_job(&mut self, job: &Job) {
+        let world = self.world;
+        let thread = Thread::of_job(world, job);
+        let Some(current) = job.session.as_deref() else { return self.match_job_without_session(job, &thread) };
+        let earlier = job.first_sessions.iter().map(String::as_str).filter(|id| *id != current);
+        if !earlier.clone().chain([current]).all(|id| world.has_read(id)) {
+            return;
+        }
+        let waiting = self.holding(&Key::Job(job.id.clone())).find(|card| card.links.sessions.is_empty());
+        let mut line: Option<CardId> = waiting.map(|card| card.id.clone());
+        for id in earlier.filter(|id| Thread::of_session(world, id).exists()).chain([current]) {
+            // Any other session came from `/clear` or `/branch`.
+            let own = job.first_sessions.iter().any(|first| first == id);
+            let starts_anew = !own
+                && (world.fork_parent(id).is_some()
+                    || line
+                        .as_ref()
+                        .and_then(|card| self.draft.state.card(card))
+                        .is_some_and(|card| has_shipped(card)));
+            line = Some(match line.filter(|_| !starts_anew) {
+                Some(card) => self.tie(&card, id, if own { Bond::Certain } else { Bond::Succession }),
+                None => self.match_session(id, &Thread { job: Some(job), ..Thread::of_session(world, id) }),
+            });
+        }
+        self.stale.extend(line);
+    }
+
+    fn match_job_without_session(&mut self, job: &Job, thread: &Thread) {
+        if self.world.complete && self.holding(&Key::Job(job.id.clone())).next().is_none() {
+            let mut card = (self.by_place(thread).cloned())
+                .unwrap_or_else(|| self.draft.blank(self.machine, &job.id, job.created_at));
+            card.links.job = Some(job.id.clone());
+            self.stale.insert(card.id.clone());
+            self.draft.put(card);
+        }
+    }
+
+    /// Puts the session on this card, merging in the card that it had. Returns the card that remains.
+    fn tie(&mut self, id: &CardId, session: &str, bond: Bond) -> CardId {
+        let id = match self.card_of_session(session) {
+            Some(other) if other != *id => self.merge(id, &other),
+            _ => id.clone(),
+        };
+        if let Some(mut card) = self.draft.copy(&id) {
+            link(&mut card, session, bond);
+            self.draft.put(card);
+        }
+        id
+    }
+
+    /// The process of an earlier session now runs this one, as after `/clear`.
+    fn by_process(&self, session: &str) -> Option<&Card> {
+        let keys = self.world.processes_of(session).map(|process| Key::Process(process.key.clone()));
+        keys.filter_map(|key| self.holding(&key).next()).find(|card| !has_shipped(card))
+    }
+
+    /// The one card in the same worktree that could take it. Two candidates are none: recency never decides.
+    fn by_place(&self, thread: &Thread) -> Option<&Card> {
+        if thread.is_scripted() {
+            return None;
+        }
+        let home = place::home(self.world, thread);
+        let key = match (home.project, home.worktree, home.branch) {
+            (Some(project), Some(_), Some(branch)) => Key::Branch { project, branch },
+            (_, Some(path), None) => Key::Worktree(path),
+            (None, ..) => Key::DashedWorktree(thread.session?.dashed_dir.clone()?),
+            _ => return None,
+        };
+        let mut candidates = self.holding(&key).filter(|card| self.could_take(card, thread));
+        candidates.next().filter(|_| candidates.next().is_none())
+    }
+
+    fn could_take(&self, card: &Card, thread: &Thread) -> bool {
+        let links = &card.links;
+        let clashes = |id: &str| {
+            let other = Thread::of_session(self.world, id);
+            self.world.fork_parent(id).is_some()
+                || other.is_scripted()
+                || (other.is_live() && thread.is_live())
+                || place::is_below_worktree(self.world, &other)
+                || place::is_below_worktree(self.world, thread)
+        };
+        let has_other_job = links.job.as_ref().is_some_and(|id| thread.job.is_some_and(|job| job.id != *id));
+        links.worktree.is_some()
+            && links.launching_in.is_none()
+            && !links.branch.as_deref().is_some_and(is_trunk)
+            && !has_other_job
+            && !has_shipped(card)
+            && !links.session_ids().any(clashes)
+    }
+
+    /// Takes sessions off a card when later evidence shows that they are separate work, and returns them.
+    fn release_misfits(&mut self, id: &CardId) -> Vec<String> {
+        let world = self.world;
+        let Some(card) = self.draft.state.card(id).filter(|card| card.links.sessions.len() > 1) else {
+            return Vec::new();
+        };
+        let mut card = Card::clone(card);
+        let is_live = |id: &str| Thread::of_session(world, id).is_live();
+        let mut released = Vec::new();
+        for link in card.links.sessions.clone().iter().rev().filter(|link| link.bond != Bond::Certain) {
+            let mut others = card.links.session_ids().filter(|id| *id != link.id);
+            let misplaced = |other: &str| world.fork_parent(other).is_some() || (is_live(other) && is_live(&link.id));
+            if world.fork_parent(&link.id).is_some() || (link.bond == Bond::Place && others.any(misplaced)) {
+                drop(others);
+                card.links.sessions.retain(|kept| kept.id != link.id);
+                released.push(link.id.clone());
+            }
+        }
+        self.draft.put(card);
+        released
+    }
+
+    /// A card that is being launched takes the session that shows up in its project and its terminal.
+    pub(super) fn finish_launch(&mut self, id: &CardId) {
+        let Some(links) = self.draft.state.card(id).map(|card| &card.links) else { return };
+        let launched = links.terminals.iter().find_map(|pane| {
+            let terminal = pane.split(':').next()?.to_owned();
+            let key = Key::Launch { project: links.project.clone()?, terminal };
+            self.holding(&key).next().cloned()
+        });
+        if let Some(mut card) = launched {
+            card.links.launching_in = None;
+            let launched_id = card.id.clone();
+            self.draft.put(card);
+            if launched_id != *id {
+                self.merge_into(&launched_id, id);
+            }
+        }
+    }
+}
+
+/// Its pull requests are merged or closed, so whatever follows is new work.
+fn has_shipped(card: &Card) -> bool {
+    card.links.pull_requests_finished_at().is_some()
+}
+
+/// A bond is only ever strengthened.
+fn link(card: &mut Card, session: &str, bond: Bond) {
+    match card.links.sessions.iter_mut().find(|link| link.id == session) {
+        Some(link) if link.bond == Bond::Place || bond == Bond::Certain => link.bond = bond,
+        Some(_) => {}
+        None => card.links.sessions.push(SessionLink { id: session.to_owned(), bond, tokens: Tokens::default() }),
+    }
+}

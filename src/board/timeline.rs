@@ -1,0 +1,67 @@
+//! A card's history: every move with its evidence, every edit, and every new link.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{Card, Column, Reason, Time};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct TimelineEntry {
+    pub at: Time,
+    pub kind: TimelineKind,
+    /// For a move: where the card went.
+    #[schema(required)]
+    pub column: Option<Column>,
+    #[schema(required)]
+    pub reason: Option<Reason>,
+    pub text: String,
+    /// Who did it, if a person did.
+    #[schema(required)]
+    pub actor: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum TimelineKind {
+    Moved,
+    Edited,
+    Linked,
+    /// From Claude Code's own timeline of a job.
+    Job,
+}
+
+impl TimelineEntry {
+    pub fn new(kind: TimelineKind, at: Time, text: String) -> Self {
+        Self { at, kind, column: None, reason: None, text, actor: None }
+    }
+}
+
+/// What the difference between two states of a card adds to its timeline.
+pub(super) fn entries(before: Option<&Card>, card: &Card, now: Time) -> Vec<TimelineEntry> {
+    let links = before.map(|before| link_changes(before, card)).unwrap_or_default();
+    let mut entries: Vec<_> =
+        links.into_iter().map(|text| TimelineEntry::new(TimelineKind::Linked, now, text)).collect();
+    let status = &card.status;
+    if before.is_none_or(|before| (before.status.column, before.status.reason) != (status.column, status.reason)) {
+        entries.push(TimelineEntry {
+            column: Some(status.column),
+            reason: status.reason,
+            ..TimelineEntry::new(TimelineKind::Moved, status.since, status.evidence.text.clone())
+        });
+    }
+    entries
+}
+
+fn link_changes(before: &Card, card: &Card) -> Vec<String> {
+    let (old, new) = (&before.links, &card.links);
+    let sessions = new.session_ids().filter(|id| !old.session_ids().any(|known| known == *id));
+    let pull_requests = new.pull_requests.iter().filter(|pr| !old.pull_requests.iter().any(|known| known.is_same(pr)));
+    let mut changes: Vec<String> = sessions.map(|id| format!("Session {id} joined the card.")).collect();
+    changes.extend(pull_requests.map(|pr| format!("Pull request {}#{} was linked.", pr.repo, pr.number)));
+    match (&old.worktree, &new.worktree) {
+        (old, Some(path)) if old.as_ref() != Some(path) => changes.push(format!("Worktree {path} was linked.")),
+        (Some(path), None) => changes.push(format!("Worktree {path} is no longer linked.")),
+        _ => {}
+    }
+    changes
+}

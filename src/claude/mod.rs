@@ -1,0 +1,21 @@
+//! All knowledge of Claude Code: its files, its screen and its command line. Its files are only ever read.
+//! `docs/claude-code-files.md` describes them.
+
+pub mod agents;
+pub mod demo;
+mod fields;
+pub mod jobs;
+mod live;
+mod problems;
+mod pull_request;
+mod roster;
+pub mod scan;
+pub mod screen;
+mod tasks;
+pub mod transcript;
+
+pub use live::ProcessIdentity;
+pub use problems::ProblemKind;
+
+/// The longest line of detail that a card carries, in characters.
+const DETAIL_CHARS: usize = 300;

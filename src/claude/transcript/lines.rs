@@ -1,0 +1,78 @@
+//! Reads a file line by line from any offset, holding no more than one line.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Seek, SeekFrom};
+
+/// A longer line is skipped. Lines with images reach about 13 MB.
+pub const MAX_LINE_BYTES: usize = 64 << 20;
+const BUFFER_BYTES: usize = 128 << 10;
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+pub enum Line<'a> {
+    Whole(&'a [u8]),
+    /// The file ends without a line break, so its writer may not be done.
+    Unfinished(&'a [u8]),
+    Oversized,
+}
+
+pub struct Lines {
+    reader: BufReader<File>,
+    /// Bytes of the buffer that the last line lent out.
+    lent: usize,
+    /// A line that does not lie within one buffer.
+    gathered: Vec<u8>,
+    offset: u64,
+}
+
+impl Lines {
+    pub fn new(mut file: File, offset: u64) -> io::Result<Self> {
+        file.seek(SeekFrom::Start(offset))?;
+        Ok(Self { reader: BufReader::with_capacity(BUFFER_BYTES, file), lent: 0, gathered: Vec::new(), offset })
+    }
+
+    /// Where the next line starts.
+    pub fn offset(&self) -> u64 {
+        self.offset
+    }
+
+    pub fn file(&self) -> &File {
+        self.reader.get_ref()
+    }
+
+    pub fn next(&mut self) -> io::Result<Option<Line<'_>>> {
+        self.reader.consume(std::mem::take(&mut self.lent));
+        self.gathered.clear();
+        let mut length = 0;
+        let whole = loop {
+            let buffer = self.reader.fill_buf()?;
+            let end = memchr::memchr(b'\n', buffer).map(|at| at + 1);
+            let piece = &buffer[..end.unwrap_or(buffer.len())];
+            let taken = piece.len();
+            self.offset += taken as u64;
+            if end.is_some() && length == 0 {
+                self.lent = taken;
+                return Ok(Some(Line::Whole(clean(&self.reader.buffer()[..taken]))));
+            }
+            length += taken;
+            if length <= MAX_LINE_BYTES {
+                self.gathered.extend_from_slice(piece);
+            }
+            self.reader.consume(taken);
+            if end.is_some() || taken == 0 {
+                break end.is_some();
+            }
+        };
+        Ok(match length {
+            0 => None,
+            _ if length > MAX_LINE_BYTES => Some(Line::Oversized),
+            _ if whole => Some(Line::Whole(clean(&self.gathered))),
+            _ => Some(Line::Unfinished(clean(&self.gathered))),
+        })
+    }
+}
+
+/// A power cut can leave zeros before the next row.
+fn clean(line: &[u8]) -> &[u8] {
+    let line = &line[line.iter().take_while(|byte| **byte == 0).count()..];
+    line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line).trim_ascii()
+}

@@ -1,0 +1,229 @@
+//! Reads a conversation a page at a time, from either end, so that its size does not matter.
+
+use std::fs::File;
+use std::io;
+use std::os::unix::fs::FileExt;
+use std::path::PathBuf;
+
+use super::entries::{self, Rows};
+use super::lines::{Line, Lines};
+use crate::board::conversation::{ConversationPage, Entry, Subagent};
+use crate::claude::fields::Object;
+use crate::claude::problems::Problems;
+use crate::claude::scan::read_small_file;
+
+/// A page ends after this many bytes of transcript, even if they held nothing to show.
+const PAGE_BYTES: u64 = 16 << 20;
+const WINDOW_BYTES: u64 = 256 << 10;
+/// Stands for the subagents whose rows are inside the main file.
+const INLINE_AGENTS: &str = "inline";
+
+/// Where one session's files are.
+#[derive(Debug, Clone, PartialEq)]
+pub struct SessionPaths {
+    pub session: String,
+    pub main: Option<PathBuf>,
+    pub agents: Vec<(String, PathBuf)>,
+    pub has_inline_agents: bool,
+}
+
+#[derive(Debug)]
+pub enum Position<'a> {
+    End,
+    Start,
+    Before(&'a str),
+    After(&'a str),
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum PageError {
+    #[error("this place in the conversation no longer exists")]
+    Stale,
+    #[error("this card has no such subagent")]
+    NoSuchAgent,
+    #[error("its transcript could not be read: {0}")]
+    Io(#[from] io::Error),
+}
+
+/// Some files, read as one.
+pub struct Conversation {
+    files: Vec<(String, PathBuf)>,
+    rows: Rows,
+}
+
+/// A file's index, and the offset of a line in it.
+type Cursor = (usize, u64);
+
+impl Conversation {
+    pub fn new(sessions: &[SessionPaths], agent: Option<&str>) -> Result<Self, PageError> {
+        let mains = sessions.iter().filter_map(|paths| Some((paths.session.clone(), paths.main.clone()?)));
+        Ok(match agent {
+            None => Self { files: mains.collect(), rows: Rows::Main },
+            Some(INLINE_AGENTS) => Self { files: mains.collect(), rows: Rows::Sidechain },
+            Some(agent) => {
+                let file = sessions.iter().flat_map(|paths| &paths.agents).find(|(id, _)| id == agent);
+                Self { files: vec![file.ok_or(PageError::NoSuchAgent)?.clone()], rows: Rows::All }
+            }
+        })
+    }
+
+    pub fn page(&self, position: Position, limit: usize, cut: bool) -> Result<ConversationPage, PageError> {
+        let Some(last) = self.files.len().checked_sub(1) else { return Ok(ConversationPage::default()) };
+        match position {
+            Position::Start => self.forward((0, 0), limit, cut),
+            Position::After(cursor) => self.forward(self.parse(cursor)?, limit, cut),
+            Position::Before(cursor) => self.backward(self.parse(cursor)?, limit, cut),
+            Position::End => self.backward((last, end_of_whole_lines(&self.open(last)?)?), limit, cut),
+        }
+    }
+
+    pub fn entry(&self, id: &str) -> Result<Entry, PageError> {
+        let (file, offset) = self.parse(id.rsplit_once('.').ok_or(PageError::Stale)?.0)?;
+        let rows = self.read(file, offset, false, |_, _| false)?.0;
+        rows.into_iter().flat_map(|(_, entries)| entries).find(|entry| entry.id == id).ok_or(PageError::Stale)
+    }
+
+    fn forward(&self, start: Cursor, limit: usize, cut: bool) -> Result<ConversationPage, PageError> {
+        let (mut file, mut offset) = start;
+        let mut entries = Vec::new();
+        let has_newer = loop {
+            let (wanted, from) = (limit - entries.len(), offset);
+            let (rows, end) = self.read(file, offset, cut, |at, count| count < wanted && at - from < PAGE_BYTES)?;
+            entries.extend(rows.into_iter().flat_map(|(_, entries)| entries));
+            offset = end;
+            let more_here = offset < end_of_whole_lines(&self.open(file)?)?;
+            if more_here || entries.len() >= limit || file + 1 == self.files.len() {
+                break more_here || file + 1 < self.files.len();
+            }
+            (file, offset) = (file + 1, 0);
+        };
+        Ok(self.finish(entries, start, (file, offset), has_newer))
+    }
+
+    fn backward(&self, end: Cursor, limit: usize, cut: bool) -> Result<ConversationPage, PageError> {
+        let (mut file, mut offset) = end;
+        let (mut newest_first, mut bytes_read) = (Vec::new(), 0);
+        while newest_first.len() < limit && bytes_read < PAGE_BYTES && (file, offset) != (0, 0) {
+            if offset == 0 {
+                file -= 1;
+                offset = self.open(file)?.metadata()?.len();
+                continue;
+            }
+            let (from, until) = (start_of_line(&self.open(file)?, offset.saturating_sub(WINDOW_BYTES))?, offset);
+            (offset, bytes_read) = (from, bytes_read + until - from);
+            for (at, entries) in self.read(file, from, cut, |at, _| at < until)?.0.into_iter().rev() {
+                newest_first.extend(entries.into_iter().rev());
+                if newest_first.len() >= limit {
+                    offset = at;
+                    break;
+                }
+            }
+        }
+        newest_first.reverse();
+        let has_newer = end.0 + 1 < self.files.len() || end.1 < end_of_whole_lines(&self.open(end.0)?)?;
+        Ok(self.finish(newest_first, (file, offset), end, has_newer))
+    }
+
+    fn finish(&self, entries: Vec<Entry>, start: Cursor, end: Cursor, has_newer: bool) -> ConversationPage {
+        let before = (start != (0, 0)).then(|| self.print(start));
+        ConversationPage { entries, before, after: Some(self.print(end)), has_newer }
+    }
+
+    /// Reads one line, and then more while `go_on`, which is given the offset and the number of entries so far.
+    /// Returns each row's offset and entries, and the offset after the last whole line.
+    fn read(
+        &self,
+        file: usize,
+        mut offset: u64,
+        cut: bool,
+        go_on: impl Fn(u64, usize) -> bool,
+    ) -> io::Result<(Vec<(u64, Vec<Entry>)>, u64)> {
+        let mut lines = Lines::new(self.open(file)?, offset)?;
+        let (mut rows, mut count) = (Vec::new(), 0);
+        loop {
+            let entries = match lines.next()? {
+                Some(Line::Unfinished(line)) if !is_whole(line) => break,
+                Some(Line::Whole(line) | Line::Unfinished(line)) => {
+                    entries::of_line(line, &self.print((file, offset)), self.rows, cut)
+                }
+                Some(Line::Oversized) => Vec::new(),
+                None => break,
+            };
+            count += entries.len();
+            rows.push((offset, entries));
+            offset = lines.offset();
+            if !go_on(offset, count) {
+                break;
+            }
+        }
+        Ok((rows, offset))
+    }
+
+    fn open(&self, file: usize) -> io::Result<File> {
+        File::open(&self.files[file].1)
+    }
+
+    fn print(&self, (file, offset): Cursor) -> String {
+        format!("{}.{offset}", self.files[file].0)
+    }
+
+    /// A cursor must still stand between two lines, or the file was replaced.
+    fn parse(&self, cursor: &str) -> Result<Cursor, PageError> {
+        let parts = cursor.rsplit_once('.').and_then(|(name, offset)| {
+            Some((self.files.iter().position(|(known, _)| known == name)?, offset.parse::<u64>().ok()?))
+        });
+        let (file, offset) = parts.ok_or(PageError::Stale)?;
+        let mut previous = [b'\n'];
+        if offset > 0 {
+            self.open(file)?.read_exact_at(&mut previous, offset - 1).map_err(|_| PageError::Stale)?;
+        }
+        matches!(previous, [b'\n' | b'}']).then_some((file, offset)).ok_or(PageError::Stale)
+    }
+}
+
+fn is_whole(line: &[u8]) -> bool {
+    serde_json::from_slice::<serde::de::IgnoredAny>(line).is_ok()
+}
+
+/// The start of the line that holds `offset`.
+fn start_of_line(file: &File, mut offset: u64) -> io::Result<u64> {
+    let mut buffer = vec![0; 64 << 10];
+    while offset > 0 {
+        let start = offset.saturating_sub(buffer.len() as u64);
+        let piece = &mut buffer[..(offset - start) as usize];
+        file.read_exact_at(piece, start)?;
+        if let Some(at) = memchr::memrchr(b'\n', piece) {
+            return Ok(start + at as u64 + 1);
+        }
+        offset = start;
+    }
+    Ok(0)
+}
+
+/// The end of the file, less a last line that is still being written.
+fn end_of_whole_lines(file: &File) -> io::Result<u64> {
+    let start = start_of_line(file, file.metadata()?.len())?;
+    let mut lines = Lines::new(file.try_clone()?, start)?;
+    let whole = matches!(lines.next()?, Some(Line::Unfinished(line)) if is_whole(line));
+    Ok(if whole { lines.offset() } else { start })
+}
+
+pub fn subagents(sessions: &[SessionPaths]) -> Vec<Subagent> {
+    let describe = |(id, path): &(String, PathBuf)| {
+        let json = read_small_file(&path.with_extension("meta.json")).unwrap_or_default();
+        let meta = Object::parse(&json).unwrap_or_default();
+        let text = |name| meta.text(name, &mut Problems::default());
+        Subagent {
+            id: id.clone(),
+            agent_type: text("agentType"),
+            description: text("description"),
+            tool_use_id: text("toolUseId"),
+        }
+    };
+    let mut all: Vec<Subagent> = sessions.iter().flat_map(|paths| &paths.agents).map(describe).collect();
+    if sessions.iter().any(|paths| paths.has_inline_agents) {
+        let description = Some("All subagents".to_owned());
+        all.push(Subagent { id: INLINE_AGENTS.to_owned(), agent_type: None, description, tool_use_id: None });
+    }
+    all
+}

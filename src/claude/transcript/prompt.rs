@@ -1,0 +1,145 @@
+//! Tells what a person typed from what Claude Code wrote in their name.
+
+use std::sync::Arc;
+
+use crate::board::text::{opening_tag, prefix};
+
+/// A first prompt is kept up to this size.
+const MAX_PROMPT_BYTES: usize = 16 << 10;
+/// More leading blocks than this are taken as text.
+const MAX_BLOCKS: usize = 100;
+
+#[derive(Debug, PartialEq)]
+pub enum UserText<'a> {
+    /// What was typed, or what was pasted if that is all.
+    Prompt(&'a str),
+    /// A slash command with its arguments, or a shell command with its `!`.
+    Command(String),
+    CommandOutput(&'a str),
+    Interrupt,
+    /// A background command or subagent ended.
+    TaskEnded {
+        id: Option<&'a str>,
+        summary: Option<&'a str>,
+    },
+    Noise,
+}
+
+pub fn classify(text: &str) -> UserText<'_> {
+    let mut rest = text.trim();
+    let mut pasted = None;
+    for _ in 0..MAX_BLOCKS {
+        let Some(tag) = opening_tag(rest) else { break };
+        match tag {
+            "command-name" | "command-message" => {
+                let parts = [inside(rest, "command-name"), inside(rest, "command-args")];
+                return UserText::Command(parts.into_iter().flatten().collect::<Vec<_>>().join(" "));
+            }
+            "bash-input" => return UserText::Command(format!("! {}", inside(rest, tag).unwrap_or_default())),
+            "local-command-stdout" | "local-command-stderr" | "bash-stdout" | "bash-stderr" => {
+                let output = inside(rest, tag).or_else(|| inside(rest, "bash-stderr"));
+                return output.map_or(UserText::Noise, UserText::CommandOutput);
+            }
+            "task-notification" => {
+                return UserText::TaskEnded { id: inside(rest, "task-id"), summary: inside(rest, "summary") };
+            }
+            _ => {}
+        }
+        let Some((body, after)) = split_block(rest, tag) else {
+            if tag.starts_with("local-command") {
+                return UserText::Noise;
+            }
+            break;
+        };
+        if !is_added_context(tag) {
+            pasted = pasted.or(Some(body.trim()));
+        }
+        rest = after.trim_start();
+    }
+    match rest {
+        "" => pasted.filter(|text| !text.is_empty()).map_or(UserText::Noise, UserText::Prompt),
+        _ if rest.starts_with("[Request interrupted by user") => UserText::Interrupt,
+        _ if rest.starts_with("Caveat: The messages below were generated") => UserText::Noise,
+        _ => UserText::Prompt(rest),
+    }
+}
+
+/// The prompt or command in `text`, cut to size.
+pub fn real_prompt(text: &str) -> Option<Arc<str>> {
+    match classify(text) {
+        UserText::Prompt(prompt) => Some(prefix(prompt, MAX_PROMPT_BYTES).into()),
+        UserText::Command(command) => Some(prefix(&command, MAX_PROMPT_BYTES).into()),
+        _ => None,
+    }
+}
+
+/// The whole prompt as the person gave it: pasted text stays, and the tags around it go.
+pub fn as_given(text: &str) -> String {
+    let mut parts = Vec::new();
+    let mut rest = text.trim();
+    while parts.len() < MAX_BLOCKS {
+        let next = ["<pasted_content", "<system-reminder", "<ide_"].iter().filter_map(|tag| rest.find(tag)).min();
+        let block = next.and_then(|at| Some((at, opening_tag(&rest[at..])?)));
+        let Some((at, tag, (body, after))) =
+            block.and_then(|(at, tag)| Some((at, tag, split_block(&rest[at..], tag)?)))
+        else {
+            break;
+        };
+        parts.extend([&rest[..at], if is_added_context(tag) { "" } else { body }]);
+        rest = after;
+    }
+    parts.push(rest);
+    parts.iter().map(|part| part.trim()).filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
+}
+
+fn is_added_context(tag: &str) -> bool {
+    ["system-", "ide_", "local-command", "user-", "session-", "command-"].iter().any(|start| tag.starts_with(start))
+}
+
+/// For text that opens with `tag`: the block's body, and what follows the block.
+fn split_block<'a>(text: &'a str, tag: &str) -> Option<(&'a str, &'a str)> {
+    let (_, rest) = text.split_once('>')?;
+    let (body, closing) = rest.split_once(&format!("</{tag}"))?;
+    Some((body, closing.split_once('>')?.1))
+}
+
+fn inside<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
+    let start = text.find(&format!("<{tag}>"))?;
+    Some(split_block(&text[start..], tag)?.0.trim()).filter(|body| !body.is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{UserText, as_given, classify};
+
+    #[test]
+    fn each_kind_of_user_text_is_told_apart() {
+        let cases = [
+            ("Fix the login", UserText::Prompt("Fix the login")),
+            ("<div> is off centre", UserText::Prompt("<div> is off centre")),
+            ("<date-picker> never closes", UserText::Prompt("<date-picker> never closes")),
+            ("<pasted_content id=\"1\">\nlog\n</pasted_content id=\"1\">\nWhy?", UserText::Prompt("Why?")),
+            ("<pasted_content id=\"1\">\nall pasted\n</pasted_content>", UserText::Prompt("all pasted")),
+            ("<ide_opened_file>a.rs</ide_opened_file> Explain", UserText::Prompt("Explain")),
+            ("<system-reminder>x</system-reminder>", UserText::Noise),
+            ("<local-command-caveat>Caveat: cut", UserText::Noise),
+            (
+                "<command-message>r</command-message><command-name>/review</command-name><command-args>7</command-args>",
+                UserText::Command("/review 7".into()),
+            ),
+            ("<bash-input>ls</bash-input>", UserText::Command("! ls".into())),
+            ("<bash-stdout></bash-stdout><bash-stderr>no</bash-stderr>", UserText::CommandOutput("no")),
+            ("[Request interrupted by user for tool use]", UserText::Interrupt),
+            ("<task-notification><task-id>a1</task-id>", UserText::TaskEnded { id: Some("a1"), summary: None }),
+        ];
+        for (text, expected) in cases {
+            assert_eq!(classify(text), expected, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_conversation_shows_pasted_text_and_hides_added_context() {
+        let text = "See <pasted_content id=\"1\">\nlog\n</pasted_content> why?<system-reminder>x</system-reminder>";
+        assert_eq!(as_given(text), "See\nlog\nwhy?");
+    }
+}

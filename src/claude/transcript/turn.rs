@@ -1,0 +1,118 @@
+//! Follows the latest turn of a transcript, row by row.
+
+use serde::{Deserialize, Serialize};
+
+use super::tool;
+use crate::board::Time;
+use crate::board::observed::{Stage, Tool, Turn};
+use crate::board::text::{one_line, prefix};
+use crate::claude::DETAIL_CHARS;
+
+/// More unanswered calls than this mean that results were lost, so the oldest are forgotten.
+const MAX_OPEN_CALLS: usize = 64;
+/// A larger input waits as its label alone.
+const MAX_INPUT_BYTES: usize = 16 << 10;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct TurnTracker {
+    turn: Option<Turn>,
+    calls: Vec<Call>,
+    last_message: u64,
+}
+
+/// Nearly every call is answered at once, so its label is only worked out if it is still open when someone looks.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+struct Call {
+    id: String,
+    name: String,
+    input: Input,
+    at: Time,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+enum Input {
+    Json(String),
+    Label(String),
+}
+
+impl TurnTracker {
+    pub fn turn(&self, dir: Option<&str>) -> Option<Turn> {
+        let call = self.calls.iter().find(|call| tool::asks(&call.name).is_some()).or(self.calls.first());
+        let tool = call.map(|call| Tool {
+            id: call.id.clone(),
+            label: match &call.input {
+                Input::Json(input) => tool::label(&call.name, input, dir),
+                Input::Label(label) => label.clone(),
+            },
+            asks: tool::asks(&call.name),
+            at: call.at,
+        });
+        let turn = self.turn.as_ref()?;
+        Some(Turn { tool, said: turn.said.as_deref().map(plain_line), ..turn.clone() })
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.turn.as_ref().is_some_and(|turn| turn.stage.is_open())
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.turn.as_ref().is_some_and(|turn| turn.stage == Stage::Running)
+    }
+
+    pub fn start(&mut self, at: Time) {
+        self.calls.clear();
+        self.turn = Some(Turn { started_at: at, at, ..Turn::default() });
+    }
+
+    /// A message that follows a finished turn opens another, as after a slash command or a Stop hook's feedback.
+    pub fn message(&mut self, message: u64, at: Time) {
+        if message != std::mem::replace(&mut self.last_message, message) {
+            if !self.is_open() {
+                self.start(at);
+            }
+            // Claude only goes on once every call has its result.
+            self.calls.clear();
+        }
+        self.advance(Stage::Running, at);
+    }
+
+    pub fn say(&mut self, text: &str) {
+        if let Some(turn) = &mut self.turn {
+            turn.said = Some(prefix(text.trim_start(), DETAIL_CHARS * 4 + 4).to_owned());
+        }
+    }
+
+    pub fn call(&mut self, id: String, name: String, input: &str, at: Time) {
+        if self.calls.len() == MAX_OPEN_CALLS {
+            self.calls.remove(0);
+        }
+        let input = if input.len() <= MAX_INPUT_BYTES {
+            Input::Json(input.to_owned())
+        } else {
+            Input::Label(tool::label(&name, input, None))
+        };
+        self.calls.push(Call { id, name, input, at });
+    }
+
+    /// Returns the name of the tool that was answered.
+    pub fn result(&mut self, id: &str, at: Time) -> Option<String> {
+        let call = self.calls.remove(self.calls.iter().position(|call| call.id == id)?);
+        self.advance(Stage::Running, at);
+        Some(call.name)
+    }
+
+    pub fn advance(&mut self, stage: Stage, at: Time) {
+        if let Some(turn) = &mut self.turn {
+            (turn.stage, turn.at) = (stage, at);
+        }
+        if !stage.is_open() {
+            self.calls.clear();
+        }
+    }
+}
+
+/// Markdown's marks only get in the way in one line.
+fn plain_line(markdown: &str) -> String {
+    let lines = markdown.lines().filter(|line| !line.starts_with("```")).map(|line| line.trim_start_matches('#'));
+    one_line(&lines.collect::<Vec<_>>().join(" ").replace("**", "").replace('`', ""), DETAIL_CHARS)
+}

@@ -1,0 +1,145 @@
+//! Gets a command its API: the running server's, or that of an engine in this process.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use async_trait::async_trait;
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::output::{self, Outcome};
+use crate::api::wire::{BoardStatus, SourceState};
+use crate::api::{Backend, Client, ServerFile};
+use crate::config::{Lock, Places, Source};
+use crate::error::{Error, ErrorKind, Result};
+
+/// Another command holds the lock for as long as its scan takes.
+const LOCK_LIMIT: Duration = Duration::from_secs(120);
+const PROBE_LIMIT: Duration = Duration::from_secs(10);
+const QUIET_START: Duration = Duration::from_millis(300);
+
+pub struct Launch {
+    pub places: Places,
+    pub sources: Vec<Source>,
+    pub lock: Option<Lock>,
+    pub serves: bool,
+    pub demo: bool,
+}
+
+#[async_trait]
+pub trait Launcher: Sync {
+    async fn launch(&self, launch: Launch) -> Result<Arc<dyn Backend>>;
+    /// Fills two config directories, and keeps changing them until the task is aborted.
+    fn play_demo(&self, local: &Path, remote: &Path) -> Result<tokio::task::JoinHandle<()>>;
+}
+
+pub enum Writer {
+    ThisProcess(Lock),
+    Server(ServerFile),
+}
+
+/// Takes the lock, or finds the server that holds it.
+pub async fn find_writer(places: &Places) -> Result<Writer> {
+    let started = Instant::now();
+    while started.elapsed() < LOCK_LIMIT {
+        if let Some(lock) = places.try_lock()? {
+            return Ok(Writer::ThisProcess(lock));
+        }
+        if let Some(server) = ServerFile::read(places) {
+            match tokio::time::timeout(PROBE_LIMIT, Client::remote(server.clone())?.status()).await {
+                Ok(Ok(_)) => return Ok(Writer::Server(server)),
+                // It is on its way out, and the lock will soon be free.
+                Ok(Err(_)) if started.elapsed() < PROBE_LIMIT => {}
+                _ => {
+                    let message = format!("The server at {} does not answer", server.url);
+                    return Err(Error::new(
+                        ErrorKind::Unavailable,
+                        message,
+                        format!("Resume or stop it. Its process is {}.", server.pid),
+                    ));
+                }
+            }
+        }
+        tokio::time::sleep(Duration::from_millis(15)).await;
+    }
+    let message = format!("Another andon has been using {} for two minutes", places.data_dir.display());
+    Err(Error::new(ErrorKind::Conflict, message, "Wait for it, or stop it."))
+}
+
+/// Runs `work` once every source has been read or has failed. With `sources`, nothing that is stored changes.
+pub async fn with_client(
+    launcher: &dyn Launcher,
+    sources: Vec<Source>,
+    work: impl AsyncFnOnce(&Client) -> Outcome,
+) -> Outcome {
+    let places = Places::from_env()?;
+    let lock = match sources.is_empty() {
+        false => None,
+        true => match find_writer(&places).await? {
+            Writer::ThisProcess(lock) => Some(lock),
+            Writer::Server(server) => {
+                let client = Client::remote(server)?;
+                report_trouble(&wait_for_scan(&client).await?);
+                return work(&client).await;
+            }
+        },
+    };
+    let backend = launcher.launch(Launch { places, sources, lock, serves: false, demo: false }).await?;
+    let client = Client::in_memory(backend.clone());
+    let outcome = async {
+        report_trouble(&wait_for_scan(&client).await?);
+        work(&client).await
+    };
+    let outcome = outcome.await;
+    backend.stop().await;
+    outcome
+}
+
+pub async fn wait_for_scan(client: &Client) -> Result<BoardStatus> {
+    let started = Instant::now();
+    let mut bar: Option<ProgressBar> = None;
+    loop {
+        let status = client.status().await?;
+        if status.sources.iter().all(|source| source.state != SourceState::Scanning) {
+            bar.inspect(|bar| bar.finish_and_clear());
+            return Ok(status);
+        }
+        if started.elapsed() > QUIET_START {
+            let bar = bar.get_or_insert_with(|| {
+                let style =
+                    ProgressStyle::with_template("Reading sessions, newest first {wide_bar} {bytes} of {total_bytes}");
+                ProgressBar::new(0).with_style(style.expect("the template is valid"))
+            });
+            let all = status.sources.iter().filter_map(|source| source.progress);
+            bar.set_length(all.clone().map(|progress| progress.bytes_total).sum());
+            bar.set_position(all.map(|progress| progress.bytes_read).sum());
+        }
+        tokio::time::sleep((started.elapsed() / 40).clamp(Duration::from_millis(1), Duration::from_millis(100))).await;
+    }
+}
+
+pub fn report_trouble(status: &BoardStatus) {
+    for warning in &status.warnings {
+        output::warn(&warning.message, &warning.hint);
+    }
+    for source in &status.sources {
+        let (name, dir) = (&source.name, &source.dir);
+        match source.state {
+            SourceState::Unreachable => {
+                output::warn(
+                    &format!("{dir} does not answer, so the cards of {name} may be old"),
+                    "Check its mount and permissions.",
+                );
+            }
+            SourceState::Missing if source.mounted => output::warn(
+                &format!("{dir} does not exist or holds none of Claude Code's files"),
+                "A source is a config directory such as ~/.claude, with projects/ or jobs/ in it.",
+            ),
+            SourceState::Missing if status.sources.len() == 1 => output::warn(
+                &format!("There are no Claude Code sessions in {dir}"),
+                "Run `claude`, or set CLAUDE_CONFIG_DIR if it keeps them elsewhere. `andon demo` shows an example.",
+            ),
+            _ => {}
+        }
+    }
+}

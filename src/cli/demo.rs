@@ -1,0 +1,23 @@
+//! `andon demo`: the real board over generated files, in a temporary folder that is removed afterwards.
+
+use super::output::Outcome;
+use super::serve::{self, Listening};
+use super::{Launch, Launcher};
+use crate::config::{Places, Source};
+use crate::error::Error;
+
+pub async fn run(mut listening: Listening, launcher: &dyn Launcher) -> Outcome {
+    let folder = tempfile::Builder::new().prefix("andon-demo-").tempdir();
+    let folder = folder.map_err(|cause| Error::file("create a folder in", &std::env::temp_dir(), cause))?;
+    let places = Places::under(&folder.path().join("andon"), folder.path().join("laptop"));
+    let remote = Source { name: "build-box".to_owned(), dir: folder.path().join("build-box") };
+    let playing = launcher.play_demo(&places.claude_dir, &remote.dir)?;
+
+    // The default port is the real board's.
+    listening.port = listening.port.or(Some(0));
+    let launch = Launch { lock: places.try_lock()?, places, sources: vec![remote], serves: true, demo: true };
+    let outcome = serve::serve(launch, listening, launcher).await;
+    playing.abort();
+    _ = playing.await;
+    outcome
+}

@@ -1,0 +1,71 @@
+//! `andon list`.
+
+use std::io::{self, Write};
+
+use unicode_width::UnicodeWidthStr;
+
+use super::output::{self, DIM, Format, Outcome, fit};
+use super::{Launcher, Sources, connect};
+use crate::api::wire::{Card, CardQuery};
+
+/// `card_`, five characters of time and enough of the rest to tell cards apart.
+const SHORT_ID: usize = 15;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Add the archive
+    #[arg(long)]
+    all: bool,
+    #[command(flatten)]
+    sources: Sources,
+    #[command(flatten)]
+    format: Format,
+}
+
+pub async fn run(arguments: Arguments, launcher: &dyn Launcher) -> Outcome {
+    let Arguments { all, sources, format } = arguments;
+    connect::with_client(launcher, sources.sources, async |client| {
+        let cards = client.cards(&CardQuery { all: Some(all), ..CardQuery::default() }).await?;
+        format.print(&cards, |out| table(out, &cards, all))
+    })
+    .await
+}
+
+fn table(out: &mut dyn Write, cards: &[Card], all: bool) -> io::Result<()> {
+    if cards.is_empty() {
+        let advice = if all { "" } else { " `andon list --all` adds the archive." };
+        return writeln!(out, "No cards.{advice}");
+    }
+    let standing = |card: &Card| output::standing(card.column, card.reason);
+    let widest =
+        |text: &dyn Fn(&Card) -> String| cards.iter().map(|card| text(card).width()).max().unwrap_or(0).clamp(7, 24);
+    let (status_width, place_width) = (widest(&standing), widest(&output::whereabouts));
+    let title_width = output::terminal_width()
+        .map_or(200, |width| width.saturating_sub(SHORT_ID + status_width + place_width + 14).max(16));
+
+    writeln!(
+        out,
+        "{DIM}{:SHORT_ID$}  {:status_width$}  {:>4}  {:place_width$}    TITLE{DIM:#}",
+        "CARD", "COLUMN", "FOR", "PROJECT"
+    )?;
+    for card in cards {
+        let (style, id) = (output::status_style(card), output::take_cells(card.id.as_str(), SHORT_ID));
+        let (status, place) = (fit(&standing(card), status_width), fit(&output::whereabouts(card), place_width));
+        let (age, title) = (output::age(card.since), fit(&card.title, title_width));
+        writeln!(
+            out,
+            "{DIM}{id}{DIM:#}  {style}{status}{style:#}  {age:>4}  {place}  {} {}",
+            mark(card),
+            title.trim_end()
+        )?;
+    }
+    Ok(())
+}
+
+pub fn mark(card: &Card) -> char {
+    match (card.needs_you, card.pinned) {
+        (true, _) => '●',
+        (_, true) => '▲',
+        _ => ' ',
+    }
+}

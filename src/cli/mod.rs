@@ -1,0 +1,113 @@
+//! The command line: a client of the API, with one file for each command.
+
+mod board;
+mod connect;
+mod demo;
+mod doctor;
+mod edit;
+mod list;
+mod output;
+mod serve;
+mod show;
+mod transcript;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+pub use self::connect::{Launch, Launcher};
+use self::output::{Failure, Format, Outcome};
+use crate::board::{Column, Edit};
+use crate::config::Source;
+
+/// A live board of every Claude Code session. With no command, it serves the board and opens the browser.
+#[derive(Parser)]
+#[command(version, args_conflicts_with_subcommands = true)]
+#[command(after_help = "CARD is an id, a unique prefix of one, a session id, a job id or a unique title.")]
+struct CommandLine {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    serve: serve::Arguments,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Serve the board on this machine
+    Serve(serve::Arguments),
+    /// List the cards
+    List(list::Arguments),
+    /// Print the board's columns
+    Board(board::Arguments),
+    /// Show one card, with its evidence and its timeline
+    Show(show::Arguments),
+    /// Print a card's conversation
+    Transcript(transcript::Arguments),
+    /// Keep a card at the top of its column, and out of the archive
+    Pin(edit::Target),
+    /// Remove a card's pin
+    Unpin(edit::Target),
+    /// Give a card a title
+    Rename {
+        #[command(flatten)]
+        target: edit::Target,
+        /// The new title. An empty one gives the automatic title back
+        title: String,
+    },
+    /// Put a card in a column, until its work goes on
+    Move {
+        #[command(flatten)]
+        target: edit::Target,
+        /// backlog, in_progress, waiting, in_review, done or archive
+        #[arg(value_parser = edit::parse_column)]
+        column: Column,
+    },
+    /// Take a card off the board, until its work goes on. Nothing is deleted
+    Archive(edit::Target),
+    /// Put an archived or moved card back
+    Restore(edit::Target),
+    /// Check the set-up, and count what could not be read
+    Doctor(doctor::Arguments),
+    /// Show a moving board made of generated files
+    Demo(serve::Listening),
+    /// Print the API's OpenAPI document
+    Openapi,
+}
+
+#[derive(clap::Args)]
+struct Sources {
+    /// Also read this mounted or copied Claude Code config directory, as machine NAME
+    #[arg(long = "source", value_name = "NAME=DIR")]
+    sources: Vec<Source>,
+}
+
+pub fn main(launcher: &dyn Launcher) -> ExitCode {
+    let arguments = CommandLine::parse();
+    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build();
+    let outcome = runtime.map_err(Failure::from).and_then(|runtime| {
+        let outcome = runtime.block_on(run(arguments.command.unwrap_or(Command::Serve(arguments.serve)), launcher));
+        // A thread may be stuck on a hung mount, and must not hold up the exit.
+        runtime.shutdown_background();
+        outcome
+    });
+    output::conclude(outcome)
+}
+
+async fn run(command: Command, launcher: &dyn Launcher) -> Outcome {
+    match command {
+        Command::Serve(arguments) => serve::run(arguments, launcher).await,
+        Command::List(arguments) => list::run(arguments, launcher).await,
+        Command::Board(arguments) => board::run(arguments, launcher).await,
+        Command::Show(arguments) => show::run(arguments, launcher).await,
+        Command::Transcript(arguments) => transcript::run(arguments, launcher).await,
+        Command::Pin(target) => edit::run(target, Edit::Pin, launcher).await,
+        Command::Unpin(target) => edit::run(target, Edit::Unpin, launcher).await,
+        Command::Rename { target, title } => edit::run(target, Edit::Rename { title }, launcher).await,
+        Command::Move { target, column } => edit::run(target, Edit::Move { column }, launcher).await,
+        Command::Archive(target) => edit::run(target, Edit::Archive, launcher).await,
+        Command::Restore(target) => edit::run(target, Edit::Restore, launcher).await,
+        Command::Doctor(arguments) => doctor::run(arguments, launcher).await,
+        Command::Demo(listening) => demo::run(listening, launcher).await,
+        Command::Openapi => Format::print_json(&crate::api::openapi()),
+    }
+}

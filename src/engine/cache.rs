@@ -1,0 +1,40 @@
+//! Keeps a scanner's memory between runs. It may be deleted at any time, and anything wrong with it means a full scan.
+
+use std::path::{Path, PathBuf};
+
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use crate::claude::scan::Memory;
+use crate::config::write_private;
+
+pub struct Cache {
+    path: PathBuf,
+    /// Ties the checksum to this build's readers and to one directory.
+    seed: u64,
+}
+
+impl Cache {
+    pub fn new(cache_dir: &Path, source: &str, dir: &Path) -> Self {
+        let identity = format!("{}{}", env!("ANDON_READER_VERSION"), dir.display());
+        Self {
+            path: cache_dir.join(format!("scan-{:016x}.bin", xxh3_64(source.as_bytes()))),
+            seed: xxh3_64(identity.as_bytes()),
+        }
+    }
+
+    pub fn load(&self) -> Option<Memory> {
+        let bytes = std::fs::read(&self.path).ok()?;
+        let (body, checksum) = bytes.split_last_chunk()?;
+        (xxh3_64_with_seed(body, self.seed).to_le_bytes() == *checksum).then(|| postcard::from_bytes(body).ok())?
+    }
+
+    pub fn save(&self, memory: &Memory) {
+        let saved = postcard::to_stdvec(memory).map_err(|cause| cause.to_string()).and_then(|mut bytes| {
+            bytes.extend(xxh3_64_with_seed(&bytes, self.seed).to_le_bytes());
+            write_private(&self.path, &bytes).map_err(|error| error.message)
+        });
+        if let Err(cause) = saved {
+            tracing::info!("The next start will read everything again. {cause}");
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! Keeps up with the tmux pane of each terminal session, and reads its screen where nothing else shows a dialog.
+
+use std::collections::{BTreeMap, HashMap};
+use std::time::{Duration, Instant};
+
+use crate::board::observed::{Delta, Pane};
+use crate::claude::screen;
+use crate::host::process;
+use crate::host::tmux::{self, TmuxPane};
+
+/// A pane's name changes only when a person renames or moves it.
+const RELIST_INTERVAL: Duration = Duration::from_secs(30);
+/// With many screens to read, each is read less often.
+const CAPTURE_SHARE: u32 = 20;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Wanted {
+    pub process: String,
+    pub pid: u32,
+    /// The tool call that it may be showing a dialog for.
+    pub call: Option<String>,
+}
+
+#[derive(Default)]
+pub struct Terminals {
+    wanted: Vec<Wanted>,
+    /// By process. The value is `None` for one that is known to be outside tmux.
+    found: HashMap<String, Option<TmuxPane>>,
+    reported: BTreeMap<String, Pane>,
+    next_listing: Option<Instant>,
+    next_capture: Option<Instant>,
+}
+
+impl Terminals {
+    pub async fn look(&mut self, wanted: Option<Vec<Wanted>>) -> Delta<Pane> {
+        let now = Instant::now();
+        let has_newcomer = wanted.iter().flatten().any(|new| !self.wanted.iter().any(|old| old.process == new.process));
+        if let Some(wanted) = wanted {
+            self.found.retain(|process, _| wanted.iter().any(|wanted| wanted.process == *process));
+            self.wanted = wanted;
+        }
+        let is_round = self.next_listing.is_none_or(|due| now >= due);
+        if has_newcomer || is_round {
+            self.find_panes(is_round).await;
+        }
+        if is_round {
+            self.next_listing = Some(now + RELIST_INTERVAL);
+        }
+
+        let (started, may_capture) = (Instant::now(), has_newcomer || self.next_capture.is_none_or(|due| now >= due));
+        let mut panes = BTreeMap::new();
+        for Wanted { process, call, .. } in &self.wanted {
+            let Some(pane) = self.found.get(process) else { continue };
+            let mut dialog_for =
+                self.reported.get(process).and_then(|pane| pane.dialog_for.clone()).filter(|_| call.is_some());
+            if let Some(pane) = pane.as_ref().filter(|_| may_capture && call.is_some())
+                && let Ok(text) = tmux::screen(pane).await
+            {
+                dialog_for = call.clone().filter(|_| screen::shows_permission_dialog(&text));
+            }
+            let terminal = pane.as_ref().map(|pane| pane.name.clone());
+            panes.insert(process.clone(), Pane { process: process.clone(), terminal, dialog_for });
+        }
+        if may_capture {
+            self.next_capture = Some(now + started.elapsed() * CAPTURE_SHARE);
+        }
+        let delta = Delta::between(&self.reported, &panes);
+        self.reported = panes;
+        delta
+    }
+
+    /// Where a listing fails, what was known stands.
+    async fn find_panes(&mut self, again: bool) {
+        let mut listings: HashMap<String, Option<Vec<TmuxPane>>> = HashMap::new();
+        for wanted in &self.wanted {
+            let (socket, owners) = match self.found.get(&wanted.process) {
+                Some(Some(pane)) if again => (Some(pane.socket.clone()), vec![pane.pid]),
+                Some(_) => continue,
+                None => match tmux::socket_of(wanted.pid) {
+                    // The variable is also inherited by what is started from a pane and runs elsewhere, such as an editor.
+                    Some(socket) => (socket, process::lineage(wanted.pid)),
+                    None => continue,
+                },
+            };
+            let Some(socket) = socket else {
+                self.found.insert(wanted.process.clone(), None);
+                continue;
+            };
+            if !listings.contains_key(&socket) {
+                listings.insert(socket.clone(), tmux::panes(&socket).await.ok());
+            }
+            if let Some(Some(panes)) = listings.get(&socket) {
+                self.found
+                    .insert(wanted.process.clone(), panes.iter().find(|pane| owners.contains(&pane.pid)).cloned());
+            }
+        }
+    }
+}

@@ -1,0 +1,8 @@
+//! Other programs on this machine. They get argument arrays, never a shell line, and each has a time limit.
+
+pub mod git;
+pub mod process;
+mod program;
+pub mod tmux;
+
+pub use program::{RunError, run};

@@ -1,0 +1,69 @@
+//! Asks the system about processes. This is the seam between Linux, which has `/proc`, and macOS.
+
+use std::ffi::OsString;
+use std::time::Duration;
+
+use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System, UpdateKind};
+
+use crate::board::Time;
+
+const MAX_ANCESTORS: usize = 64;
+
+/// Whether the process that was written down at `recorded_at` still runs, and its pid has not gone to another.
+pub fn is_alive(pid: u32, start_ticks: Option<&str>, recorded_at: Time) -> bool {
+    match start_ticks.filter(|_| cfg!(target_os = "linux")) {
+        Some(ticks) => start_ticks_of(pid).is_some_and(|actual| actual == ticks),
+        None => was_running_at(pid, recorded_at),
+    }
+}
+
+fn start_ticks_of(pid: u32) -> Option<String> {
+    let stat = std::fs::read(format!("/proc/{pid}/stat")).ok()?;
+    // The name, in brackets, may hold anything. The state follows it, and the start time is 19 fields on.
+    let stat = String::from_utf8_lossy(&stat);
+    let mut fields = stat.rsplit_once(')')?.1.split_whitespace();
+    fields.next().filter(|state| !matches!(*state, "Z" | "X"))?;
+    fields.nth(18).map(str::to_owned)
+}
+
+/// A process that took over the pid must have started after the first one was written down.
+fn was_running_at(pid: u32, time: Time) -> bool {
+    let rounding = Duration::from_secs(2);
+    inspect(pid, ProcessRefreshKind::nothing(), |process| {
+        let started_at = Time::from_millis(i64::try_from(process.start_time() * 1000).unwrap_or(i64::MAX));
+        process.status() != ProcessStatus::Zombie && (time == Time::default() || started_at <= time + rounding)
+    })
+    .unwrap_or(false)
+}
+
+/// One variable of a process. The outer `None` means that its environment cannot be read.
+pub fn variable(pid: u32, name: &str) -> Option<Option<String>> {
+    let value = |entry: &OsString| Some(entry.to_str()?.strip_prefix(name)?.strip_prefix('=')?.to_owned());
+    let read =
+        |process: &sysinfo::Process| (!process.environ().is_empty()).then(|| process.environ().iter().find_map(value));
+    inspect(pid, ProcessRefreshKind::nothing().with_environ(UpdateKind::Always), read)?
+}
+
+/// The process itself, its parent, and so on.
+pub fn lineage(pid: u32) -> Vec<u32> {
+    let parent = |pid: &u32| inspect(*pid, ProcessRefreshKind::nothing(), sysinfo::Process::parent)?.map(Pid::as_u32);
+    std::iter::successors(Some(pid), parent).take(MAX_ANCESTORS).collect()
+}
+
+fn inspect<T>(pid: u32, what: ProcessRefreshKind, read: impl FnOnce(&sysinfo::Process) -> T) -> Option<T> {
+    let (mut system, pid) = (System::new().ok()?, Pid::from_u32(pid));
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, what.without_tasks());
+    system.process(pid).map(read)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn without_start_ticks_a_reused_pid_is_told_by_its_start_time() {
+        let now = Time::from(jiff::Timestamp::now());
+        assert!(is_alive(std::process::id(), None, now));
+        assert!(!is_alive(std::process::id(), None, Time::from_millis(now.millis() - 86_400_000)));
+    }
+}

@@ -1,0 +1,50 @@
+//! What must outlive the process: cards, their timelines and the requests that were carried out, in SQLite.
+
+mod open;
+mod read;
+mod write;
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use sqlx::SqlitePool;
+
+use crate::board::{Facts, Status};
+use crate::error::{Error, ErrorKind};
+
+#[derive(Clone)]
+pub struct Store {
+    pool: SqlitePool,
+    path: PathBuf,
+}
+
+/// The part of a card that is worked out from the evidence.
+#[derive(Default, Serialize, Deserialize)]
+struct View<F = Facts, S = Status> {
+    facts: F,
+    status: S,
+}
+
+impl Store {
+    /// Folds the write-ahead log back into the one file.
+    pub async fn close(&self) {
+        self.pool.close().await;
+    }
+
+    fn failure(&self, verb: &str, cause: &sqlx::Error) -> Error {
+        failure(&self.path, verb, cause)
+    }
+}
+
+fn failure(path: &std::path::Path, verb: &str, cause: &sqlx::Error) -> Error {
+    const CORRUPT: i32 = 11;
+    const NOT_A_DATABASE: i32 = 26;
+    let code = cause.as_database_error().and_then(|error| error.code()?.parse::<i32>().ok()).map(|code| code & 0xff);
+    let text = cause.as_database_error().map_or_else(|| cause.to_string(), |error| error.message().to_owned());
+    if matches!(code, Some(CORRUPT | NOT_A_DATABASE)) || matches!(cause, sqlx::Error::Decode(_)) {
+        let hint =
+            "Restore it from a backup, or move it aside to start anew. Cards come back; pins, titles and moves do not.";
+        return Error::new(ErrorKind::Unavailable, format!("The store {} is damaged: {text}", path.display()), hint);
+    }
+    Error::file(verb, path, text)
+}

@@ -1,0 +1,69 @@
+//! Reads the store.
+
+use serde::de::DeserializeOwned;
+use sqlx::Row;
+use sqlx::sqlite::SqliteRow;
+
+use super::{Store, View};
+use crate::board::{Card, CardId, Stored, Time, TimelineEntry};
+use crate::error::Result;
+
+/// A timeline is shown from this many entries before its end.
+const TIMELINE_ENTRIES: i64 = 1000;
+
+impl Store {
+    pub async fn load(&self) -> Result<Stored> {
+        let read = async {
+            let mut snapshot = self.pool.begin().await?;
+            let cards = sqlx::query("SELECT id, machine, created_at, seq, links, choices, view FROM cards");
+            let cards = cards.try_map(|row: SqliteRow| card(&row)).fetch_all(&mut *snapshot).await?;
+            let machines: Vec<String> =
+                sqlx::query_scalar("SELECT name FROM scanned_machines").fetch_all(&mut *snapshot).await?;
+            let seq: i64 = sqlx::query_scalar("SELECT seq FROM sequence").fetch_one(&mut *snapshot).await?;
+            snapshot.commit().await?;
+            Ok(Stored { cards, scanned_machines: machines.into_iter().collect(), seq: seq.cast_unsigned() })
+        };
+        read.await.map_err(|cause| self.failure("read", &cause))
+    }
+
+    /// Oldest first.
+    pub async fn timeline(&self, card: &CardId) -> Result<Vec<TimelineEntry>> {
+        let query = sqlx::query("SELECT entry FROM timeline WHERE card_id = ? ORDER BY id DESC LIMIT ?");
+        let rows = query
+            .bind(card.as_str())
+            .bind(TIMELINE_ENTRIES)
+            .try_map(|row: SqliteRow| json(&row, 0))
+            .fetch_all(&self.pool);
+        let mut entries: Vec<TimelineEntry> = rows.await.map_err(|cause| self.failure("read", &cause))?;
+        entries.reverse();
+        Ok(entries)
+    }
+
+    pub async fn has_carried_out(&self, request: &str, card: &CardId) -> Result<bool> {
+        let query = sqlx::query_scalar("SELECT count(*) > 0 FROM requests WHERE id = ? AND card_id = ?");
+        query
+            .bind(request)
+            .bind(card.as_str())
+            .fetch_one(&self.pool)
+            .await
+            .map_err(|cause| self.failure("read", &cause))
+    }
+}
+
+fn card(row: &SqliteRow) -> sqlx::Result<Card> {
+    let view: View = json(row, 6).unwrap_or_default();
+    Ok(Card {
+        id: row.try_get::<String, _>(0)?.into(),
+        machine: row.try_get(1)?,
+        created_at: Time::from_millis(row.try_get(2)?),
+        seq: row.try_get::<i64, _>(3)?.cast_unsigned(),
+        links: json(row, 4)?,
+        choices: json(row, 5)?,
+        facts: view.facts,
+        status: view.status,
+    })
+}
+
+fn json<T: DeserializeOwned>(row: &SqliteRow, column: usize) -> sqlx::Result<T> {
+    serde_json::from_str(row.try_get(column)?).map_err(|cause| sqlx::Error::Decode(cause.into()))
+}
