@@ -59,7 +59,7 @@ export function CardMenu({ card: opened, x, y, align, movesOnly }: Extract<Overl
     const chosen = [...controls, ...moves].find(({ key }) => key === bindingOf(event.nativeEvent));
     if (chosen) choose(event, chosen.run);
   }
-  const item = ({ label, key, icon, run }: (typeof moves)[number]) => (
+  const item = ({ label, key, icon, run }: (typeof controls)[number]) => (
     <Menu.Item key={label} className="menu-item" aria-label={label} onSelect={(event) => choose(event, run)}>
       {icon}
       {label}

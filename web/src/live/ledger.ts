@@ -58,7 +58,7 @@ function predict(card: Card, edit: Edit): Card {
     case "rename":
       return edit.title ? { ...card, title: edit.title, renamed: true } : card;
     case "move":
-      return card.blocked ? card : { ...card, column: edit.column, reason: null };
+      return card.blocked ? card : { ...card, column: edit.column, reason: null, moved_by_hand: true };
     case "archive":
       return card.blocked ? card : { ...card, column: "archive", reason: null, needs_you: false };
     case "restore":
