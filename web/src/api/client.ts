@@ -41,8 +41,8 @@ export const api = {
       client.GET("/api/cards/{card}/conversation/{entry}", { params: { path: { card, entry }, query: { agent } } }),
     ),
   edit: (card: string, body: Edit) => {
-    const headers = { "Idempotency-Key": newUuid() };
-    const send = () => client.POST("/api/cards/{card}/edits", { params: { path: { card } }, headers, body });
+    const params = { path: { card }, header: { "Idempotency-Key": newUuid() } };
+    const send = () => client.POST("/api/cards/{card}/edits", { params, body });
     // The key makes a second try harmless when the first answer was lost.
     return unwrap(send().catch(send));
   },

@@ -26,9 +26,9 @@ export function Header() {
     <header className="header">
       <span className="brand">
         <img src="/icon.svg" alt="" width={20} height={20} />
-        <span className="wide-only">andon</span>
+        <span className="roomy-only">andon</span>
         {demo && (
-          <span className="chip wide-only" title="These cards come from generated files.">
+          <span className="chip roomy-only" title="These cards come from generated files.">
             Demo
           </span>
         )}
@@ -77,7 +77,7 @@ function Pages() {
   return (
     <nav className="pages" aria-label="Pages">
       <Link className="tab" to={{ page: "board", card: "" }} aria-current={page === "board" && "page"}>
-        <Columns3 className="wide-only" />
+        <Columns3 className="roomy-only" />
         Board
       </Link>
       <Link
@@ -87,7 +87,7 @@ function Pages() {
         to={{ page: "archive", card: "" }}
         aria-current={page === "archive" && "page"}
       >
-        <Archive className="wide-only" />
+        <Archive className="roomy-only" />
         Archive
         {archived > 0 && <span className="count wide-only">{compactNumber(archived)}</span>}
       </Link>

@@ -67,10 +67,16 @@ export function Marks({ card }: { card: Card }) {
   );
 }
 
+/** Claude Code starts some details with the very words that stand above them, as in "rate limited · …". */
+function withoutLabel(label: string, detail: string): string {
+  const lead = `${label} · `.toLowerCase();
+  return detail.toLowerCase().startsWith(lead) ? detail.slice(lead.length) : detail;
+}
+
 /** What is happening now. What a card asks, or what went wrong, stands out from the rest. */
 export function Now({ card }: { card: Card }) {
   const { label, tone } = lookOf(card);
-  const detail = card.detail && relativeTo(card.worktree ?? card.project, card.detail);
+  const detail = card.detail && withoutLabel(label, relativeTo(card.worktree ?? card.project, card.detail));
   if (needsApproval(card) || tone === "wrong") {
     return (
       <p className="callout" data-callout={tone}>

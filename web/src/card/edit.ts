@@ -22,15 +22,17 @@ function wayBack(before: Card, after: Card): Edit | undefined {
 function reportMove(before: Card, after: Card, edit: Edit) {
   const asked = edit.type === "move" ? edit.column : edit.type === "archive" ? "archive" : after.column;
   const place = COLUMNS[after.column].label;
+  const back = wayBack(before, after);
+  const undo = back && (() => void attempt(after, back));
   if (asked !== after.column) {
     const hint = after.blocked ? `It goes to ${COLUMNS[asked].label} once it is answered.` : after.evidence.text;
-    return toast({ text: `${named(after)} stays in ${place}.`, hint });
+    return toast({ text: `${named(after)} stays in ${place}.`, hint, undo });
   }
-  const back = wayBack(before, after);
+
   const verb = before.column === "archive" ? "Restored" : "Moved";
   toast({
     text: asked === "archive" ? `Archived ${named(after)}` : `${verb} ${named(after)} to ${place}`,
-    undo: back && (() => void attempt(after, back)),
+    undo,
   });
 }
 

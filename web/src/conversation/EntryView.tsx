@@ -51,7 +51,7 @@ export const EntryView = memo(function EntryView({
       const look =
         kind === "thinking"
           ? { icon: Brain, name: "Thinking", summary: firstLine(text) }
-          : { icon: FoldVertical, name: "Earlier messages were summarised" };
+          : { icon: FoldVertical, name: "Compacted", summary: "A summary replaced the earlier messages" };
       return (
         <Fold rowKey={rowKey} open={open} {...look}>
           <div className="aside-text">

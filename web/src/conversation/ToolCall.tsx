@@ -25,7 +25,7 @@ import { Fold } from "./Fold";
 import { type Run, tally } from "./rows";
 import { ShowAll } from "./ShowAll";
 import { EditSize, ToolInputView } from "./ToolInputView";
-import { readToolInput } from "./tool-input";
+import { fieldsInOneLine, readToolInput } from "./tool-input";
 
 const ICONS: [RegExp, LucideIcon][] = [
   [/^Bash/, SquareTerminal],
@@ -68,7 +68,10 @@ export const CallView = memo(function CallView({ rowKey, entry, result, open, ru
   const { folder, subagents } = use(ConversationContext);
   const name = entry.tool?.name ?? "Tool";
   const input = useMemo(() => readToolInput(name, entry.text), [name, entry.text]);
-  const agent = result?.tool?.agent_id ?? subagents.find((subagent) => subagent.tool_use_id === entry.tool?.id)?.id;
+  // A result may name a subagent whose file is gone.
+  const agent = subagents.find(
+    ({ id, tool_use_id }) => id === result?.tool?.agent_id || tool_use_id === entry.tool?.id,
+  )?.id;
 
   const note = (
     <>
@@ -89,7 +92,7 @@ export const CallView = memo(function CallView({ rowKey, entry, result, open, ru
       open={open}
       icon={ICONS.find(([pattern]) => pattern.test(name))?.[1] ?? Wrench}
       name={name}
-      summary={relativeTo(folder, entry.tool?.summary ?? "")}
+      summary={relativeTo(folder, entry.tool?.summary || fieldsInOneLine(input))}
       note={note}
       beside={subagentLink}
     >

@@ -69,3 +69,14 @@ export function readToolInput(name: string, json: string): ToolInput {
     }
   );
 }
+
+const LONGEST_SUMMARY = 200;
+
+/** A summary for tools that the server has none for. */
+export function fieldsInOneLine(input: ToolInput): string {
+  const fields = input.view === "fields" ? input.fields : [];
+  return fields
+    .map(([name, value]) => `${name}: ${value}`)
+    .join(", ")
+    .slice(0, LONGEST_SUMMARY);
+}

@@ -27,7 +27,7 @@ function useMarkRead(card: Card) {
   }, [card, visible]);
 }
 
-export default function Detail({ card }: { card: Card }) {
+export function Detail({ card }: { card: Card }) {
   const tab = useStore(route, (now) => now.tab);
   const [propertiesOpen, setPropertiesOpen] = useState(false);
   useMarkRead(card);

@@ -1,22 +1,23 @@
 import "./detail.css";
 import { SearchX, X } from "lucide-react";
-import { lazy, Suspense, useEffect, useRef, useState } from "react";
+import { useEffect, useRef, useState } from "react";
 import { api } from "../api/client";
 import { asFailure, type Failure } from "../api/failure";
-import { revealId, selectedId } from "../board/selection";
+import type { Card } from "../api/types";
+import { revealId, select } from "../board/selection";
 import { cards, remember } from "../live/cards";
 import { closeCard, navigate, route } from "../navigation/navigate";
+import { createChunk } from "../state/chunk";
 import { useStore } from "../state/store";
 import { Boundary } from "../ui/Boundary";
 import { IconButton } from "../ui/IconButton";
 import { Failed, Loading, Placeholder } from "../ui/Placeholder";
 
-const loadDetail = () => import("./Detail");
-const Detail = lazy(loadDetail);
+const chunk = createChunk(() => import("./Detail"));
 
 /** Markdown is left out of the first load, and fetched soon after so that the first card opens at once. */
 export function preloadDetail() {
-  const timer = setTimeout(() => loadDetail().catch(() => {}), 500);
+  const timer = setTimeout(chunk.load, 300);
   return () => clearTimeout(timer);
 }
 
@@ -29,8 +30,12 @@ export function DetailPanel({ id }: { id: string }) {
   const card = useStore(cards, (all) => all.get(id));
   const panel = useRef<HTMLElement>(null);
 
+  const focus = useStore(route, (now) => now.focus);
+  useEffect(chunk.load, []);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: the other layout has another list to scroll to the card
+  useEffect(() => select(id), [id, focus]);
+
   useEffect(() => {
-    selectedId.set(id);
     panel.current?.focus({ preventScroll: true });
     return () => {
       if (!route.get().card) revealId.set(id);
@@ -44,17 +49,15 @@ export function DetailPanel({ id }: { id: string }) {
 
   return (
     <section className="detail" ref={panel} tabIndex={-1} aria-label="Card detail">
-      <Boundary key={id}>
-        {card ? (
-          <Suspense fallback={<Loading />}>
-            <Detail card={card} />
-          </Suspense>
-        ) : (
-          <Lookup id={id} />
-        )}
-      </Boundary>
+      <Boundary key={id}>{card ? <LoadedDetail card={card} /> : <Lookup id={id} />}</Boundary>
     </section>
   );
+}
+
+function LoadedDetail({ card }: { card: Card }) {
+  const { module, error } = useStore(chunk.state);
+  if (error) throw error;
+  return module ? <module.Detail card={card} /> : <Loading />;
 }
 
 /** Fetches a card that the live socket does not carry: an archived one, or one named by a prefix or a session id. */

@@ -3,18 +3,19 @@ import type { Card } from "../api/types";
 import { PullRequestChip } from "../card/Chips";
 import { COLUMNS, REASONS } from "../card/vocabulary";
 import { compactNumber } from "../format/numbers";
+import { baseName } from "../format/paths";
 import { Link } from "../navigation/Link";
 import { Age } from "../ui/Age";
 import { CopyButton } from "../ui/CopyButton";
 
 type Rows = Record<string, ReactNode>;
 
-function copyable(what: string, text: string | null): ReactNode {
+function copyable(what: string, text: string | null, shown = text): ReactNode {
   return (
     text && (
       <span key={text} className="property-value">
-        <span className="truncate" title={text}>
-          {text}
+        <span className={what.endsWith(" id") ? "truncate" : undefined} title={text}>
+          {shown}
         </span>
         <CopyButton text={text} label={`Copy the ${what}`} />
       </span>
@@ -48,7 +49,7 @@ function groupsOf(card: Card): Record<string, Rows> {
       Machine: card.mounted ? `${card.machine} (mounted)` : card.machine,
       Project: copyable("project's path", card.project),
       Branch: copyable("branch", card.branch),
-      Worktree: copyable("worktree's path", card.worktree),
+      Worktree: copyable("worktree's path", card.worktree, baseName(card.worktree ?? "")),
       Terminal: terminals.length > 0 && terminals.map((pane) => copyable("tmux pane", pane)),
       "Pull requests": pullRequests.length > 0 && (
         <div className="chips">

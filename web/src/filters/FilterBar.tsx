@@ -79,7 +79,7 @@ function Choice({ name, icon: Icon, label, chosen, options }: ChoiceProps) {
       >
         <Icon />
         <span className="truncate">{chosen || label}</span>
-        <ChevronDown className="wide-only" />
+        <ChevronDown className="roomy-only" />
       </Menu.Trigger>
       <Menu.Portal>
         <Menu.Content className="menu" align="start" sideOffset={6} collisionPadding={8}>

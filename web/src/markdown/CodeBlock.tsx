@@ -1,22 +1,19 @@
-import { type ReactNode, useEffect, useMemo } from "react";
-import { createStore, useStore } from "../state/store";
+import { useEffect, useMemo } from "react";
+import { createChunk } from "../state/chunk";
+import { useStore } from "../state/store";
 import { CopyButton } from "../ui/CopyButton";
 
 const LONGEST_HIGHLIGHTED = 30_000;
 
-/** Null until the grammars have loaded. Code shows plain until then, and for good if they never do. */
-const highlighter = createStore<((code: string, language: string) => ReactNode) | null>(null);
+/** Code shows plain until the grammars have loaded. */
+const highlighter = createChunk(() => import("./highlight"));
 
 export function CodeBlock({ code, language }: { code: string; language: string }) {
-  const highlight = useStore(highlighter);
+  const highlight = useStore(highlighter.state).module?.highlight;
   const wanted = language !== "" && code.length <= LONGEST_HIGHLIGHTED;
   useEffect(() => {
-    if (!wanted || highlight) return;
-    import("./highlight").then(
-      (loaded) => highlighter.set(loaded.highlight),
-      () => {},
-    );
-  }, [wanted, highlight]);
+    if (wanted) highlighter.load();
+  }, [wanted]);
 
   const text = code.replace(/\n$/, "");
   const content = useMemo(
