@@ -10,7 +10,7 @@ use crate::board::observed::{Process, ProcessStatus};
 use crate::board::text::one_line;
 
 const KNOWN_FIELDS: &str = "pid procStart pidDomain sessionId cwd startedAt updatedAt version kind entrypoint agent \
-    jobId spare unwatched tmux name nameSource nameSince status waitingFor statusUpdatedAt promptedAt peerProtocol \
+    jobId spare unwatched tmux name nameSource nameSince status waitingFor statusUpdatedAt promptedAt sessionSince peerProtocol \
     peerFeatures messagingSocketPath asksForConvertedSkills";
 
 const STATUSES: &[(&str, ProcessStatus)] = &[

@@ -103,7 +103,11 @@ impl Backend for Handle {
                 (None, Some("start")) => Position::Start,
                 (None, Some(cursor)) => Position::After(cursor),
                 _ => {
-                    return Err(Error::new(ErrorKind::Invalid, "Both before and after were given", "Give one of them."));
+                    return Err(Error::new(
+                        ErrorKind::Invalid,
+                        "Both before and after were given",
+                        "Give one of them.",
+                    ));
                 }
             };
             let limit = query.limit.unwrap_or(DEFAULT_PAGE).clamp(1, MAX_PAGE);

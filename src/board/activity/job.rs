@@ -50,7 +50,7 @@ pub fn activity(thread: &Thread, job: &Job, now: Time) -> Option<Activity> {
 fn blocked(thread: &Thread, job: &Job) -> Activity {
     let (reason, needs) = match &job.needs {
         Some((reason, text)) => (*reason, Some(text.as_str())),
-        None => (Reason::Question, job.detail.as_deref()),
+        None => (Reason::Question, thread.tool().map(|tool| tool.label.as_str()).or(job.detail.as_deref())),
     };
     let phase = match reason {
         Reason::RateLimit | Reason::Error => Phase::Wrong(reason),

@@ -38,7 +38,8 @@ impl Pass<'_, '_> {
     }
 
     fn match_session(&mut self, id: &str, thread: &Thread) -> CardId {
-        if let Some(card) = self.card_of_session(id) {
+        let holders: Vec<CardId> = self.holding(&Key::Session(id.to_owned())).map(|card| card.id.clone()).collect();
+        if let Some(card) = holders.into_iter().reduce(|kept, duplicate| self.merge(&kept, &duplicate)) {
             return card;
         }
         let is_fork = self.world.fork_parent(id).is_some();
@@ -133,21 +134,24 @@ impl Pass<'_, '_> {
 
     fn could_take(&self, card: &Card, thread: &Thread) -> bool {
         let links = &card.links;
-        let clashes = |id: &str| {
-            let other = Thread::of_session(self.world, id);
-            self.world.fork_parent(id).is_some()
-                || other.is_scripted()
-                || (other.is_live() && thread.is_live())
-                || place::is_below_worktree(self.world, &other)
-                || place::is_below_worktree(self.world, thread)
-        };
         let has_other_job = links.job.as_ref().is_some_and(|id| thread.job.is_some_and(|job| job.id != *id));
         links.worktree.is_some()
             && links.launching_in.is_none()
             && !links.branch.as_deref().is_some_and(is_trunk)
             && !has_other_job
             && !has_shipped(card)
-            && !links.session_ids().any(clashes)
+            && !links.session_ids().any(|id| self.clashes(id, thread))
+    }
+
+    /// Whether sharing a worktree with this session is too little to put `thread` on its card.
+    fn clashes(&self, session: &str, thread: &Thread) -> bool {
+        let other = Thread::of_session(self.world, session);
+        let is_apart = |thread: &Thread| thread.is_scripted() || place::is_below_worktree(self.world, thread);
+        self.world.fork_parent(session).is_some()
+            || is_apart(&other)
+            || is_apart(thread)
+            || (other.is_live() && thread.is_live())
+            || other.job.zip(thread.job).is_some_and(|(theirs, own)| theirs.id != own.id)
     }
 
     /// Takes sessions off a card when later evidence shows that they are separate work, and returns them.
@@ -157,14 +161,16 @@ impl Pass<'_, '_> {
             return Vec::new();
         };
         let mut card = Card::clone(card);
-        let is_live = |id: &str| Thread::of_session(world, id).is_live();
         let mut released = Vec::new();
         for link in card.links.sessions.clone().iter().rev().filter(|link| link.bond != Bond::Certain) {
-            let mut others = card.links.session_ids().filter(|id| *id != link.id);
-            let misplaced = |other: &str| world.fork_parent(other).is_some() || (is_live(other) && is_live(&link.id));
-            if world.fork_parent(&link.id).is_some() || (link.bond == Bond::Place && others.any(misplaced)) {
-                drop(others);
+            let thread = Thread::of_session(world, &link.id);
+            let clashes = |other: &str| other != link.id && self.clashes(other, &thread);
+            if world.fork_parent(&link.id).is_some()
+                || (link.bond == Bond::Place && card.links.session_ids().any(clashes))
+            {
                 card.links.sessions.retain(|kept| kept.id != link.id);
+                card.links.processes.retain(|key| !world.processes_of(&link.id).any(|process| process.key == *key));
+                card.links.job.take_if(|id| thread.job.is_some_and(|job| job.id == *id));
                 released.push(link.id.clone());
             }
         }

@@ -7,17 +7,9 @@ impl Pass<'_, '_> {
     /// Returns the card that remains: one that people may already know, before one made just now.
     pub(super) fn merge(&mut self, first: &CardId, second: &CardId) -> CardId {
         let is_new = |id| self.draft.original(id).is_none();
-        if is_new(first) && !is_new(second) {
-            let order = self.draft.copy(first).map(|card| card.links.sessions).unwrap_or_default();
-            self.merge_into(second, first);
-            if let Some(mut card) = self.draft.copy(second) {
-                card.links.sessions.sort_by_key(|link| !order.iter().any(|earlier| earlier.id == link.id));
-                self.draft.put(card);
-            }
-            return second.clone();
-        }
-        self.merge_into(first, second);
-        first.clone()
+        let (kept, dropped) = if is_new(first) && !is_new(second) { (second, first) } else { (first, second) };
+        self.merge_into(kept, dropped);
+        kept.clone()
     }
 
     pub(super) fn merge_into(&mut self, kept: &CardId, dropped: &CardId) {

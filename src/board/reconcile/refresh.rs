@@ -18,6 +18,11 @@ impl Pass<'_, '_> {
         if card.links.launching_in.is_some() || (before.id == *id && !world.has_read_all_of(&card)) {
             return;
         }
+        // A first scan finds the newest first.
+        let started_at = |id: &str| world.session(id)?.started_at;
+        if card.links.session_ids().all(|id| started_at(id).is_some()) {
+            card.links.sessions.sort_by_key(|link| started_at(&link.id));
+        }
         let mut threads: Vec<Thread> = card.links.session_ids().map(|id| Thread::of_session(world, id)).collect();
         let job = card.links.job.as_ref().and_then(|id| world.jobs.get(id));
         threads.extend(job.filter(|job| job.session.is_none()).map(|job| Thread::of_job(world, job)));

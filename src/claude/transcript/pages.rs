@@ -53,6 +53,8 @@ pub struct Conversation {
 
 /// A file's index, and the offset of a line in it.
 type Cursor = (usize, u64);
+/// A row's offset, and its entries.
+type ReadRow = (u64, Vec<Entry>);
 
 impl Conversation {
     pub fn new(sessions: &[SessionPaths], agent: Option<&str>) -> Result<Self, PageError> {
@@ -130,14 +132,14 @@ impl Conversation {
     }
 
     /// Reads one line, and then more while `go_on`, which is given the offset and the number of entries so far.
-    /// Returns each row's offset and entries, and the offset after the last whole line.
+    /// Returns the rows, and the offset after the last whole line.
     fn read(
         &self,
         file: usize,
         mut offset: u64,
         cut: bool,
         go_on: impl Fn(u64, usize) -> bool,
-    ) -> io::Result<(Vec<(u64, Vec<Entry>)>, u64)> {
+    ) -> io::Result<(Vec<ReadRow>, u64)> {
         let mut lines = Lines::new(self.open(file)?, offset)?;
         let (mut rows, mut count) = (Vec::new(), 0);
         loop {

@@ -2,24 +2,13 @@
 
 use crate::board::Reason;
 use crate::board::text::one_line;
-use crate::claude::DETAIL_CHARS;
 use crate::claude::fields::{self, Object};
 use crate::claude::problems::Problems;
+use crate::claude::{DETAIL_CHARS, tasks};
 
 /// Of the fields that a call has, the first of these says most about it.
-const TELLING_FIELDS: [&str; 11] = [
-    "command",
-    "file_path",
-    "notebook_path",
-    "pattern",
-    "url",
-    "query",
-    "subject",
-    "description",
-    "skill",
-    "name",
-    "path",
-];
+const TELLING_FIELDS: &str =
+    "command file_path notebook_path pattern url query subject description skill name path reason status";
 
 pub fn asks(name: &str) -> Option<Reason> {
     match name {
@@ -41,7 +30,8 @@ pub fn summary(name: &str, input: &str, dir: Option<&str>) -> Option<String> {
         Some(_) => {
             text("plan")?.lines().find(|line| !line.trim().is_empty())?.trim_start_matches(['#', ' ']).to_owned().into()
         }
-        None => TELLING_FIELDS.into_iter().find_map(text)?,
+        None if name == "TodoWrite" => tasks::from_todo_write(&input, &mut Problems::default())?.current?.into(),
+        None => TELLING_FIELDS.split(' ').find_map(text)?,
     };
     let relative = dir.and_then(|dir| summary.strip_prefix(dir)?.strip_prefix('/'));
     Some(one_line(relative.unwrap_or(&summary), DETAIL_CHARS)).filter(|line| !line.is_empty())

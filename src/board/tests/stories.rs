@@ -1,0 +1,91 @@
+use super::{Board, MACHINE, PROJECT, minute, process, session};
+use crate::board::observed::{Observation, Pane, Process};
+use crate::board::{Card, Effect, PullRequest, PullRequestState};
+
+#[test]
+fn a_launched_card_takes_the_session_in_its_terminal_and_no_older_one_of_its_folder() {
+    let mut launching = Card { id: "card_mine".to_owned().into(), machine: MACHINE.to_owned(), ..Card::default() };
+    (launching.links.project, launching.links.launching_in) = (Some(PROJECT.to_owned()), Some("andon-1".to_owned()));
+    let (older, beside, launched) =
+        (session("older", 1, None), session("beside", 3, None), session("launched", 2, None));
+    let elsewhere = Process { terminal: Some("andon-10:@0.%0".to_owned()), ..process("2", &beside) };
+
+    let mut board = Board::new(vec![launching.clone()]);
+    board.see(&[older, beside, launched.clone()], &[process("1", &launched), elsewhere]);
+    let mut pane = Observation::default();
+    pane.panes.changed.push(Pane {
+        process: "1".to_owned(),
+        terminal: Some("andon-1:@1.%1".to_owned()),
+        dialog_for: None,
+    });
+    board.observe(pane);
+
+    assert_eq!(board.groups(), ["beside", "launched", "older"]);
+    let links = &board.0.card(&launching.id).unwrap().links;
+    assert_eq!((links.session_ids().collect(), &links.launching_in), (vec!["launched"], &None));
+}
+
+#[test]
+fn clear_after_the_pull_requests_have_merged_is_a_new_card() {
+    for (state, expected) in [(PullRequestState::Open, vec!["a+b"]), (PullRequestState::Merged, vec!["a", "b"])] {
+        let (mut first, second) = (session("a", 1, Some("fix")), session("b", 5, Some("fix")));
+        let finished_at = (state == PullRequestState::Merged).then(|| minute(3));
+        first.pull_requests.push(PullRequest {
+            repo: "a/b".to_owned(),
+            number: 1,
+            state,
+            url: String::new(),
+            finished_at,
+        });
+        let mut board = Board::new(Vec::new());
+        board.see(&[first.clone()], &[process("1", &first)]);
+        board.see(std::slice::from_ref(&second), &[process("1", &second)]);
+        assert_eq!(board.groups(), expected);
+    }
+}
+
+#[test]
+fn two_stored_cards_for_one_session_become_one() {
+    let mut board = Board::new(Vec::new());
+    let seen = [session("a", 1, None)];
+    board.see(&seen, &[]);
+    let mut twin = Card { id: "card_twin".to_owned().into(), ..board.cards().remove(0) };
+    twin.choices.name = Some("Named".to_owned());
+
+    let mut board = Board::new([board.cards(), vec![twin]].concat());
+    board.see(&seen, &[]);
+    assert_eq!(board.cards().iter().map(Card::title).collect::<Vec<_>>(), ["Named"]);
+}
+
+#[test]
+fn a_stored_card_is_left_alone_until_the_scan_reaches_it() {
+    let mut board = Board::new(Vec::new());
+    let late = session("late", 1, None);
+    board.see(std::slice::from_ref(&late), &[process("1", &late)]);
+    let stored = board.cards();
+
+    let mut restarted = Board::new(stored.clone());
+    let mut partial = Observation::default();
+    partial.processes.changed.push(process("1", &late));
+    assert_eq!(restarted.observe(partial), []);
+    assert_eq!(restarted.cards(), stored);
+}
+
+#[test]
+fn sessions_that_are_found_newest_first_are_listed_oldest_first() {
+    let mut board = Board::new(Vec::new());
+    board.see(&[session("new", 9, Some("fix"))], &[]);
+    board.see(&[session("old", 1, Some("fix"))], &[]);
+    assert_eq!(board.groups(), ["old+new"]);
+}
+
+#[test]
+fn a_change_holds_only_the_card_that_changed() {
+    let mut board = Board::new(Vec::new());
+    let mut sessions: Vec<_> = (0..200).map(|number| session(&format!("s{number}"), number, None)).collect();
+    board.see(&sessions, &[]);
+    sessions[7].tokens.output = 5;
+    let effects = board.see(&sessions[7..8], &[]);
+    let [Effect::Save(change), Effect::Publish(_)] = &effects[..] else { panic!("{effects:?}") };
+    assert_eq!((change.seq, change.cards.len(), change.timeline.len()), (2, 1, 0));
+}

@@ -1,0 +1,144 @@
+//! What a person, Claude and its tools said: turns, tokens and background subagents.
+
+use serde_json::value::RawValue;
+
+use super::{Digest, MAX_LISTED, Role, Row, hash};
+use crate::board::observed::Stage;
+use crate::board::text::one_line;
+use crate::board::{Reason, Time};
+use crate::claude::fields::{self, Object, Raw};
+use crate::claude::transcript::prompt::{self, UserText};
+use crate::claude::transcript::row::{self, is};
+use crate::claude::transcript::usage::{self, Usage};
+use crate::claude::{DETAIL_CHARS, tasks};
+
+impl Digest {
+    /// Returns the hash that names the message.
+    pub(super) fn read_usage(&mut self, row: &Row, role: Role, usages: &mut Vec<Usage>) -> u64 {
+        let id = row.message.as_ref().and_then(|message| message.id).or(row.uuid).or(row.timestamp);
+        let message = hash(id);
+        let counts = row.message.as_ref().and_then(|message| usage::counts(message.usage, &mut self.problems));
+        if let Some(counts) = counts.filter(|counts| *counts != [0; 4]) {
+            let names_another = |raw: Raw| raw.is_some() && !is(raw, role.session);
+            let copied =
+                row.forked_from.is_some() || names_another(row.request_session_id) || names_another(row.session_id);
+            match usages.last_mut().filter(|last| last.message == message) {
+                Some(last) => last.counts = Usage::largest(last.counts, counts),
+                None => usages.push(Usage { message, counts, copied }),
+            }
+        }
+        message
+    }
+
+    pub(super) fn read_assistant(&mut self, row: &Row, id: u64, at: Time) {
+        let Some(message) = &row.message else { return };
+        let failed = self.problems.flag("isApiErrorMessage", row.is_api_error_message);
+        let synthetic = is(message.model, "<synthetic>");
+        // On resuming, Claude Code closes an unfinished turn with a message of its own.
+        if synthetic && !failed && !self.turn.is_open() {
+            return;
+        }
+        if !self.turn.is_open() && self.first_prompt.is_none() && self.first_command.is_none() {
+            self.first_command = self.last_command.take();
+        }
+        self.turn.message(id, at);
+        self.last_row = hash(row.uuid);
+        let model = self.problems.text("model", message.model).filter(|_| !synthetic);
+        if let Some(model) = model.filter(|model| self.model.as_deref() != Some(model)) {
+            self.model = Some(one_line(&model, DETAIL_CHARS));
+        }
+        let texts = row.texts(&mut self.problems);
+        if let Some(text) = texts.last().filter(|_| failed || !synthetic) {
+            self.turn.say(text);
+        }
+        let mut calls_tool = false;
+        for block in row.blocks().iter().filter(|block| is(block.kind, "tool_use")) {
+            calls_tool = true;
+            let id = self.problems.text("id", block.id).unwrap_or_default();
+            let name = self.problems.text("name", block.name).unwrap_or_default();
+            let input = block.input.map_or("{}", RawValue::get);
+            if name == "TodoWrite" {
+                self.todos = Object::parse(input).and_then(|input| tasks::from_todo_write(&input, &mut self.problems));
+            }
+            self.turn.call(id.into_owned(), name.into_owned(), input, at);
+        }
+
+        if failed {
+            let limited =
+                is(row.error, "rate_limit") || self.problems.value("apiErrorStatus", row.api_error_status) == Some(429);
+            self.turn.advance(Stage::Failed(if limited { Reason::RateLimit } else { Reason::Error }), at);
+        } else if calls_tool || synthetic {
+            self.turn.advance(Stage::Running, at);
+        } else if ["end_turn", "stop_sequence", "refusal"].iter().any(|reason| is(message.stop_reason, reason)) {
+            self.turn.advance(Stage::Ended, at);
+        } else if message.stop_reason.is_none() && !texts.is_empty() {
+            self.turn.advance(Stage::Replied, at);
+        }
+    }
+
+    pub(super) fn read_user(&mut self, row: &Row, line: &[u8], role: Role, at: Time) {
+        self.last_row = hash(row.uuid);
+        let mut has_result = false;
+        for block in row.blocks().iter().filter(|block| is(block.kind, "tool_result")) {
+            has_result = true;
+            let tool = self.problems.text("tool_use_id", block.tool_use_id).and_then(|id| self.turn.result(&id, at));
+            if matches!(tool.as_deref(), Some("Agent" | "Task")) && self.background_agents.len() < MAX_LISTED {
+                self.background_agents.extend(launched_agent(line));
+            }
+        }
+        if self.problems.flag("isMeta", row.is_meta) || self.problems.flag("isCompactSummary", row.is_compact_summary) {
+            return;
+        }
+        let texts = row.texts(&mut self.problems);
+        if texts.is_empty() && row.blocks().iter().any(|block| is(block.kind, "image")) {
+            self.prompted(row, at);
+        }
+        for text in texts {
+            match prompt::classify(&text) {
+                UserText::Prompt(_) if !has_result => {
+                    if self.first_prompt.is_none() && !role.subagent {
+                        self.first_prompt = prompt::real_prompt(&text);
+                    }
+                    self.prompted(row, at);
+                }
+                UserText::Command(command) if self.first_prompt.is_none() => {
+                    self.last_command = Some(one_line(&command, DETAIL_CHARS));
+                }
+                UserText::Interrupt => self.turn.advance(Stage::Interrupted, at),
+                UserText::TaskEnded { id, .. } => {
+                    self.background_agents.remove(id.unwrap_or_default());
+                    self.turn.start(at);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn prompted(&mut self, row: &Row, at: Time) {
+        let background = is(row.session_kind, "bg");
+        self.was_background |= background;
+        self.left_background = self.was_background && !background;
+        self.prompted_at = Some(at);
+        self.turn.start(at);
+    }
+
+    /// A prompt or a notification that joined the running turn.
+    pub(super) fn read_attachment(&mut self, line: &[u8], at: Time) {
+        let json = String::from_utf8_lossy(line);
+        let attachment = Object::parse(&json).unwrap_or_default().object("attachment", &mut self.problems);
+        let prompt =
+            attachment.raw("prompt").and_then(fields::text).filter(|_| is(attachment.raw("type"), "queued_command"));
+        match prompt.as_deref().map(prompt::classify) {
+            Some(UserText::TaskEnded { id: Some(id), .. }) => _ = self.background_agents.remove(id),
+            Some(UserText::Prompt(_)) => self.prompted_at = Some(at),
+            _ => {}
+        }
+    }
+}
+
+/// The id of the subagent, if this result says that it goes on in the background.
+fn launched_agent(line: &[u8]) -> Option<String> {
+    let row = row::Row::<&RawValue>::parse(line)?;
+    let result = Object::parse(row.tool_use_result?.get())?;
+    is(result.raw("status"), "async_launched").then(|| Some(fields::text(result.raw("agentId")?)?.into_owned()))?
+}

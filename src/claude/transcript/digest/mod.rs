@@ -1,0 +1,146 @@
+//! What a board needs from a transcript, folded up one row at a time in constant space.
+
+mod messages;
+mod records;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::row::{self, is};
+use super::turn::TurnTracker;
+use super::usage::Usage;
+use crate::board::observed::{EnteredWorktree, Stage};
+use crate::board::{PullRequest, TaskProgress, Time};
+use crate::claude::fields::{Object, Raw};
+use crate::claude::problems::Problems;
+
+type Row<'a> = row::Row<'a, IgnoredAny>;
+
+/// Records that hold nothing for a card. `progress` can wrap a copy of a subagent's message, which must not count twice.
+const IGNORED_RECORDS: &str = "progress agent-name agent-color agent-setting last-prompt permission-mode mode tag \
+    cost-state api-request api-request-shape api-request-blob api-request-route call-started declined-call tools-used \
+    file-history-delta atis-latch";
+
+/// The most pull requests, summaries or background subagents that one transcript may hold.
+const MAX_LISTED: usize = 1000;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Role<'a> {
+    pub session: &'a str,
+    pub subagent: bool,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Digest {
+    /// When the file was begun. A fork's rows keep their old times, but the records above them are new.
+    pub born_at: Option<Time>,
+    pub active_at: Option<Time>,
+    pub dir: Option<String>,
+    pub shell_dir: Option<String>,
+    pub branch: Option<String>,
+    pub worktree: Option<EnteredWorktree>,
+    pub scripted: bool,
+    pub has_inline_agents: bool,
+    was_background: bool,
+    pub left_background: bool,
+    pub forked_from: Option<String>,
+    pub custom_title: Option<String>,
+    pub ai_title: Option<String>,
+    /// Each with a hash of the row that it sums up to, which may be in another file.
+    pub summaries: Vec<(u64, String)>,
+    pub last_row: u64,
+    pub first_prompt: Option<Arc<str>>,
+    pub first_command: Option<String>,
+    last_command: Option<String>,
+    pub prompted_at: Option<Time>,
+    pub turn: TurnTracker,
+    pub queued: u32,
+    /// Launched in the background, and not reported as ended.
+    pub background_agents: BTreeSet<String>,
+    /// Each with whether it was there before the first message, as a fork's inherited ones are.
+    pub pull_requests: Vec<(PullRequest, bool)>,
+    pub model: Option<String>,
+    pub todos: Option<TaskProgress>,
+    pub problems: Problems,
+}
+
+impl Digest {
+    /// Returns false, having changed nothing, if the line is not a JSON object.
+    pub fn read(&mut self, line: &[u8], role: Role, usages: &mut Vec<Usage>) -> bool {
+        if let Some(row) = Row::parse(line) {
+            self.read_row(&row, line, role, usages);
+            return true;
+        }
+        let Some(repaired) = row::repair(line, &mut self.problems) else { return false };
+        Row::parse(repaired.as_bytes()).map(|row| self.read_row(&row, repaired.as_bytes(), role, usages)).is_some()
+    }
+
+    fn read_row(&mut self, row: &Row, line: &[u8], role: Role, usages: &mut Vec<Usage>) {
+        let kind = self.problems.text("type", row.kind).unwrap_or_default();
+        match &*kind {
+            "user" | "assistant" | "system" | "attachment" => {}
+            "progress" => return,
+            _ if IGNORED_RECORDS.split_whitespace().any(|ignored| ignored == kind) => return,
+            _ => return self.read_record(&kind, &String::from_utf8_lossy(line)),
+        }
+        let stamped = self.problems.time("timestamp", row.timestamp);
+        let at = stamped.or(self.active_at).unwrap_or_default();
+        self.note_birth(stamped);
+        self.active_at = self.active_at.max(stamped);
+
+        let message = (kind == "assistant").then(|| self.read_usage(row, role, usages));
+        // Version 1.0 keeps a subagent's rows in the main file.
+        if !role.subagent && self.problems.flag("isSidechain", row.is_sidechain) {
+            self.has_inline_agents = true;
+            return;
+        }
+        self.read_place(row);
+        match (&*kind, message) {
+            (_, Some(message)) => self.read_assistant(row, message, at),
+            ("user", _) => self.read_user(row, line, role, at),
+            ("system", _) if is(row.subtype, "turn_duration") && self.turn.is_open() => {
+                self.turn.advance(Stage::Ended, at)
+            }
+            ("attachment", _) if self.queued > 0 || !self.background_agents.is_empty() => {
+                self.read_attachment(line, at)
+            }
+            _ => {}
+        }
+    }
+
+    fn note_birth(&mut self, at: Option<Time>) {
+        if self.active_at.is_none() {
+            self.born_at = self.born_at.max(at);
+        }
+    }
+
+    fn read_place(&mut self, row: &Row) {
+        let problems = &mut self.problems;
+        if let Some(cwd) = problems.text("cwd", row.cwd) {
+            let dir = self.dir.get_or_insert_with(|| cwd.to_string());
+            if *dir == cwd {
+                self.shell_dir = None;
+            } else if self.shell_dir.as_deref() != Some(&cwd) {
+                self.shell_dir = Some(cwd.into_owned());
+            }
+        }
+        let branch = problems.text("gitBranch", row.git_branch).filter(|branch| branch != "HEAD");
+        if let Some(branch) = branch.filter(|branch| self.branch.as_deref() != Some(branch)) {
+            self.branch = Some(branch.into_owned());
+        }
+        if let Some(entrypoint) = problems.text("entrypoint", row.entrypoint) {
+            self.scripted = entrypoint.starts_with("sdk");
+        }
+        if let Some(origin) = problems.value::<Object>("forkedFrom", row.forked_from) {
+            self.forked_from = origin.text("sessionId", problems);
+        }
+    }
+}
+
+fn hash(raw: Raw) -> u64 {
+    raw.map_or(0, |raw| xxh3_64(raw.get().as_bytes()))
+}

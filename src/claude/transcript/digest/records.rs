@@ -1,0 +1,73 @@
+//! The small records between the messages: titles, pull requests, worktrees and the queue.
+
+use super::{Digest, MAX_LISTED, hash};
+use crate::board::observed::EnteredWorktree;
+use crate::board::text::one_line;
+use crate::claude::fields::Object;
+use crate::claude::problems::ProblemKind;
+use crate::claude::{DETAIL_CHARS, pull_request};
+
+impl Digest {
+    pub(super) fn read_record(&mut self, kind: &str, json: &str) {
+        let record = Object::parse(json).unwrap_or_default();
+        let problems = &mut self.problems;
+        let mut title = |name| record.text(name, problems).map(|title| one_line(&title, DETAIL_CHARS));
+        match kind {
+            "custom-title" => self.custom_title = title("customTitle"),
+            "ai-title" => self.ai_title = title("aiTitle").or(self.ai_title.take()),
+            "summary" if self.summaries.len() < MAX_LISTED => {
+                self.summaries.extend(title("summary").map(|summary| (hash(record.raw("leafUuid")), summary)));
+            }
+            "summary" => {}
+            "pr-link" => self.read_pull_request(&record),
+            "worktree-state" => self.read_worktree(&record),
+            "relocated" => self.dir = record.text("relocatedCwd", problems).or(self.dir.take()),
+            "queue-operation" => {
+                self.queued = match record.text("operation", problems).as_deref() {
+                    Some("enqueue") => self.queued + 1,
+                    Some("dequeue" | "remove") => self.queued.saturating_sub(1),
+                    _ => 0,
+                };
+            }
+            "file-history-snapshot" if self.active_at.is_none() => {
+                let at = record.object("snapshot", problems).time("timestamp", problems);
+                self.note_birth(at);
+            }
+            "file-history-snapshot" => {}
+            _ => problems.note(ProblemKind::UnknownRecord, kind),
+        }
+        if self.active_at.is_none() {
+            let at = record.time("timestamp", &mut self.problems);
+            self.note_birth(at);
+        }
+    }
+
+    fn read_pull_request(&mut self, record: &Object) {
+        let problems = &mut self.problems;
+        let url = record.text("prUrl", problems).or_else(|| {
+            let (repo, number): (String, u64) =
+                (record.text("prRepository", problems)?, record.get("prNumber", problems)?);
+            Some(format!("https://github.com/{repo}/pull/{number}"))
+        });
+        match url.as_deref().and_then(pull_request::from_url) {
+            Some(link) if self.pull_requests.iter().any(|(known, _)| known.is_same(&link)) => {}
+            Some(link) if self.pull_requests.len() < MAX_LISTED => {
+                self.pull_requests.push((link, self.active_at.is_none()))
+            }
+            _ => problems.note(ProblemKind::WrongType, "prUrl"),
+        }
+    }
+
+    fn read_worktree(&mut self, record: &Object) {
+        let problems = &mut self.problems;
+        let state = record.object("worktreeSession", problems);
+        let entered = state.text("worktreePath", problems).map(|path| EnteredWorktree {
+            path,
+            branch: state.text("worktreeBranch", problems),
+            origin: state.text("originalCwd", problems),
+        });
+        if let Some(left) = std::mem::replace(&mut self.worktree, entered).filter(|_| self.worktree.is_none()) {
+            self.dir = left.origin.or(self.dir.take());
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! Reading a conversation in pages.
+
+use serde_json::{Value, json};
+
+use crate::support::{Machine, check};
+
+fn texts(entries: &Value) -> Vec<String> {
+    entries.as_array().unwrap().iter().map(|entry| entry["text"].as_str().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn pages_from_either_end_give_each_entry_once_across_the_cards_sessions() {
+    let machine = Machine::new();
+    let mut expected = Vec::new();
+    for id in ["first", "second"] {
+        let session = machine.session(id);
+        for turn in 0..20 {
+            let noise = json!({"type": "api-request-blob", "data": "x".repeat(turn * turn * 900)});
+            session.turn(&format!("{id} {turn}")).record(noise);
+            expected.extend([format!("{id} {turn}"), "Done.".to_owned()]);
+        }
+    }
+    machine.job("j", json!({"state": "done", "sessionId": "first", "resumeSessionId": "second"}));
+    assert_eq!(texts(&machine.json(&["transcript", "j"])), expected);
+
+    let server = machine.serve();
+    let (mut backward, mut query) = (Vec::new(), Some(String::new()));
+    while let Some(cursor) = query {
+        let page = server.get(&format!("/api/cards/j/conversation?limit=7{cursor}"));
+        backward.splice(..0, texts(&page["entries"]));
+        query = page["before"].as_str().map(|cursor| format!("&before={cursor}"));
+    }
+    assert_eq!(backward, expected);
+}
+
+#[test]
+fn the_end_is_followed_and_a_half_written_row_waits() {
+    let machine = Machine::new();
+    let session = machine.session("s");
+    let row = session.turn("One").line(json!({"type": "user", "message": {"content": "Two"}}));
+    session.bytes(&row[..20]);
+    let server = machine.serve();
+    let page = server.get("/api/cards/s/conversation");
+    check(&page, json!({"entries": [{"kind": "prompt"}, {"kind": "reply"}], "before": null, "has_newer": false}));
+    let next = format!("/api/cards/s/conversation?after={}", page["after"].as_str().unwrap());
+    check(&server.get(&next), json!({"entries": [], "after": page["after"]}));
+    session.bytes(&row[20..]);
+    check(&server.get(&next), json!({"entries": [{"text": "Two"}]}));
+}
+
+#[test]
+fn long_texts_are_cut_on_a_page_and_whole_on_their_own() {
+    let machine = Machine::new();
+    let long = "é".repeat(50_000);
+    let session = machine.session("s");
+    session.prompt("Go").call("Write", json!({"file_path": "/work-tree/shop/a.txt", "content": long}));
+    session.result("Write", &long, json!({"agentId": "a1"}));
+    let server = machine.serve();
+    let entries = &server.get("/api/cards/s/conversation")["entries"];
+    check(
+        entries,
+        json!([{}, {"truncated": true, "tool": {"summary": "a.txt"}}, {"truncated": true, "tool": {"agent_id": "a1"}}]),
+    );
+    assert!(serde_json::from_str::<Value>(entries[1]["text"].as_str().unwrap()).is_ok());
+    let whole = server.get(&format!("/api/cards/s/conversation/{}", entries[2]["id"].as_str().unwrap()));
+    assert!(whole["text"] == long && whole["truncated"] == false);
+}

@@ -1,0 +1,322 @@
+//! The real Claude Code. Its pids are private to the sandbox, so each test runs itself again in there.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use crate::support::{Server, VERSIONS, check, eventually, lacks, repository, skip};
+
+const VERSION_VARIABLE: &str = "ANDON_RIG_VERSION";
+const ANDON: &str = "/mnt/build/andon";
+
+fn in_the_rig(story: fn(&Rig)) {
+    if let Ok(version) = std::env::var(VERSION_VARIABLE) {
+        return story(&Rig::new(version));
+    }
+    if !cfg!(target_os = "linux") {
+        return skip("the rig needs Linux");
+    }
+    if lacks(&["tmux", "python3", "unshare"]) {
+        return;
+    }
+    let home = std::env::home_dir().unwrap();
+    let variable = |name| std::env::var_os(name).map(PathBuf::from);
+    let cache = variable("CLAUDE_SANDBOX_CACHE")
+        .unwrap_or_else(|| variable("XDG_CACHE_HOME").unwrap_or(home.join(".cache")).join("claude-sandbox"));
+    if !VERSIONS.iter().all(|version| cache.join(version).exists()) {
+        return skip("the rig's Claude Code is not installed; scripts/test installs it");
+    }
+    let build = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+    let mounted = build.path().join("build");
+    fs::create_dir(&mounted).unwrap();
+    fs::hard_link(env!("CARGO_BIN_EXE_andon"), mounted.join("andon")).unwrap();
+    fs::hard_link(std::env::current_exe().unwrap(), mounted.join("suite")).unwrap();
+    for version in VERSIONS {
+        let mut sandbox = Command::new(repository().join("tests/rig/claude-sandbox"));
+        sandbox
+            .args(["--version", version, "--env", &format!("{VERSION_VARIABLE}={version}"), "--mount"])
+            .arg(&mounted);
+        let output = sandbox
+            .args(["--", "/mnt/build/suite", "--exact", std::thread::current().name().unwrap()])
+            .output()
+            .unwrap();
+        let (printed, errors) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
+        assert!(printed.contains("1 passed"), "Claude Code {version}:\n{printed}\n{errors}");
+    }
+}
+
+struct Rig {
+    is_old: bool,
+    server: Server,
+}
+
+fn run(program: &str, arguments: &[&str]) -> String {
+    let output = Command::new(program).args(arguments).env("ANDON_HOME", "/tmp/andon").output().unwrap();
+    assert!(output.status.success(), "{program} {arguments:?}: {}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+fn tmux(arguments: &[&str]) -> String {
+    run("tmux", &[&["-L", "not-the-default"], arguments].concat())
+}
+
+fn wait_for_screen(terminal: &str, wanted: impl Fn(&str) -> bool) {
+    eventually(|| {
+        let screen = tmux(&["capture-pane", "-p", "-J", "-t", terminal]);
+        if wanted(&screen) { Ok(()) } else { Err(screen) }
+    });
+}
+
+/// What is in the input box, which lies between the last two rules.
+fn input(screen: &str) -> Option<String> {
+    let lines: Vec<&str> = screen.lines().collect();
+    let mut parts = lines.rsplit(|line| line.starts_with("──"));
+    parts.nth(1).map(|part| part.concat()).filter(|text| text.starts_with('❯'))
+}
+
+fn press(terminal: &str, key: &str) {
+    tmux(&["send-keys", "-t", terminal, key]);
+}
+
+/// A key that comes just as a dialog or a line of text does may be dropped, so it is pressed until it has its effect.
+fn press_until(terminal: &str, key: &str, done: impl Fn(&str) -> bool) {
+    let mut polls = 0;
+    eventually(|| {
+        let screen = Command::new("tmux")
+            .args(["-L", "not-the-default", "capture-pane", "-p", "-J", "-t", terminal])
+            .output()
+            .unwrap();
+        let screen = String::from_utf8_lossy(&screen.stdout);
+        if done(&screen) {
+            return Ok(());
+        }
+        if polls % 60 == 0 {
+            press(terminal, key);
+        }
+        polls += 1;
+        Err(screen.into_owned())
+    });
+}
+
+fn submit(terminal: &str, text: &str) {
+    let is_typed =
+        |screen: &str| input(screen).is_some_and(|typed| typed.replace(' ', "").contains(&text.replace(' ', "")));
+    wait_for_screen(terminal, |screen| input(screen).is_some());
+    tmux(&["send-keys", "-t", terminal, "-l", text]);
+    wait_for_screen(terminal, is_typed);
+    press_until(terminal, "Enter", |screen| !is_typed(screen));
+}
+
+fn answer(terminal: &str, dialog: &str, key: &str) {
+    wait_for_screen(terminal, |screen| screen.contains(dialog));
+    press_until(terminal, key, |screen| !screen.contains(dialog));
+}
+
+impl Rig {
+    fn new(version: String) -> Self {
+        let mut serve = Command::new(ANDON);
+        serve.args(["serve", "--port=0", "--no-open"]).env("ANDON_HOME", "/tmp/andon");
+        Self { is_old: version == VERSIONS[0], server: Server::start(serve, Path::new("/tmp/andon")) }
+    }
+
+    fn open(&self, terminal: &str, arguments: &[&str]) {
+        let claude = ["new", "-d", "-s", terminal, "-x", "200", "-y", "50", "claude", "--permission-mode", "default"];
+        tmux(&[&claude, arguments].concat());
+        wait_for_screen(terminal, |screen| input(screen).is_some());
+    }
+
+    fn start_job(&self, name: &str, prompt: &str) {
+        run("claude", &["--bg", "--name", name, "--permission-mode", "default", prompt]);
+    }
+
+    /// Waits until the board has this one card and no other.
+    #[track_caller]
+    fn only_card(&self, expected: Value) -> Value {
+        self.server.wait_for_cards(json!([expected]))[0].clone()
+    }
+
+    fn session_file(&self, card: &Value) -> Value {
+        let files = fs::read_dir("/home/dev/.claude/sessions").unwrap().map(|entry| entry.unwrap().path());
+        let mut files = files.filter_map(|path| serde_json::from_slice::<Value>(&fs::read(path).ok()?).ok());
+        files.find(|file| card["session_ids"].as_array().unwrap().contains(&file["sessionId"])).unwrap()
+    }
+
+    fn kill(&self, pid: &Value) {
+        run("sh", &["-c", &format!("kill -9 {pid}")]);
+    }
+
+    #[track_caller]
+    fn doctor_agrees(&self) {
+        let report = eventually(|| {
+            let report: Value = serde_json::from_str(&run(ANDON, &["doctor", "--json"])).unwrap();
+            let agrees =
+                report["comparison"]["differences"] == json!([]) && report["sources"][0]["problems"] == json!([]);
+            if agrees { Ok(report) } else { Err(format!("{report:#}")) }
+        });
+        assert_eq!(report["comparison"]["listed"] == 0, self.is_old, "{report:#}");
+    }
+}
+
+#[test]
+fn a_terminal_session_works_asks_waits_fails_and_ends_on_one_card() {
+    in_the_rig(|rig| {
+        rig.open("a", &[]);
+        let id = rig.only_card(json!({"reason": "your_turn", "unread": false, "terminals": ["a:@0.%0"]}))["id"].clone();
+
+        submit("a", "[[bash touch made.txt]] [[sleep 500]]");
+        rig.only_card(
+            json!({"reason": "permission", "detail": "Bash: touch made.txt", "project": "/home/dev/project"}),
+        );
+        rig.doctor_agrees();
+        answer("a", "Do you want to proceed?", "Enter");
+        rig.only_card(json!({"column": "in_progress", "detail": "I'll run a command."}));
+        press("a", "Escape");
+        rig.only_card(json!({"reason": "interrupted"}));
+
+        submit("a", "[[ask Which database?|Postgres|SQLite]] [[say Noted.]]");
+        rig.only_card(json!({"reason": "question", "detail": "Which database?"}));
+        answer("a", "Enter to select", "Enter");
+        rig.only_card(json!({"reason": "your_turn", "detail": "Noted.", "unread": true}));
+
+        submit("a", "[[bash touch refused.txt]]");
+        rig.only_card(json!({"reason": "permission"}));
+        answer("a", "Do you want to proceed?", "Escape");
+        rig.only_card(json!({"reason": "interrupted"}));
+
+        submit("a", "[[error 429]]");
+        rig.only_card(json!({"reason": "rate_limit"}));
+        submit("a", "[[error 400]]");
+        rig.only_card(json!({"reason": "error"}));
+
+        let wait = "touch asked; until [ -e /tmp/go ]; do sleep 0.1; done";
+        submit("a", &format!("[[agent ((bash {wait})) ((say Found.))]] [[say Asked.]]"));
+        rig.only_card(json!({"reason": "permission", "subagents_running": 1}));
+        answer("a", "Do you want to proceed?", "Enter");
+        rig.only_card(json!({"column": "in_progress", "subagents_running": 1, "detail": format!("Bash: {wait}")}));
+        fs::write("/tmp/go", "").unwrap();
+        rig.only_card(json!({"reason": "your_turn", "subagents_running": 0}));
+
+        submit("a", "/exit");
+        rig.only_card(json!({"id": id, "column": "done", "live": false, "terminals": []}));
+        assert!(!rig.server.moves(id.as_str().unwrap()).contains(&"crashed".to_owned()));
+    });
+}
+
+#[test]
+fn a_terminal_session_is_cleared_branched_forked_killed_and_resumed() {
+    in_the_rig(|rig| {
+        rig.open("a", &[]);
+        submit("a", "[[say One.]]");
+        let id = rig.only_card(json!({"reason": "your_turn", "detail": "One."}))["id"].as_str().unwrap().to_owned();
+        submit("a", "/clear");
+        eventually(|| {
+            Some(()).filter(|()| rig.only_card(json!({}))["session_ids"][1].is_string()).ok_or(String::new())
+        });
+        submit("a", "[[say Two.]]");
+        let cleared = rig.only_card(json!({"id": id, "reason": "your_turn", "detail": "Two."}));
+        let second = cleared["session_ids"][1].as_str().unwrap();
+
+        submit("a", "/branch");
+        let original =
+            json!({"id": id, "column": "done", "session_ids": cleared["session_ids"], "tokens": cleared["tokens"]});
+        let branch = json!({"forked_from": second, "live": true, "tokens": {"output": 0}});
+        rig.server.wait_for_cards(json!([branch, original]));
+
+        rig.open("b", &["--resume", second, "--fork-session"]);
+        submit("b", "[[say Forked.]] [[also]] [[bash ls]] [[sleep 500]]");
+        let fork = json!({"column": "in_progress", "forked_from": second, "detail": "I'll run a command."});
+        let fork = rig.server.wait_for_cards(json!([fork, branch, original]))[0].clone();
+        let fork_id = fork["id"].as_str().unwrap();
+
+        rig.kill(&rig.session_file(&fork)["pid"]);
+        rig.server.wait_for_card(fork_id, json!({"reason": "crashed", "unread": true}));
+        rig.open("c", &["--resume", fork["session_ids"][0].as_str().unwrap()]);
+        rig.server.wait_for_card(fork_id, json!({"column": "waiting", "live": true}));
+        submit("c", "[[say Back.]]");
+        rig.server.wait_for_card(fork_id, json!({"reason": "your_turn", "detail": "Back."}));
+        assert_eq!(rig.server.get("/api/cards?all=true").as_array().unwrap().len(), 3);
+        rig.doctor_agrees();
+    });
+}
+
+#[test]
+fn a_session_in_a_worktree_is_sent_to_the_background_on_one_card() {
+    in_the_rig(|rig| {
+        rig.open("a", &["--worktree", "fix"]);
+        submit("a", "[[say One.]]");
+        let place = json!({"worktree": "/home/dev/project/.claude/worktrees/fix", "branch": "worktree-fix", "project": "/home/dev/project"});
+        let before = rig.only_card(json!({"reason": "your_turn", "detail": "One."}));
+        check(&before, place.clone());
+        submit("a", "/bg");
+        let after = eventually(|| {
+            let cards = rig.server.get("/api/cards?all=true");
+            let moved = cards[1].is_null() && cards[0]["job_id"].is_string() && cards[0]["session_ids"][1].is_string();
+            if moved { Ok(cards[0].clone()) } else { Err(format!("{cards:#}")) }
+        });
+        check(&after, json!({"id": before["id"], "forked_from": null}));
+        rig.only_card(place);
+    });
+}
+
+#[test]
+fn background_jobs_each_have_one_card_in_the_right_column() {
+    in_the_rig(|rig| {
+        let jobs = [
+            ("working", "[[bash ls]] [[sleep 500]]", json!({"column": "in_progress", "tempo": "active"})),
+            ("asking", "[[ask Which?|A|B]]", json!({"reason": "question", "detail": "Which? (A · B)"})),
+            (
+                "permission",
+                "[[bash touch made.txt]]",
+                json!({"reason": "permission", "detail": "Bash: touch made.txt"}),
+            ),
+            ("limited", "[[error 429]]", json!({"reason": "rate_limit"})),
+            ("failing", "[[error 400]]", json!({"reason": "error"})),
+            (
+                "finished",
+                "[[tool EnterWorktree {\"name\":\"docs\"}]] [[say result: ok]]",
+                json!({"column": "done", "branch": "worktree-docs"}),
+            ),
+        ];
+        for (name, prompt, expected) in &jobs {
+            rig.start_job(name, prompt);
+            rig.server.wait_for_card(name, expected.clone());
+        }
+        rig.doctor_agrees();
+        assert_eq!(rig.server.get("/api/cards?all=true").as_array().unwrap().len(), jobs.len());
+
+        let asking = rig.server.get("/api/cards/asking");
+        run("claude", &["stop", asking["job_id"].as_str().unwrap()]);
+        rig.server.wait_for_card("asking", json!({"column": "done", "live": false}));
+
+        let working = rig.server.get("/api/cards/working");
+        rig.kill(&rig.session_file(&working)["pid"]);
+        eventually(|| {
+            Some(()).filter(|()| rig.server.moves("working").contains(&"crashed".to_owned())).ok_or(String::new())
+        });
+        check(&rig.server.get("/api/cards/working"), json!({"id": working["id"]}));
+    });
+}
+
+#[test]
+fn an_attached_job_is_cleared_on_its_card_and_a_fork_of_it_gets_another() {
+    in_the_rig(|rig| {
+        rig.start_job("job", "[[say result: first]]");
+        let card = rig.only_card(json!({"column": "done", "detail": "result: first"}));
+        tmux(&["new", "-d", "-s", "a", "-x", "200", "-y", "50", "claude", "attach", card["job_id"].as_str().unwrap()]);
+        submit("a", "/clear");
+        eventually(|| {
+            Some(()).filter(|()| rig.only_card(json!({}))["session_ids"][1].is_string()).ok_or(String::new())
+        });
+        submit("a", "[[say result: second]]");
+        let cleared = rig.only_card(
+            json!({"id": card["id"], "job_id": card["job_id"], "column": "done", "detail": "result: second"}),
+        );
+
+        let parent = cleared["session_ids"][1].as_str().unwrap();
+        run("claude", &["--bg", "--name", "copy", "--resume", parent, "--fork-session", "[[say result: third]]"]);
+        rig.server.wait_for_card("copy", json!({"column": "done", "forked_from": parent, "detail": "result: third"}));
+        rig.server.wait_for_cards(json!([{"title": "copy"}, {"id": card["id"], "tokens": cleared["tokens"]}]));
+    });
+}

@@ -1,0 +1,206 @@
+//! The status on a card is true.
+
+use std::fs;
+
+use serde_json::json;
+
+use crate::support::{Machine, ago, check, eventually, find_program, lacks};
+
+#[test]
+fn a_session_moves_by_itself_and_is_unread_until_it_is_opened_or_prompted() {
+    let machine = Machine::new();
+    let (process, server, session) = (machine.process(), machine.serve(), machine.session("s"));
+    let pid = process.0.id();
+    session.prompt("Go").call("Bash", json!({"command": "make"})).runs_in(pid, "busy");
+    server.wait_for_card("s", json!({"column": "in_progress", "detail": "Bash: make", "tempo": "active"}));
+    session.session_file(pid, json!({"status": "waiting", "waitingFor": "permission prompt"}));
+    server.wait_for_card("s", json!({"reason": "permission", "detail": "Bash: make", "needs_you": true}));
+    session.runs_in(pid, "busy").result("Bash", "ok", json!({})).reply("**Built.**").runs_in(pid, "idle");
+    server.wait_for_card("s", json!({"reason": "your_turn", "detail": "Built.", "unread": true}));
+
+    server.edit("s", json!({"type": "mark_read"}), None);
+    session
+        .row(json!({"type": "system", "subtype": "turn_duration"}))
+        .record(json!({"type": "ai-title", "aiTitle": "Late"}));
+    check(&server.wait_for_card("s", json!({"title": "Late"})), json!({"unread": false, "needs_you": false}));
+    session.turn("Again");
+    server.wait_for_card("s", json!({"unread": true}));
+    session.prompt("Third").runs_in(pid, "busy");
+    server.wait_for_card("s", json!({"column": "in_progress", "unread": false}));
+    session.reply("Bye").exits(pid);
+    server.wait_for_card("s", json!({"column": "done", "live": false}));
+}
+
+#[test]
+fn escape_and_a_refusal_leave_in_progress_without_any_stop() {
+    let machine = Machine::new();
+    let (one, two) = (machine.process(), machine.process());
+    let refused = machine.session("refused");
+    refused.prompt("Go").call("Bash", json!({})).result("Bash", "No", json!({}));
+    refused.prompt("[Request interrupted by user for tool use]").runs_in(one.0.id(), "idle");
+    machine.session("before-any-reply").prompt("Go").runs_in(two.0.id(), "idle");
+    check(&machine.cards(), json!([{"reason": "interrupted"}, {"reason": "interrupted"}]));
+}
+
+#[test]
+fn an_api_error_stays_on_the_card_after_the_session_goes_idle_or_closes() {
+    let machine = Machine::new();
+    let process = machine.process();
+    let limited = machine.session("limited");
+    limited.prompt("Go").api_error(429).row(json!({"type": "system", "subtype": "turn_duration"}));
+    limited.runs_in(process.0.id(), "idle");
+    machine.session("closed").prompt("Go").api_error(500);
+    check(&machine.cards(), json!([{"reason": "rate_limit"}, {"reason": "error", "detail": "API Error: 500"}]));
+}
+
+#[test]
+fn a_background_subagent_keeps_the_card_in_progress_after_the_turn_ends() {
+    let machine = Machine::new();
+    let (process, session) = (machine.process(), machine.session("s"));
+    session.runs_in(process.0.id(), "idle").prompt("Go").call("Agent", json!({}));
+    session.subagent("a1").prompt("Look").call("Grep", json!({"pattern": "TODO"}));
+    session.result("Agent", "Launched", json!({"status": "async_launched", "agentId": "a1"})).reply("Started one.");
+    let working = json!({"column": "in_progress", "subagents_running": 1, "detail": "Grep: TODO", "unread": false});
+    check(&machine.card("s"), working);
+    session.prompt("<task-notification><task-id>a1</task-id></task-notification>").reply("It was stopped.");
+    check(&machine.card("s"), json!({"reason": "your_turn", "subagents_running": 0}));
+}
+
+#[test]
+fn a_tool_that_is_silent_for_days_is_still_in_progress() {
+    let machine = Machine::new();
+    let process = machine.process();
+    let session = machine.session("s").aged(5 * 86_400);
+    session.prompt("Go").call("Bash", json!({"command": "make"})).runs_in(process.0.id(), "busy");
+    check(&machine.cards(), json!([{"column": "in_progress"}]));
+}
+
+#[test]
+fn a_killed_session_is_crashed_also_after_its_file_is_swept_away() {
+    let machine = Machine::new();
+    let (mut process, server, session) = (machine.process(), machine.serve(), machine.session("s"));
+    session.prompt("Go").runs_in(process.0.id(), "busy");
+    server.wait_for_card("s", json!({"column": "in_progress"}));
+    process.kill();
+    server.wait_for_card("s", json!({"reason": "crashed", "live": false, "unread": true}));
+    drop(server);
+    session.exits(process.0.id());
+    check(&machine.card("s"), json!({"reason": "crashed"}));
+
+    let resumed = machine.process();
+    session.runs_in(resumed.0.id(), "idle");
+    check(&machine.card("s"), json!({"reason": "interrupted", "live": true}));
+}
+
+#[test]
+fn a_pid_that_went_to_another_process_is_not_live() {
+    let machine = Machine::new();
+    let stranger = machine.process();
+    let before_the_reboot = json!({"status": "busy", "procStart": "1", "startedAt": 1_700_000_000_000_i64});
+    machine.session("s").prompt("Go").session_file(stranger.0.id(), before_the_reboot);
+    machine.session("unfinished").prompt("Go").call("Bash", json!({}));
+    check(&machine.cards(), json!([{"reason": "crashed", "live": false}, {"column": "done"}]));
+}
+
+#[test]
+fn a_question_shows_before_its_transcript_row() {
+    let machine = Machine::new();
+    let process = machine.process();
+    machine
+        .session("s")
+        .prompt("Go")
+        .session_file(process.0.id(), json!({"status": "waiting", "waitingFor": "input needed"}));
+    check(&machine.cards(), json!([{"reason": "question"}]));
+}
+
+#[test]
+fn each_state_of_a_job_has_its_column() {
+    let machine = Machine::new();
+    let cases = [
+        (json!({"state": "pending", "updatedAt": ago(9_000_000)}), json!({"column": "backlog"})),
+        (json!({"state": "needs_input"}), json!({"reason": "question"})),
+        (json!({"state": "running", "tempo": "idle"}), json!({"reason": "your_turn"})),
+        (json!({"state": "crashed", "tempo": "idle"}), json!({"reason": "crashed"})),
+        (json!({"state": "done", "tempo": "blocked", "needs": "approve Edit"}), json!({"reason": "permission"})),
+        (json!({"state": "new", "tempo": "blocked", "needs": "login required"}), json!({"reason": "error"})),
+        (json!({"state": "blocked", "tempo": "blocked", "needs": "API unavailable"}), json!({"reason": "error"})),
+        (json!({"state": "stopped", "tempo": "blocked", "needs": "Which?"}), json!({"reason": "question"})),
+        (json!({"state": "blocked", "tempo": "blocked", "updatedAt": ago(400_000)}), json!({"column": "archive"})),
+        (
+            json!({"state": "working", "tempo": "active", "inFlight": {"queued": 2}}),
+            json!({"column": "in_progress", "queued": 2}),
+        ),
+    ];
+    for (number, (state, expected)) in cases.into_iter().enumerate() {
+        machine.job(&format!("job{number}"), state);
+        check(&machine.card(&format!("job{number}")), expected);
+    }
+}
+
+#[test]
+fn a_job_whose_worker_is_not_running_is_crashed_unless_it_is_only_starting() {
+    let machine = Machine::new();
+    machine.job("starting", json!({"state": "working", "tempo": "active", "updatedAt": ago(-3600)}));
+    machine.job("forgotten", json!({"state": "working", "tempo": "active", "updatedAt": ago(300)}));
+    machine.job("killed", json!({"state": "working", "tempo": "active"}));
+    machine.write(
+        "daemon/roster.json",
+        json!({"workers": {"killed": {"pid": 1, "procStart": "99999999999", "startedAt": 1}}}),
+    );
+    check(
+        &machine.cards(),
+        json!([{"job_id": "starting", "column": "in_progress"}, {"reason": "crashed"}, {"reason": "crashed"}]),
+    );
+}
+
+#[test]
+fn a_quiet_card_goes_to_the_archive_while_the_server_runs_unless_it_is_pinned() {
+    let machine = Machine::new();
+    machine.config("archive_after = \"2s\"");
+    machine.session("pinned").turn("Stay");
+    machine.run(&["pin", "pinned"]);
+    let server = machine.serve();
+    machine.session("quiet").turn("Go");
+    server.wait_for_cards(json!([{"title": "Stay", "column": "done"}, {"title": "Go", "column": "archive"}]));
+}
+
+#[test]
+fn a_dialog_that_only_the_screen_shows_is_seen_under_another_socket_with_no_locale() {
+    if lacks(&["tmux"]) {
+        return;
+    }
+    let machine = Machine::new();
+    let tmux = |arguments: &[&str]| {
+        let mut tmux = machine.program(find_program("tmux").unwrap());
+        let output = tmux
+            .args(["-u", "-f", "/dev/null", "-S"])
+            .arg(machine.root.join("other"))
+            .args(arguments)
+            .output()
+            .unwrap();
+        String::from_utf8(output.stdout).unwrap()
+    };
+    // The pane, and with it the server, ends by itself if the test fails.
+    let dialog = r"printf ' Do you want to proceed?\n ❯ 1. Yes\n   2. No\n'; read -t 200 answer; printf '\033[2J'; read -t 200 answer";
+    let bash = find_program("bash").unwrap();
+    let pid = tmux(&["new", "-d", "-s", "作業", "-P", "-F", "#{pane_pid}", bash.to_str().unwrap(), "-c", dialog]);
+    eventually(|| Some(()).filter(|()| tmux(&["capture-pane", "-p"]).contains("2. No")).ok_or(String::new()));
+
+    let session = machine.session("s");
+    session
+        .session_file(pid.trim().parse().unwrap(), json!({"status": "busy"}))
+        .prompt("Go")
+        .call("Bash", json!({"command": "touch é"}));
+    let blocked = json!({"reason": "permission", "detail": "Bash: touch é", "terminals": ["作業:@0.%0"]});
+    check(&machine.card("s"), blocked);
+    let server = machine.serve();
+    tmux(&["send-keys", "Enter"]);
+    server.wait_for_card("s", json!({"column": "in_progress", "caveat": null}));
+
+    fs::remove_file(machine.root.join("bin/tmux")).unwrap();
+    session.result("Bash", "", json!({})).call("Read", json!({}));
+    check(&server.wait_for_card("s", json!({"detail": "Read"})), json!({"terminals": ["作業:@0.%0"]}));
+    tmux(&["kill-server"]);
+    server.wait_for_card("s", json!({"reason": "crashed", "terminals": []}));
+    assert_eq!(server.moves("s"), ["permission", "in_progress", "crashed"]);
+}
