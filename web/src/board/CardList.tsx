@@ -28,7 +28,7 @@ export function CardList({ rows, cardHeight, renderCard, onNearEnd }: Props) {
     getScrollElement: () => scroller.current,
     getItemKey: useCallback((index: number) => rows[index]?.id ?? index, [rows]),
     estimateSize: (index) => ("heading" in (rows[index] ?? {}) ? HEADING_HEIGHT : cardHeight),
-    overscan: 6,
+    overscan: 3,
     useFlushSync: false,
   });
   const items = virtualizer.getVirtualItems();

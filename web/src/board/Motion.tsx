@@ -4,6 +4,8 @@ import { type Arrangement, BOARD_COLUMNS } from "./order";
 type Places = Map<string, DOMRect>;
 
 const TIMING = { duration: 240, easing: "cubic-bezier(0.2, 0, 0, 1)" };
+/** Moves that come faster than this are not animated. The board would never be still, and would fall behind. */
+const CALM_MS = 600;
 
 function sameOrder(a: Arrangement, b: Arrangement): boolean {
   return BOARD_COLUMNS.every(
@@ -17,6 +19,7 @@ function sameOrder(a: Arrangement, b: Arrangement): boolean {
  */
 export class Motion extends Component<{ arrangement: Arrangement; children: ReactNode }> {
   private root = createRef<HTMLDivElement>();
+  private movedAt = Number.NEGATIVE_INFINITY;
 
   private measure(): [string, DOMRect, HTMLElement][] {
     const elements = this.root.current?.querySelectorAll<HTMLElement>("[data-card-id]") ?? [];
@@ -26,6 +29,9 @@ export class Motion extends Component<{ arrangement: Arrangement; children: Reac
   getSnapshotBeforeUpdate({ arrangement }: this["props"]): Places | null {
     const still = document.hidden || matchMedia("(prefers-reduced-motion: reduce)").matches;
     if (still || sameOrder(arrangement, this.props.arrangement)) return null;
+    const calm = performance.now() - this.movedAt > CALM_MS;
+    this.movedAt = performance.now();
+    if (!calm) return null;
     return new Map(this.measure().map(([id, place]) => [id, place]));
   }
 
@@ -35,8 +41,8 @@ export class Motion extends Component<{ arrangement: Arrangement; children: Reac
   }
 
   private play(before: Places) {
-    for (const animation of this.root.current?.getAnimations({ subtree: true }) ?? []) animation.finish();
     for (const [id, now, element] of this.measure()) {
+      if (now.bottom < 0 || now.top > innerHeight) continue;
       const was = before.get(id);
       const sideways = was ? Math.sign(Math.round(was.left - now.left)) : 0;
       if (!was || sideways) {

@@ -2,6 +2,10 @@ import { countNeedingYou } from "../board/order";
 import { cards } from "../live/cards";
 import { connection } from "../live/socket";
 import { route } from "../navigation/navigate";
+import { coalesce } from "../state/coalesce";
+
+/** Encoding an icon takes milliseconds, which a busy board cannot spare for every move. */
+const ICON_GAP_MS = 1000;
 
 function countIcon(count: number): string {
   const canvas = Object.assign(document.createElement("canvas"), { width: 64, height: 64 });
@@ -20,6 +24,14 @@ function countIcon(count: number): string {
 /** Keeps the count of cards that need a person in the tab's title, its icon and the installed app's badge. */
 export function keepTabBadge() {
   let drawn = 0;
+  const updateIcon = coalesce(() => {
+    const count = countNeedingYou(cards.get());
+    if (count === drawn) return;
+    drawn = count;
+    document.querySelector("link[rel=icon]")?.setAttribute("href", count > 0 ? countIcon(count) : "/icon.svg");
+    // Refused unless the page is installed.
+    navigator.setAppBadge?.(count).catch(() => {});
+  }, ICON_GAP_MS);
   function update() {
     const count = countNeedingYou(cards.get());
     const { card, page } = route.get();
@@ -27,11 +39,7 @@ export function keepTabBadge() {
     const place = cards.get().get(card)?.title ?? (page === "archive" && "Archive");
     const title = (count > 0 ? `(${count}) ` : "") + [offline && "Offline", place, "andon"].filter(Boolean).join(" · ");
     if (document.title !== title) document.title = title;
-    if (count === drawn) return;
-    drawn = count;
-    document.querySelector("link[rel=icon]")?.setAttribute("href", count > 0 ? countIcon(count) : "/icon.svg");
-    // Refused unless the page is installed.
-    navigator.setAppBadge?.(count).catch(() => {});
+    if (count !== drawn) updateIcon();
   }
   for (const store of [cards, route, connection]) store.subscribe(update);
   update();
