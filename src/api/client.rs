@@ -45,6 +45,11 @@ impl Client {
         self.get("/api/cards", query).await
     }
 
+    /// The same, not decoded.
+    pub async fn cards_as_json(&self, query: &CardQuery) -> Result<Bytes> {
+        self.send(Method::GET, with_query("/api/cards", query)?, Vec::new()).await
+    }
+
     pub async fn card(&self, card: &str) -> Result<Card> {
         self.get(&card_path(card, "")?, ()).await
     }
@@ -74,14 +79,17 @@ impl Client {
     }
 
     async fn get<T: DeserializeOwned>(&self, path: &str, query: impl Serialize) -> Result<T> {
-        let query = serde_urlencoded::to_string(query).map_err(no_answer)?;
-        self.call(Method::GET, format!("{path}?{query}"), Vec::new()).await
+        self.call(Method::GET, with_query(path, query)?, Vec::new()).await
     }
 
     async fn call<T: DeserializeOwned>(&self, method: Method, path: String, body: Vec<u8>) -> Result<T> {
+        serde_json::from_slice(&self.send(method, path, body).await?).map_err(no_answer)
+    }
+
+    async fn send(&self, method: Method, path: String, body: Vec<u8>) -> Result<Bytes> {
         let (status, answer) = self.exchange(method, path, body).await?;
         if status.is_success() {
-            serde_json::from_slice(&answer).map_err(no_answer)
+            Ok(answer)
         } else {
             Err(serde_json::from_slice(&answer).unwrap_or_else(|_| no_answer(status)))
         }
@@ -102,6 +110,10 @@ impl Client {
             }
         }
     }
+}
+
+fn with_query(path: &str, query: impl Serialize) -> Result<String> {
+    Ok(format!("{path}?{}", serde_urlencoded::to_string(query).map_err(no_answer)?))
 }
 
 fn card_path(card: &str, rest: &str) -> Result<String> {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use super::place::{dashed, is_trunk};
-use super::{Card, CardId, Time};
+use super::{Card, CardId, Column, Time};
 
 /// Something on one machine that a card can be found by.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -24,6 +24,8 @@ pub struct Cards {
     by_id: BTreeMap<CardId, Arc<Card>>,
     by_key: HashMap<String, HashMap<Key, Vec<CardId>>>,
     by_review_time: BTreeSet<(Time, CardId)>,
+    /// By machine.
+    archived: HashMap<String, usize>,
 }
 
 impl Cards {
@@ -39,6 +41,10 @@ impl Cards {
     pub fn holding<'a>(&'a self, machine: &str, key: &Key) -> impl Iterator<Item = &'a Arc<Card>> + use<'a> {
         let ids = self.by_key.get(machine).and_then(|index| index.get(key));
         ids.into_iter().flatten().filter_map(|id| self.by_id.get(id))
+    }
+
+    pub fn archived(&self, machine: &str) -> usize {
+        self.archived.get(machine).copied().unwrap_or(0)
     }
 
     pub fn due(&self, now: Time) -> Vec<CardId> {
@@ -64,6 +70,12 @@ impl Cards {
             self.by_review_time.remove(&entry);
         }
         self.by_review_time.extend(review(new));
+
+        let is_archived = |card: Option<&Card>| card.is_some_and(|card| card.status.column == Column::Archive);
+        if is_archived(old) != is_archived(new) {
+            let count = self.archived.entry(card.machine.clone()).or_default();
+            *count = if is_archived(new) { *count + 1 } else { *count - 1 };
+        }
 
         if old.map(|card| &card.links) == new.map(|card| &card.links) {
             return;

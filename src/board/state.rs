@@ -46,6 +46,10 @@ impl State {
         self.cards.get(id)
     }
 
+    pub fn archived(&self) -> usize {
+        self.worlds.keys().map(|machine| self.cards.archived(machine)).sum()
+    }
+
     /// The cards of a source that is no longer configured are kept, and not shown.
     pub fn cards(&self) -> impl Iterator<Item = &Arc<Card>> {
         self.cards.all().filter(|card| self.worlds.contains_key(&card.machine))

@@ -1,11 +1,10 @@
 //! Makes hostile text safe to show in one line or in a terminal.
 
+use std::borrow::Cow;
+
 /// Removes terminal escapes, control characters other than newline and tab, and marks that reorder text.
 pub fn printable(text: &str) -> String {
-    let keep = |c: &char| {
-        let reorders = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        matches!(c, '\n' | '\t') || !(c.is_control() || reorders)
-    };
+    let keep = |c: &char| is_printable(*c);
     if text.contains('\u{1b}') {
         // The stripper drops tabs as well, so it gets the pieces between them.
         let pieces: Vec<String> = text.split('\t').map(strip_ansi_escapes::strip_str).collect();
@@ -15,17 +14,44 @@ pub fn printable(text: &str) -> String {
     }
 }
 
+fn is_printable(c: char) -> bool {
+    let reorders = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    matches!(c, '\n' | '\t') || !(c.is_control() || reorders)
+}
+
 /// Printable, with white space collapsed, and at most `max_chars` long.
 pub fn one_line(text: &str, max_chars: usize) -> String {
     let text = text.trim_start();
     // Enough for any line, and a 13 MB text costs no more than a short one.
     let head = prefix(text, max_chars * 8);
-    let line = printable(head).split_whitespace().collect::<Vec<_>>().join(" ");
-    if head.len() == text.len() && line.chars().count() <= max_chars {
-        return line;
+    let is_plain = !head.contains('\u{1b}');
+    let stripped = if is_plain { Cow::Borrowed(head) } else { Cow::Owned(printable(head)) };
+    let mut line = String::with_capacity(stripped.len().min(max_chars + 8));
+    let (mut length, mut gap, mut is_cut) = (0, false, head.len() < text.len());
+    for c in stripped.chars().filter(|c| is_printable(*c)) {
+        if c.is_whitespace() {
+            gap = length > 0;
+            continue;
+        }
+        if length + usize::from(gap) >= max_chars {
+            is_cut = true;
+            break;
+        }
+        if std::mem::take(&mut gap) {
+            line.push(' ');
+            length += 1;
+        }
+        line.push(c);
+        length += 1;
     }
-    let kept: String = line.chars().take(max_chars.saturating_sub(1)).collect();
-    format!("{}…", kept.trim_end())
+    if is_cut {
+        if length == max_chars {
+            line.pop();
+        }
+        line.truncate(line.trim_end().len());
+        line.push('…');
+    }
+    line
 }
 
 /// The longest start of `text` that fits in `max_bytes`.

@@ -1,6 +1,6 @@
 //! `andon list`.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 
 use unicode_width::UnicodeWidthStr;
 
@@ -25,7 +25,14 @@ pub struct Arguments {
 pub async fn run(arguments: Arguments, launcher: &dyn Launcher) -> Outcome {
     let Arguments { all, sources, format } = arguments;
     connect::with_client(launcher, sources.sources, async |client| {
-        let cards = client.cards(&CardQuery { all: Some(all), ..CardQuery::default() }).await?;
+        let query = CardQuery { all: Some(all), ..CardQuery::default() };
+        // A script needs no indentation, and thousands of cards take a while to decode and encode again.
+        if format.json && !io::stdout().is_terminal() {
+            let json = client.cards_as_json(&query).await?;
+            let mut out = io::stdout();
+            return Ok(out.write_all(&json).and_then(|()| writeln!(out))?);
+        }
+        let cards = client.cards(&query).await?;
         format.print(&cards, |out| table(out, &cards, all))
     })
     .await

@@ -16,7 +16,7 @@ use crate::board::observed::Observation;
 use crate::claude::ProcessIdentity;
 use crate::claude::scan::{Pulse, Scanner};
 use crate::claude::transcript::SessionPaths;
-use crate::host::process;
+use crate::host::process::Liveness;
 
 const TICK: Duration = Duration::from_secs(1);
 /// A long scan reports, and lets live changes in, this often.
@@ -25,6 +25,9 @@ const SCAN_SLICE: Duration = Duration::from_millis(60);
 const BATCH: Duration = Duration::from_millis(10);
 const CACHE_INTERVAL: Duration = Duration::from_secs(120);
 const MAX_FULL_INTERVAL: Duration = Duration::from_secs(60);
+/// How often a watched source is checked for events that never came: what runs, and all of it.
+const TICKS_BETWEEN_CHECKS: u64 = 10;
+const WATCHED_FULL_INTERVAL: Duration = Duration::from_secs(120);
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum FeedKind {
@@ -101,6 +104,7 @@ impl Feed {
                 tell: Box::new(tell),
                 signals: shared,
                 state: SourceState::Scanning,
+                liveness: Liveness::default(),
                 has_scanned: false,
                 ticks: 0,
                 next_tick: Instant::now(),
@@ -148,6 +152,7 @@ struct Reader {
     options: FeedOptions,
     scanner: Scanner,
     cache: Cache,
+    liveness: Liveness,
     watch: Option<Watch>,
     surveyor: Option<Surveyor>,
     tell: Box<dyn Fn(News) + Send>,
@@ -216,7 +221,7 @@ impl Reader {
         }
 
         let is_alive = |identity: &ProcessIdentity| {
-            process::is_alive(identity.pid, identity.proc_start.as_deref(), identity.recorded_at)
+            self.liveness.is_alive(identity.pid, identity.proc_start.as_deref(), identity.recorded_at)
         };
         let step = self.scanner.step(now + SCAN_SLICE, (self.options.kind == FeedKind::Local).then_some(&is_alive));
         if is_full_look {
@@ -242,7 +247,7 @@ impl Reader {
         }
         let Some(watch) = &mut self.watch else { return false };
         let newly_watched = (is_tick || watch.is_outdated()) && watch.cover(&self.signals.pulse);
-        if is_tick && (self.polling().is_some() || self.ticks.is_multiple_of(5)) {
+        if is_tick && (self.polling().is_some() || self.ticks.is_multiple_of(TICKS_BETWEEN_CHECKS)) {
             self.scanner.look_at_running();
         }
         let came_or_went = present == matches!(self.state, SourceState::Missing | SourceState::Unreachable);
@@ -259,7 +264,7 @@ impl Reader {
         if self.polling().is_some() {
             (last_took.min(SCAN_SLICE * 5) * 200).clamp(TICK, MAX_FULL_INTERVAL)
         } else {
-            MAX_FULL_INTERVAL
+            WATCHED_FULL_INTERVAL
         }
     }
 

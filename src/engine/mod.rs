@@ -21,7 +21,7 @@ use self::feed::News;
 use self::sources::Sources;
 use crate::api::wire::{self, BoardStatus, LiveMessage, Warning};
 use crate::api::{Backend, LiveFrame};
-use crate::board::{self, Action, Change, Column, Edit, Effect, Request, Settings, State, Time};
+use crate::board::{self, Action, Change, Edit, Effect, Request, Settings, State, Time};
 use crate::config::{Config, Lock, Places, Source};
 use crate::error::{Error, Result};
 use crate::store::Store;
@@ -265,7 +265,7 @@ impl Engine {
         BoardStatus {
             version: env!("CARGO_PKG_VERSION").to_owned(),
             demo: self.options.demo,
-            archived: self.state.cards().filter(|card| card.status.column == Column::Archive).count(),
+            archived: self.state.archived(),
             sources: self.sources.statuses().cloned().collect(),
             warnings: faults
                 .map(|fault| Warning { message: fault.message.clone(), hint: fault.hint.clone() })

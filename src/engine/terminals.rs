@@ -34,12 +34,15 @@ pub struct Terminals {
 impl Terminals {
     pub async fn look(&mut self, wanted: Option<Vec<Wanted>>) -> Delta<Pane> {
         let now = Instant::now();
+        let is_round = self.next_listing.is_none_or(|due| now >= due);
+        if wanted.is_none() && !is_round && self.wanted.iter().all(|wanted| wanted.call.is_none()) {
+            return Delta::default();
+        }
         let has_newcomer = wanted.iter().flatten().any(|new| !self.wanted.iter().any(|old| old.process == new.process));
         if let Some(wanted) = wanted {
             self.found.retain(|process, _| wanted.iter().any(|wanted| wanted.process == *process));
             self.wanted = wanted;
         }
-        let is_round = self.next_listing.is_none_or(|due| now >= due);
         if has_newcomer || is_round {
             self.find_panes(is_round).await;
         }

@@ -1,5 +1,7 @@
 //! Asks the system about processes. This is the seam between Linux, which has `/proc`, and macOS.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::ffi::OsString;
 use std::time::Duration;
 
@@ -8,12 +10,64 @@ use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System,
 use crate::board::Time;
 
 const MAX_ANCESTORS: usize = 64;
+/// Well below the usual limit of 1024 open files.
+const MAX_HANDLES: usize = 400;
 
-/// Whether the process that was written down at `recorded_at` still runs, and its pid has not gone to another.
-pub fn is_alive(pid: u32, start_ticks: Option<&str>, recorded_at: Time) -> bool {
-    match start_ticks.filter(|_| cfg!(target_os = "linux")) {
-        Some(ticks) => start_ticks_of(pid).is_some_and(|actual| actual == ticks),
-        None => was_running_at(pid, recorded_at),
+/// Tells whether processes still run. It is asked about each of them every second, so it keeps a handle on those
+/// that it has found alive, which costs far less than reading `/proc` again.
+#[derive(Default)]
+pub struct Liveness(RefCell<HashMap<(u32, String), ExitHandle>>);
+
+impl Liveness {
+    /// Whether the process that was written down at `recorded_at` still runs, and its pid has not gone to another.
+    pub fn is_alive(&self, pid: u32, start_ticks: Option<&str>, recorded_at: Time) -> bool {
+        let Some(ticks) = start_ticks.filter(|_| cfg!(target_os = "linux")) else {
+            return was_running_at(pid, recorded_at);
+        };
+        let (mut handles, key) = (self.0.borrow_mut(), (pid, ticks.to_owned()));
+        if handles.get(&key).is_some_and(ExitHandle::still_runs) {
+            return true;
+        }
+        // Opened first, so that the handle cannot belong to a later process than the one that is checked.
+        let handle = ExitHandle::open(pid);
+        let alive = start_ticks_of(pid).is_some_and(|actual| actual == ticks);
+        if let Some(handle) = handle.filter(|_| alive) {
+            handles.retain(|_, handle| handle.still_runs());
+            if handles.len() < MAX_HANDLES {
+                handles.insert(key, handle);
+            }
+        }
+        alive
+    }
+}
+
+#[cfg(target_os = "linux")]
+struct ExitHandle(std::os::fd::OwnedFd);
+
+#[cfg(target_os = "linux")]
+impl ExitHandle {
+    fn open(pid: u32) -> Option<Self> {
+        use rustix::process::{Pid, PidfdFlags, pidfd_open};
+        pidfd_open(Pid::from_raw(pid.try_into().ok()?)?, PidfdFlags::empty()).ok().map(Self)
+    }
+
+    fn still_runs(&self) -> bool {
+        use rustix::event::{PollFd, PollFlags, Timespec, poll};
+        poll(&mut [PollFd::new(&self.0, PollFlags::IN)], Some(&Timespec::default())) == Ok(0)
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+enum ExitHandle {}
+
+#[cfg(not(target_os = "linux"))]
+impl ExitHandle {
+    fn open(_pid: u32) -> Option<Self> {
+        None
+    }
+
+    fn still_runs(&self) -> bool {
+        match *self {}
     }
 }
 
@@ -63,7 +117,7 @@ mod tests {
     #[test]
     fn without_start_ticks_a_reused_pid_is_told_by_its_start_time() {
         let now = Time::from(jiff::Timestamp::now());
-        assert!(is_alive(std::process::id(), None, now));
-        assert!(!is_alive(std::process::id(), None, Time::from_millis(now.millis() - 86_400_000)));
+        assert!(Liveness::default().is_alive(std::process::id(), None, now));
+        assert!(!Liveness::default().is_alive(std::process::id(), None, Time::from_millis(now.millis() - 86_400_000)));
     }
 }

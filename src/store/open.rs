@@ -37,7 +37,8 @@ impl Store {
     }
 
     async fn connect(path: &Path) -> Result<Self> {
-        let options = SqliteConnectOptions::new().filename(path);
+        // The cards are read once and then live in the state, so 256 KiB of pages are plenty.
+        let options = SqliteConnectOptions::new().filename(path).pragma("cache_size", "-256");
         let pool = SqlitePoolOptions::new()
             .max_connections(1)
             .idle_timeout(None)

@@ -177,7 +177,7 @@ fn a_terminal_session_works_asks_waits_fails_and_ends_on_one_card() {
 
         submit("a", "[[ask Which database?|Postgres|SQLite]] [[say Noted.]]");
         rig.only_card(json!({"reason": "question", "detail": "Which database?"}));
-        answer("a", "Enter to select", "Enter");
+        answer("a", "Choose Postgres", "Enter");
         rig.only_card(json!({"reason": "your_turn", "detail": "Noted.", "unread": true}));
 
         submit("a", "[[bash touch refused.txt]]");

@@ -138,6 +138,18 @@ fn each_state_of_a_job_has_its_column() {
 }
 
 #[test]
+fn an_old_versions_busy_process_overrules_its_blocked_job_only_once_the_transcript_goes_on() {
+    let machine = Machine::new();
+    let (process, session) = (machine.process(), machine.session("s"));
+    session.prompt("Go").call("Bash", json!({}));
+    machine.job("j", json!({"state": "working", "tempo": "blocked", "needs": "approve Bash: ls", "sessionId": "s"}));
+    session.session_file(process.0.id(), json!({"kind": "bg", "status": "busy"}));
+    check(&machine.card("j"), json!({"reason": "permission"}));
+    session.result("Bash", "", json!({}));
+    check(&machine.card("j"), json!({"column": "in_progress"}));
+}
+
+#[test]
 fn a_job_whose_worker_is_not_running_is_crashed_unless_it_is_only_starting() {
     let machine = Machine::new();
     machine.job("starting", json!({"state": "working", "tempo": "active", "updatedAt": ago(-3600)}));

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::session::{dialog, failure, said, working};
 use super::{Activity, Phase, Thread};
-use crate::board::observed::{Job, JobState, ProcessStatus, Worker};
+use crate::board::observed::{Job, JobState, Process, ProcessStatus, Worker};
 use crate::board::{Reason, Tempo, Time};
 
 /// A new job has a state file for some seconds before the daemon lists a worker for it.
@@ -13,8 +13,7 @@ const STARTUP: Duration = Duration::from_secs(20);
 /// `None` where the job's state says too little, and the session's own evidence must decide.
 pub fn activity(thread: &Thread, job: &Job, now: Time) -> Option<Activity> {
     let process = thread.live_process();
-    if process.is_some_and(|process| process.status == Some(ProcessStatus::Busy) && process.status_at > job.updated_at)
-    {
+    if process.is_some_and(|process| has_gone_on(thread, process, job)) {
         return None;
     }
     let says = |phase, evidence: &str| Activity::new(phase, evidence, job.updated_at);
@@ -45,6 +44,12 @@ pub fn activity(thread: &Thread, job: &Job, now: Time) -> Option<Activity> {
         }
         _ => process.and_then(|process| dialog(thread, process)).unwrap_or_else(|| active(thread, job, now)),
     })
+}
+
+/// Old versions stay busy at a dialog, and date their status by any change to the file, so the transcript must agree.
+fn has_gone_on(thread: &Thread, process: &Process, job: &Job) -> bool {
+    let busy_since = process.status == Some(ProcessStatus::Busy) && process.status_at > job.updated_at;
+    busy_since && (process.reports_dialogs || thread.turn().is_some_and(|turn| turn.at > job.updated_at))
 }
 
 fn blocked(thread: &Thread, job: &Job) -> Activity {

@@ -151,6 +151,8 @@ proptest! {
                 mirror.extend(change.cards.iter().map(|card| (card.id.clone(), Card::clone(card))));
             }
         }
+        let archived = mirror.values().filter(|card| card.status.column == Column::Archive).count();
+        prop_assert_eq!(board.0.archived(), archived);
         prop_assert_eq!(mirror.into_values().collect::<Vec<_>>(), board.cards());
     }
 

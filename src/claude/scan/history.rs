@@ -132,6 +132,10 @@ impl History {
             true
         });
         self.ledger.retire(&gone);
+        if !gone.is_empty() {
+            self.last_rows.retain(|_, session| self.sessions.contains_key(session));
+            self.summaries.retain(|_, (_, holder)| self.sessions.contains_key(holder));
+        }
 
         let mut behind: Vec<_> = self.sessions.iter().filter(|(_, files)| files.is_behind()).collect();
         behind.sort_by_cached_key(|(id, files)| {
@@ -153,9 +157,8 @@ impl History {
 
     /// Returns the sessions of which something new is known.
     pub fn read(&mut self, root: &Path, deadline: Instant, pulse: &Pulse) -> BTreeSet<String> {
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let threads =
-            if self.bytes_behind() < PARALLEL_BYTES { 1 } else { cores.min(MAX_THREADS).min(self.queue.len()) };
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
+        let threads = if self.bytes_behind() < PARALLEL_BYTES { 1 } else { cores().min(self.queue.len()) };
         let work = Mutex::new((&mut self.queue, &mut self.sessions));
         let take = || {
             let (queue, sessions) = &mut *work.lock().unwrap_or_else(PoisonError::into_inner);
@@ -210,7 +213,11 @@ impl History {
             self.summaries.insert(*row, (text.clone(), id.to_owned()));
             affected.extend(self.last_rows.get(row).cloned());
         }
-        if digest.ai_title.is_none() && digest.last_row != 0 && !digest.turn.is_running() {
+        if digest.ai_title.is_none()
+            && digest.custom_title.is_none()
+            && digest.last_row != 0
+            && !digest.turn.is_running()
+        {
             self.last_rows.insert(digest.last_row, id.to_owned());
             affected.extend(self.summaries.get(&digest.last_row).map(|(_, holder)| holder.clone()));
         }

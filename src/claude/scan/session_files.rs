@@ -124,6 +124,7 @@ impl Transcript {
         let mut lines = Lines::new(file, self.offset)?;
         let start = self.offset;
         let outcome = self.read_lines(&mut lines, role, deadline, &mut reading.usages, pulse);
+        self.digest.turn.rest();
         reading.bytes += self.offset - start;
         self.fingerprint = fingerprint(lines.file(), self.offset)?;
         outcome
@@ -141,7 +142,7 @@ impl Transcript {
         self.unfinished = false;
         while let Some(line) = lines.next()? {
             match line {
-                Line::Whole(line) if line.is_empty() || self.digest.read(line, role, usages) => {}
+                Line::Whole(line) if line.is_empty() || self.digest.read_whole(line, role, usages) => {}
                 Line::Whole(_) => self.digest.problems.note(ProblemKind::DamagedLine, ""),
                 Line::Unfinished(line) if line.ends_with(b"}") && self.digest.read(line, role, usages) => {}
                 Line::Unfinished(line) => {

@@ -84,6 +84,20 @@ fn a_scan_that_is_out_of_time_reports_the_newest_session_first_and_the_rest_late
     }
 }
 
+#[test]
+fn large_tool_details_are_skipped_without_losing_the_fields_after_them() {
+    let details = format!(
+        r#"{{"text":"{}","file":{{"a":{{}},"cwd":"/inner"}},"timestamp":"2001-01-01T00:00:00Z"}}"#,
+        "x".repeat(9000)
+    );
+    let row = |rest: &str| format!(r#"{{"type":"user","message":{{"content":"Go"}},"toolUseResult":{details}{rest}"#);
+    let whole =
+        row(r#","timestamp":"2026-01-01T00:00:00Z","decision":{"by":"rule"},"uuid":"u","cwd":"/outer"}"#) + "\n";
+    let cut_short = row("") + "\n";
+    let session = scan_anew(&[cut_short.as_bytes(), whole.as_bytes()]).unwrap();
+    assert_eq!((session.dir.as_deref(), session.started_at), (Some("/outer"), Time::parse("2026-01-01T00:00:00Z")));
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 48, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 

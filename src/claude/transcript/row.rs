@@ -4,8 +4,10 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::marker::PhantomData;
+use std::sync::LazyLock;
 
-use serde::de::{SeqAccess, Visitor};
+use memchr::memmem::{self, Finder};
+use serde::de::{IgnoredAny, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::{RawValue, to_raw_value};
 
@@ -95,6 +97,25 @@ impl<'a, Bulk: Deserialize<'a>> Row<'a, Bulk> {
         let blocks = self.blocks().iter().filter(|block| is(block.kind, "text"));
         blocks.filter_map(|block| problems.text("text", block.text)).collect()
     }
+}
+
+/// The same row without a large `toolUseResult`, which is 40% of a history's bytes. It is cut out unread, so the line
+/// must be known to be whole. `None` if there is none, or its end is not plain to see.
+pub fn without_tool_details(line: &[u8]) -> Option<Vec<u8>> {
+    const WORTH_CUTTING: usize = 2048;
+    const LONGEST_TAIL: usize = 768;
+    // Inside a string these quotes would be escaped, so a match is always a key.
+    static START: LazyLock<Finder> = LazyLock::new(|| Finder::new(br#","toolUseResult":{"#));
+    static END: LazyLock<Finder> = LazyLock::new(|| Finder::new(br#"},""#));
+
+    let start = START.find(&line[..line.len().checked_sub(WORTH_CUTTING)?])?;
+    let window = &line[line.len() - LONGEST_TAIL..];
+    // What follows an object that is still inside the details has one bracket too many.
+    let mut tails = END.find_iter(window).map(|at| &window[at + 2..]);
+    let tail = tails.find(|tail| serde_json::from_slice::<IgnoredAny>(&[b"{", *tail].concat()).is_ok())?;
+    // A row that broke off just after the details would otherwise pass for a whole one.
+    let names_the_row = [&br#""uuid":"#[..], br#"AssistantUUID":"#].iter().any(|key| memmem::find(tail, key).is_some());
+    names_the_row.then(|| [&line[..start], b",", tail].concat())
 }
 
 /// For a line that `Row::parse` refused: the same row without the parts that have the wrong shape.

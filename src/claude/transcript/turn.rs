@@ -18,6 +18,9 @@ pub struct TurnTracker {
     turn: Option<Turn>,
     calls: Vec<Call>,
     last_message: u64,
+    /// The start of the newest text, until `rest` makes a line of it.
+    #[serde(skip)]
+    unshortened: Option<String>,
 }
 
 /// Nearly every call is answered at once, so its label is only worked out if it is still open when someone looks.
@@ -47,8 +50,15 @@ impl TurnTracker {
             asks: tool::asks(&call.name),
             at: call.at,
         });
-        let turn = self.turn.as_ref()?;
-        Some(Turn { tool, said: turn.said.as_deref().map(plain_line), ..turn.clone() })
+        Some(Turn { tool, ..self.turn.clone()? })
+    }
+
+    /// Must follow each run of rows. Only the last text of a run is worth shortening.
+    pub fn rest(&mut self) {
+        if let (Some(turn), Some(text)) = (&mut self.turn, self.unshortened.take()) {
+            turn.said = Some(plain_line(&text));
+        }
+        self.calls.shrink_to_fit();
     }
 
     pub fn is_open(&self) -> bool {
@@ -61,6 +71,7 @@ impl TurnTracker {
 
     pub fn start(&mut self, at: Time) {
         self.calls.clear();
+        self.unshortened = None;
         self.turn = Some(Turn { started_at: at, at, ..Turn::default() });
     }
 
@@ -77,9 +88,7 @@ impl TurnTracker {
     }
 
     pub fn say(&mut self, text: &str) {
-        if let Some(turn) = &mut self.turn {
-            turn.said = Some(prefix(text.trim_start(), DETAIL_CHARS * 4 + 4).to_owned());
-        }
+        self.unshortened = Some(prefix(text.trim_start(), DETAIL_CHARS * 4 + 4).to_owned());
     }
 
     pub fn call(&mut self, id: String, name: String, input: &str, at: Time) {

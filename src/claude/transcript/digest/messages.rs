@@ -30,7 +30,7 @@ impl Digest {
         message
     }
 
-    pub(super) fn read_assistant(&mut self, row: &Row, id: u64, at: Time) {
+    pub(super) fn read_assistant(&mut self, row: &Row, id: u64, role: Role, at: Time) {
         let Some(message) = &row.message else { return };
         let failed = self.problems.flag("isApiErrorMessage", row.is_api_error_message);
         let synthetic = is(message.model, "<synthetic>");
@@ -48,7 +48,7 @@ impl Digest {
             self.model = Some(one_line(&model, DETAIL_CHARS));
         }
         let texts = row.texts(&mut self.problems);
-        if let Some(text) = texts.last().filter(|_| failed || !synthetic) {
+        if let Some(text) = texts.last().filter(|_| !role.subagent && (failed || !synthetic)) {
             self.turn.say(text);
         }
         let mut calls_tool = false;

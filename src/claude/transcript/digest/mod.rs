@@ -69,6 +69,16 @@ pub struct Digest {
 }
 
 impl Digest {
+    /// As `read`, and quicker, for a line that ended in a line break.
+    pub fn read_whole(&mut self, line: &[u8], role: Role, usages: &mut Vec<Usage>) -> bool {
+        let shortened = row::without_tool_details(line);
+        match shortened.as_deref().and_then(Row::parse).filter(|row| row.timestamp.is_some() && row.message.is_some()) {
+            Some(row) => self.read_row(&row, line, role, usages),
+            None => return self.read(line, role, usages),
+        }
+        true
+    }
+
     /// Returns false, having changed nothing, if the line is not a JSON object.
     pub fn read(&mut self, line: &[u8], role: Role, usages: &mut Vec<Usage>) -> bool {
         if let Some(row) = Row::parse(line) {
@@ -100,7 +110,7 @@ impl Digest {
         }
         self.read_place(row);
         match (&*kind, message) {
-            (_, Some(message)) => self.read_assistant(row, message, at),
+            (_, Some(message)) => self.read_assistant(row, message, role, at),
             ("user", _) => self.read_user(row, line, role, at),
             ("system", _) if is(row.subtype, "turn_duration") && self.turn.is_open() => {
                 self.turn.advance(Stage::Ended, at)
