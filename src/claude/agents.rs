@@ -85,3 +85,29 @@ fn disagreement<'a>(agent: &'a Agent, card: &Card) -> Option<&'a str> {
     };
     Some(says).filter(|_| !fits)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_kind_of_difference_is_named() {
+        let listed = parse(include_str!("../../tests/captured/2.1.358/agents.json")).unwrap();
+        let card = |job: &str, live, column| {
+            let mut card = Card::default();
+            (card.links.job, card.facts.title) = (Some(job.to_owned()), job.to_owned());
+            (card.facts.live, card.status.column) = (live, column);
+            card
+        };
+        let cards = [
+            card("adb46fb8", false, Column::Done),
+            card("6b3d84c8", true, Column::Done),
+            card("eb87d0e9", true, Column::InProgress),
+            card("stranger", true, Column::Waiting),
+        ];
+        let found = differences(&listed, &cards.each_ref());
+        let count = |words: &str| found.iter().filter(|difference| difference.contains(words)).count();
+        let kinds = ["has no card", "is running, but “adb46fb8” is not live", "is failed, but", "does not list it"];
+        assert_eq!((kinds.map(count), found.len()), ([9, 1, 1, 1], 12), "{found:#?}");
+    }
+}

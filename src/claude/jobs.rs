@@ -34,7 +34,7 @@ const TEMPOS: &[(&str, Tempo)] = &[("active", Tempo::Active), ("blocked", Tempo:
 const TIMELINE_BYTES: u64 = 1 << 20;
 
 /// The id, the pin and the worker are left for the caller, who has the other files.
-pub(super) fn parse_state(json: &str, problems: &mut Problems) -> Option<Job> {
+pub(super) fn parse_state(_: &Path, json: &str, problems: &mut Problems) -> Option<Job> {
     let file = Object::parse(json)?;
     file.note_unknown_fields(KNOWN_FIELDS, problems);
     let mut text = |name| file.text(name, problems);
@@ -82,7 +82,7 @@ fn classify(needs: &str) -> (Reason, String) {
     (reason, one_line(shown, DETAIL_CHARS))
 }
 
-pub(super) fn parse_pins(json: &str, problems: &mut Problems) -> Option<Vec<String>> {
+pub(super) fn parse_pins(_: &Path, json: &str, problems: &mut Problems) -> Option<Vec<String>> {
     let items: Vec<Raw> = serde_json::from_str(json).ok()?;
     Some(items.into_iter().filter_map(|item| Some(problems.text("pin", item)?.into_owned())).collect())
 }

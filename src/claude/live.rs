@@ -1,5 +1,7 @@
 //! Running sessions: `sessions/<pid>.json`.
 
+use std::path::Path;
+
 use serde::{Deserialize, Serialize};
 
 use super::DETAIL_CHARS;
@@ -37,10 +39,10 @@ pub struct ProcessIdentity {
 }
 
 impl ProcessIdentity {
-    pub(super) fn read(object: &Object, pid: &str, start: &str, problems: &mut Problems) -> Option<Self> {
+    pub(super) fn read(object: &Object, pid: u32, start: &str, problems: &mut Problems) -> Self {
         let proc_start = object.raw(start).map(|raw| fields::text(raw).unwrap_or(raw.get().into()).into_owned());
         let recorded_at = object.time("startedAt", problems).unwrap_or_default();
-        Some(Self { pid: object.get(pid, problems)?, proc_start, recorded_at })
+        Self { pid, proc_start, recorded_at }
     }
 }
 
@@ -53,10 +55,11 @@ pub struct SessionFile {
     pub spare: bool,
 }
 
-pub fn parse(json: &str, problems: &mut Problems) -> Option<SessionFile> {
+pub fn parse(path: &Path, json: &str, problems: &mut Problems) -> Option<SessionFile> {
     let file = Object::parse(json)?;
     file.note_unknown_fields(KNOWN_FIELDS, problems);
-    let identity = ProcessIdentity::read(&file, "pid", "procStart", problems)?;
+    let pid = file.get("pid", problems).or_else(|| path.file_stem()?.to_str()?.parse().ok())?;
+    let identity = ProcessIdentity::read(&file, pid, "procStart", problems);
     let status = match file.word("status", STATUSES, problems) {
         Some(ProcessStatus::Dialog) => file.word("waitingFor", WAITS, problems).or(Some(ProcessStatus::Permission)),
         status => status,

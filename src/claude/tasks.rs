@@ -1,5 +1,7 @@
 //! Task lists: `tasks/<session>/<n>.json`, and the `TodoWrite` calls of older versions.
 
+use std::path::Path;
+
 use serde::{Deserialize, Serialize};
 
 use super::DETAIL_CHARS;
@@ -16,7 +18,7 @@ pub enum Task {
     Deleted,
 }
 
-pub fn parse(json: &str, problems: &mut Problems) -> Option<Task> {
+pub fn parse(_: &Path, json: &str, problems: &mut Problems) -> Option<Task> {
     Some(read(&Object::parse(json)?, "subject", problems))
 }
 

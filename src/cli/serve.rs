@@ -1,6 +1,7 @@
 //! `andon` and `andon serve`.
 
 use std::io::Write;
+use std::time::Duration;
 
 use tokio::signal::unix::{SignalKind, signal};
 
@@ -10,6 +11,9 @@ use super::{Launch, Launcher, Sources};
 use crate::api::{Client, Server, ServerFile};
 use crate::config::{Config, Places};
 use crate::error::{Error, ErrorKind};
+
+/// Most scans end within this, and then the first request already gets the whole board.
+const HEAD_START: Duration = Duration::from_millis(250);
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -63,10 +67,12 @@ pub async fn serve(launch: Launch, listening: Listening, launcher: &dyn Launcher
     let places = launch.places.clone();
     let backend = launcher.launch(launch).await?;
     let serving = async {
+        let client = Client::in_memory(backend.clone());
+        _ = tokio::time::timeout(HEAD_START, connect::wait_for_scan(&client)).await;
         let server = Server::start(backend.clone(), &places, listening.port).await?;
         // Nobody may be reading the output, which is no reason to stop.
         _ = announce("andon is running", &server.file, &listening).await;
-        connect::report_trouble(&connect::wait_for_scan(&Client::in_memory(backend.clone())).await?);
+        connect::report_trouble(&connect::wait_for_scan(&client).await?);
         std::future::pending().await
     };
     let outcome = tokio::select! {

@@ -104,6 +104,9 @@ impl Scanner {
 
     /// Whether the directory holds any of Claude Code's folders. An unmounted mount point holds none.
     pub fn is_present(&self) -> io::Result<bool> {
+        if self.root.is_file() {
+            return Ok(false);
+        }
         let found = WATCHED_FOLDERS.iter().map(|folder| self.root.join(folder).try_exists());
         Ok(found.collect::<io::Result<Vec<bool>>>()?.contains(&true))
     }

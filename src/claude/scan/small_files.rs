@@ -36,7 +36,7 @@ impl<T> SmallFiles<T> {
         &mut self,
         root: &Path,
         listing: Listing,
-        parse: fn(&str, &mut Problems) -> Option<T>,
+        parse: fn(&Path, &str, &mut Problems) -> Option<T>,
         pulse: &Pulse,
     ) -> Vec<PathBuf> {
         let listed: HashSet<&Path> = listing.files.iter().map(|(path, _)| path.as_path()).collect();
@@ -47,7 +47,7 @@ impl<T> SmallFiles<T> {
                 continue;
             }
             let mut problems = Problems::default();
-            let value = match read_small_file(&root.join(&path)).map(|json| parse(&json, &mut problems)) {
+            let value = match read_small_file(&root.join(&path)).map(|json| parse(&path, &json, &mut problems)) {
                 Ok(Some(value)) => Some(value),
                 Ok(None) => {
                     problems.note(ProblemKind::DamagedFile, "");

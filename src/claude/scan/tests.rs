@@ -137,13 +137,13 @@ proptest! {
             plant(&mut file, &route, value.clone());
             file.to_string()
         };
-        let problems = &mut Problems::default();
-        let job = jobs::parse_state(&planted("2.1.358/jobs/adb46fb8/state.json"), problems).unwrap();
+        let (path, problems) = (Path::new("358.json"), &mut Problems::default());
+        let job = jobs::parse_state(path, &planted("2.1.358/jobs/adb46fb8/state.json"), problems).unwrap();
         prop_assert!(job.name.as_deref() == Some("done") || job.pull_requests.len() == 1);
-        prop_assert!(roster::parse(&planted("2.1.358/daemon/roster.json"), problems).is_some());
+        prop_assert!(roster::parse(path, &planted("2.1.358/daemon/roster.json"), problems).is_some());
         let file = planted("2.1.358/sessions/358.json");
-        let kept_its_identity = file.contains("\"pid\":358") && file.contains("\"sessionId\":\"fabe");
-        prop_assert!(live::parse(&file, problems).is_some() || !kept_its_identity);
+        let names_its_session = file.contains("\"sessionId\":\"fabe");
+        prop_assert!(live::parse(path, &file, problems).is_some() || !names_its_session);
     }
 
     #[test]
