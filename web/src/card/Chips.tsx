@@ -1,4 +1,13 @@
-import { Bot, GitMerge, GitPullRequest, GitPullRequestClosed, ListChecks, ListEnd, Server } from "lucide-react";
+import {
+  Bot,
+  GitFork,
+  GitMerge,
+  GitPullRequest,
+  GitPullRequestClosed,
+  ListChecks,
+  ListEnd,
+  Server,
+} from "lucide-react";
 import type { Card, PullRequest } from "../api/types";
 import { counted } from "../format/numbers";
 import { ExternalLink } from "../navigation/ExternalLink";
@@ -23,6 +32,12 @@ export function Chips({ card }: { card: Card }) {
       ))}
       {pullRequests.length > MOST_PULL_REQUESTS && (
         <span className="chip">+{pullRequests.length - MOST_PULL_REQUESTS}</span>
+      )}
+      {card.forked_from && (
+        <span className="chip" title="A copy of another session, whose title it may share">
+          <GitFork />
+          Fork
+        </span>
       )}
       {tasks && (
         <span className="chip" title={tasks.current ?? "Tasks done"}>
