@@ -12,36 +12,33 @@ pub struct Ending {
     pub went_wrong: bool,
 }
 
+/// Claude Code is also busy for a moment during commands such as `/clear`. Only a transcript can tell that from a turn.
+fn began_a_turn(before: &Card, card: &Card) -> bool {
+    match card.facts.turn_started_at {
+        Some(_) => card.facts.turn_started_at > before.facts.turn_started_at,
+        None => card.facts.activity.phase == Phase::Working && before.facts.activity.phase != Phase::Working,
+    }
+}
+
 /// `history` is set during a machine's very first scan, when nothing counts as news.
 pub fn update_unread(before: &Card, card: &mut Card, ending: Option<Ending>, history: bool) {
     let prompted = card.facts.prompted_at > before.facts.prompted_at;
+    let works_anew = card.facts.activity.phase == Phase::Working && began_a_turn(before, card);
     let choices = &mut card.choices;
-    if card.facts.activity.phase == Phase::Working {
-        choices.ending = None;
-        choices.unread &= before.facts.activity.phase == Phase::Working && !prompted;
+    if works_anew {
+        (choices.ending, choices.unread) = (None, false);
     } else if ending.is_some() && ending != choices.ending {
         choices.ending = ending;
         choices.unread = !history;
-    } else if prompted {
+    } else if prompted && ending.is_none() {
         choices.unread = false;
     }
 }
 
 pub fn update_placement(before: &Card, card: &mut Card) {
+    let changed = began_a_turn(before, card) || card.links.pull_requests != before.links.pull_requests;
     let Some(placement) = &mut card.choices.placement else { return };
-    let went_on = if placement.blind {
-        card.facts.turn_started_at > Some(placement.at)
-    } else {
-        let was_in_turn = match before.facts.activity.phase {
-            Phase::Working => true,
-            // Without a transcript, an answered question looks the same as a new turn, and mostly is one.
-            Phase::Blocked(_) => before.facts.turn_started_at.is_some(),
-            _ => false,
-        };
-        card.facts.turn_started_at > before.facts.turn_started_at
-            || (card.facts.activity.phase == Phase::Working && !was_in_turn)
-            || card.links.pull_requests != before.links.pull_requests
-    };
+    let went_on = if placement.blind { card.facts.turn_started_at > Some(placement.at) } else { changed };
     placement.blind = false;
     if went_on {
         card.choices.placement = None;

@@ -101,6 +101,8 @@ pub struct Facts {
     pub subagents_running: u32,
     pub model: Option<String>,
     pub forked_from: Option<String>,
+    /// When the newest process that was seen alive on it started.
+    pub last_run_at: Option<Time>,
     pub turn_started_at: Option<Time>,
     pub prompted_at: Option<Time>,
     pub updated_at: Time,

@@ -61,7 +61,11 @@ pub struct Session {
     pub dashed_dir: Option<String>,
     pub branch: Option<String>,
     pub worktree: Option<EnteredWorktree>,
-    /// Run by a script, with no person at a terminal.
+    /// The last worktree that it entered and then left.
+    pub left_worktree: Option<String>,
+    /// Its process wrote a closing record after the last message.
+    pub signed_off: bool,
+    /// Only ever run by a script, with no person at a terminal.
     pub scripted: bool,
     /// It ran as a job, and was later continued in a terminal.
     pub left_background: bool,

@@ -37,7 +37,7 @@ pub fn is_below_worktree(world: &World, thread: &Thread) -> bool {
     thread.dir().zip(home(world, thread).worktree).is_some_and(below)
 }
 
-/// What the card shows: also a worktree that the shell went to, as git lists it now.
+/// What the card shows: also a worktree that the shell went to, or that the work left behind, as git lists it now.
 pub fn current(world: &World, thread: &Thread) -> Place {
     let mut place = home(world, thread);
     if place.worktree.is_none()
@@ -45,6 +45,10 @@ pub fn current(world: &World, thread: &Thread) -> Place {
         && place.project.as_ref() == Some(&shell.repository)
     {
         place.worktree = shell.worktree.clone();
+    }
+    let is_listed = place.project.as_ref().is_some_and(|project| world.worktrees.contains_key(project));
+    if place.worktree.is_none() && is_listed {
+        place.worktree = thread.session.and_then(|session| session.left_worktree.clone());
     }
     as_listed(world, place)
 }

@@ -75,7 +75,11 @@ fn describe(out: &mut dyn Write, card: &Card, subagents: &[Subagent], timeline: 
             writeln!(out, "{DIM}{:14}{DIM:#}{}", if index == 0 { label } else { "" }, clean(value))?;
         }
     }
-    for (index, entry) in timeline[timeline.len().saturating_sub(TIMELINE_ENTRIES)..].iter().enumerate() {
+    let earlier = timeline.len().saturating_sub(TIMELINE_ENTRIES);
+    if earlier > 0 {
+        write!(out, "\n{DIM}{earlier} earlier entries are in the page's Timeline tab.{DIM:#}")?;
+    }
+    for (index, entry) in timeline[earlier..].iter().enumerate() {
         let column =
             entry.column.map(|column| format!("{}. ", output::standing(column, entry.reason))).unwrap_or_default();
         let gap = if index == 0 { "\n" } else { "" };

@@ -238,6 +238,8 @@ fn a_terminal_session_is_cleared_branched_forked_killed_and_resumed() {
         rig.server.wait_for_card(fork_id, json!({"reason": "your_turn", "detail": "Back."}));
         assert_eq!(rig.server.get("/api/cards?all=true").as_array().unwrap().len(), 3);
         rig.doctor_agrees();
+        submit("c", "/exit");
+        rig.server.wait_for_card(fork_id, json!({"column": "done"}));
     });
 }
 

@@ -93,6 +93,22 @@ fn a_killed_session_is_crashed_also_after_its_file_is_swept_away() {
 }
 
 #[test]
+fn a_stale_file_says_nothing_after_a_later_run_whether_or_not_that_run_was_seen() {
+    let machine = Machine::new();
+    let (mut crashing, later) = ([machine.process(), machine.process()], machine.process());
+    let (seen, unseen) = (machine.session("seen"), machine.session("unseen"));
+    for (session, process) in [&seen, &unseen].into_iter().zip(&mut crashing) {
+        session.prompt("Go").runs_in(process.0.id(), "busy");
+        process.kill();
+    }
+    seen.runs_in(later.0.id(), "idle");
+    check(&machine.card("unseen"), json!({"reason": "crashed"}));
+    seen.exits(later.0.id());
+    unseen.turn("Again").record(json!({"type": "cost-state"}));
+    check(&machine.cards(), json!([{"column": "done"}, {"column": "done"}]));
+}
+
+#[test]
 fn a_pid_that_went_to_another_process_is_not_live() {
     let machine = Machine::new();
     let stranger = machine.process();
@@ -215,4 +231,82 @@ fn a_dialog_that_only_the_screen_shows_is_seen_under_another_socket_with_no_loca
     tmux(&["kill-server"]);
     server.wait_for_card("s", json!({"reason": "crashed", "terminals": []}));
     assert_eq!(server.moves("s"), ["permission", "in_progress", "crashed"]);
+}
+
+#[test]
+fn a_prompt_that_is_written_before_the_status_is_no_interrupt() {
+    let machine = Machine::new();
+    let (process, session) = (machine.process(), machine.session("s"));
+    // Dated ahead, so that the moment after the prompt lasts as long as the test.
+    session.turn("One").runs_in(process.0.id(), "idle").clone().aged(-3600).prompt("Two");
+    check(&machine.card("s"), json!({"column": "in_progress"}));
+}
+
+#[test]
+fn being_busy_without_a_turn_neither_ends_a_move_nor_makes_old_news_unread() {
+    let machine = Machine::new();
+    let (process, session) = (machine.process(), machine.session("s"));
+    session.turn("Go").runs_in(process.0.id(), "idle");
+    machine.run(&["move", "s", "backlog"]);
+    for status in ["busy", "idle"] {
+        session.runs_in(process.0.id(), status);
+        check(&machine.card("s"), json!({"column": "backlog", "unread": false}));
+    }
+}
+
+#[test]
+fn an_error_does_not_come_back_when_the_session_is_cleared_and_closed() {
+    let machine = Machine::new();
+    let process = machine.process();
+    machine.session("first").prompt("Go").api_error(400).runs_in(process.0.id(), "idle");
+    machine.cards();
+    let second = machine.session("second");
+    second.prompt("<command-name>/clear</command-name>").runs_in(process.0.id(), "idle");
+    check(&machine.cards(), json!([{"reason": "your_turn"}]));
+    second.exits(process.0.id());
+    check(&machine.cards(), json!([{"column": "done"}]));
+}
+
+#[test]
+fn a_respawned_job_that_only_claims_to_be_active_waits_under_its_old_title() {
+    let machine = Machine::new();
+    let (process, session) = (machine.process(), machine.session("s").aged(600));
+    let idle = json!({"kind": "bg", "status": "idle", "name": "0a1b2c3d", "updatedAt": ago(300)});
+    session.prompt("The task").session_file(process.0.id(), idle);
+    machine.job("0a1b2c3d", json!({"state": "working", "tempo": "active", "sessionId": "s", "updatedAt": ago(300)}));
+    check(&machine.cards(), json!([{"reason": "interrupted", "title": "The task"}]));
+}
+
+#[test]
+fn a_persons_session_stays_on_the_board_after_a_script_resumes_it() {
+    let machine = Machine::new();
+    machine.session("s").turn("By hand").clone().with("entrypoint", "sdk-cli").turn("By script");
+    let starting = machine.process();
+    machine.session("run").with("entrypoint", "sdk-cli").session_file(starting.0.id(), json!({}));
+    check(&machine.cards(), json!([{"column": "in_progress"}, {"title": "By hand", "column": "done"}]));
+}
+
+#[test]
+fn a_prompt_that_is_written_after_its_reply_does_not_reopen_the_turn() {
+    let machine = Machine::new();
+    let (process, session) = (machine.process(), machine.session("s"));
+    session.turn("One").runs_in(process.0.id(), "idle");
+    machine.cards();
+    let prompt = session.line(json!({"type": "user", "message": {"content": "Two"}}));
+    session.reply("Quick.").runs_in(process.0.id(), "idle");
+    machine.cards();
+    session.bytes(prompt);
+    check(&machine.cards(), json!([{"reason": "your_turn", "detail": "Quick.", "unread": true}]));
+}
+
+#[test]
+fn a_fork_is_not_unread_for_the_turn_that_it_copied() {
+    let machine = Machine::new();
+    let parent = machine.session("parent");
+    parent.turn("One");
+    machine.cards();
+    let fork = parent.fork("fork");
+    check(&machine.card("fork"), json!({"unread": false}));
+    fork.turn("Two");
+    check(&machine.card("fork"), json!({"unread": true}));
 }

@@ -40,6 +40,9 @@ fn entering_a_worktree_moves_the_transcript_and_keeps_the_card_and_its_totals() 
     moved.record(json!({"type": "worktree-state", "worktreeSession": state})).turn("More");
     let card = json!({"id": id, "pinned": true, "worktree": worktree, "project": repository, "tokens": {"output": 30}});
     server.wait_for_cards(json!([card]));
+
+    moved.record(json!({"type": "worktree-state", "worktreeSession": null})).turn("Left, and kept it");
+    server.wait_for_cards(json!([{"worktree": worktree, "tokens": {"output": 40}}]));
 }
 
 #[test]

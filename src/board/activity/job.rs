@@ -7,8 +7,8 @@ use super::{Activity, Phase, Thread};
 use crate::board::observed::{Job, JobState, Process, ProcessStatus, Worker};
 use crate::board::{Reason, Tempo, Time};
 
-/// A new job has a state file for some seconds before the daemon lists a worker for it.
-const STARTUP: Duration = Duration::from_secs(20);
+/// A job is active for some seconds before its worker is listed and busy, and again while a model judges its reply.
+const STATE_LAG: Duration = Duration::from_secs(20);
 
 /// `None` where the job's state says too little, and the session's own evidence must decide.
 pub fn activity(thread: &Thread, job: &Job, now: Time) -> Option<Activity> {
@@ -42,7 +42,7 @@ pub fn activity(thread: &Thread, job: &Job, now: Time) -> Option<Activity> {
             failure(thread)
                 .unwrap_or_else(|| says(Phase::Idle, "The job is idle.").with_detail(said(thread).or(detail)))
         }
-        _ => process.and_then(|process| dialog(thread, process)).unwrap_or_else(|| active(thread, job, now)),
+        _ => return process.and_then(|process| dialog(thread, process)).or_else(|| active(thread, job, now)),
     })
 }
 
@@ -65,17 +65,22 @@ fn blocked(thread: &Thread, job: &Job) -> Activity {
     Activity::new(phase, "The job's state file says that it is blocked.", job.updated_at).with_detail(needs)
 }
 
-fn active(thread: &Thread, job: &Job, now: Time) -> Activity {
+fn active(thread: &Thread, job: &Job, now: Time) -> Option<Activity> {
     let mut activity = working(thread, "The job's state file says that it is active.");
     activity.detail = activity.detail.or_else(|| job.detail.clone());
-    if thread.is_live() || (job.worker == Worker::Unknown && thread.process.is_none()) {
-        return activity;
+    // An old version that respawns a job leaves its state active, with nothing to do.
+    if let Some(process) = thread.live_process().filter(|process| process.status == Some(ProcessStatus::Idle)) {
+        let until = job.updated_at.max(process.status_at) + STATE_LAG;
+        return (now < until).then_some(Activity { holds_until: Some(until), ..activity });
     }
-    let starting_until = job.updated_at + STARTUP;
-    if job.worker == Worker::Unlisted && thread.process.is_none() && now < starting_until {
-        return Activity { holds_until: Some(starting_until), ..activity };
+    if thread.is_live() || (job.worker == Worker::Unknown && thread.process.is_none()) {
+        return Some(activity);
+    }
+    let until = job.updated_at + STATE_LAG;
+    if job.worker == Worker::Unlisted && thread.process.is_none() && now < until {
+        return Some(Activity { holds_until: Some(until), ..activity });
     }
     let evidence = "The job's state file says that it is active, but its process is gone.";
-    Activity::new(Phase::Wrong(Reason::Crashed), evidence, thread.active_at())
-        .with_detail(Some("The job's worker died in the middle of a turn"))
+    let crashed = Activity::new(Phase::Wrong(Reason::Crashed), evidence, thread.active_at());
+    Some(crashed.with_detail(Some("The job's worker died in the middle of a turn")))
 }

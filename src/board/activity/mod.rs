@@ -103,8 +103,9 @@ impl<'a> Thread<'a> {
     }
 
     pub fn is_scripted(&self) -> bool {
-        let by_process = self.live_process().map(|process| process.scripted);
-        self.job.is_none() && by_process.or(self.session.map(|session| session.scripted)).unwrap_or(false)
+        let recorded = self.session.filter(|session| session.turn.is_some()).map(|session| session.scripted);
+        let running = self.live_process().map(|process| process.scripted);
+        self.job.is_none() && recorded.into_iter().chain(running).min().unwrap_or(false)
     }
 
     pub fn live_process(&self) -> Option<&'a Process> {
@@ -164,6 +165,6 @@ impl<'a> Thread<'a> {
     }
 
     pub fn activity(&self, now: Time) -> Activity {
-        self.ruling_job().and_then(|job| job::activity(self, job, now)).unwrap_or_else(|| session::activity(self))
+        self.ruling_job().and_then(|job| job::activity(self, job, now)).unwrap_or_else(|| session::activity(self, now))
     }
 }

@@ -1,15 +1,20 @@
 //! The activity of a session, from its process and its transcript. No wait is ever inferred from elapsed time.
 
+use std::time::Duration;
+
 use super::{Activity, Phase, Thread};
-use crate::board::Reason;
 use crate::board::observed::{Process, ProcessStatus, Stage};
+use crate::board::{Reason, Time};
+
+/// Under load, a prompt can reach the transcript this long before the status says busy.
+const STATUS_LAG: Duration = Duration::from_secs(2);
 
 const CANNOT_SEE_DIALOGS: &str =
     "This version of Claude Code does not report permission dialogs, so it may be waiting. Hooks would tell.";
 
-pub fn activity(thread: &Thread) -> Activity {
+pub fn activity(thread: &Thread, now: Time) -> Activity {
     match thread.process {
-        Some(process) if process.alive => live(thread, process),
+        Some(process) if process.alive => live(thread, process, now),
         Some(process) if died_working(thread, process) => {
             let evidence = format!("Process {} is gone, and its session file still says that it is busy.", process.pid);
             let at = process.status_at.max(thread.active_at());
@@ -23,11 +28,14 @@ pub fn activity(thread: &Thread) -> Activity {
     }
 }
 
-fn live(thread: &Thread, process: &Process) -> Activity {
+fn live(thread: &Thread, process: &Process, now: Time) -> Activity {
     if let Some(dialog) = dialog(thread, process) {
         return dialog;
     }
+    let unannounced = thread.turn().filter(|turn| turn.stage == Stage::Running && turn.started_at > process.status_at);
+    let lag_ends = unannounced.map(|turn| turn.started_at + STATUS_LAG).filter(|end| now < *end);
     match process.status {
+        _ if process.scripted && thread.turn().is_none() => working(thread, "A script has just started it."),
         None => from_transcript(thread),
         Some(ProcessStatus::Busy) => {
             let mut activity = working(thread, "Its session file says that it is busy.");
@@ -36,6 +44,9 @@ fn live(thread: &Thread, process: &Process) -> Activity {
                 activity.caveat = Some(CANNOT_SEE_DIALOGS.to_owned());
             }
             activity
+        }
+        Some(_) if lag_ends.is_some() => {
+            Activity { holds_until: lag_ends, ..working(thread, "Its transcript has just had a prompt.") }
         }
         Some(_) => at_rest(thread),
     }
@@ -112,11 +123,8 @@ pub(super) fn said<'a>(thread: &Thread<'a>) -> Option<&'a str> {
     thread.turn()?.said.as_deref()
 }
 
-/// A stale file says nothing once a later run of the session has finished a turn.
+/// A stale file says nothing once a later run of the session has ended in good order.
 fn died_working(thread: &Thread, process: &Process) -> bool {
     let was_working = !matches!(process.status, None | Some(ProcessStatus::Idle | ProcessStatus::Dialog));
-    let grace = std::time::Duration::from_secs(2);
-    let finished_later =
-        thread.turn().is_some_and(|turn| !turn.stage.is_open() && turn.started_at > process.status_at + grace);
-    was_working && !finished_later
+    was_working && !thread.session.is_some_and(|session| session.signed_off)
 }

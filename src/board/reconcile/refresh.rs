@@ -24,6 +24,10 @@ impl Pass<'_, '_> {
             card.links.sessions.sort_by_key(|link| started_at(&link.id));
         }
         let mut threads: Vec<Thread> = card.links.session_ids().map(|id| Thread::of_session(world, id)).collect();
+        // The stale file of a crash outlasts the run that took the session up again.
+        for thread in &mut threads {
+            thread.process.take_if(|process| !process.alive && Some(process.started_at) < card.facts.last_run_at);
+        }
         let job = card.links.job.as_ref().and_then(|id| world.jobs.get(id));
         threads.extend(job.filter(|job| job.session.is_none()).map(|job| Thread::of_job(world, job)));
 
@@ -32,6 +36,7 @@ impl Pass<'_, '_> {
         let mut ending = None;
         match judged.max_by_key(|(thread, activity)| (urgency(thread, activity), thread.active_at())) {
             Some((leader, activity)) => {
+                let activity = unless_cleared(activity, leader, &threads);
                 self.read_links(&mut card, &threads, leader);
                 card.facts = read_facts(&card, &threads, leader, activity);
                 ending = ending_of(leader, &card.facts.activity);
@@ -159,6 +164,16 @@ fn urgency(thread: &Thread, activity: &Activity) -> u8 {
     }
 }
 
+/// An error is over once `/clear` has followed it, even if the new session never had a prompt.
+fn unless_cleared(activity: Activity, leader: &Thread, threads: &[Thread]) -> Activity {
+    let cleared_at = threads.iter().filter_map(|thread| thread.session?.active_at).max();
+    let failed = matches!(activity.phase, Phase::Wrong(Reason::Error | Reason::RateLimit)) && !leader.is_live();
+    match cleared_at.filter(|at| failed && *at > leader.active_at()) {
+        Some(at) => Activity::new(Phase::Closed, "The session was cleared, and then closed.", at),
+        None => activity,
+    }
+}
+
 fn read_facts(card: &Card, threads: &[Thread], leader: &Thread, activity: Activity) -> Facts {
     let sessions = || threads.iter().filter_map(|thread| thread.session);
     let first_prompt =
@@ -173,6 +188,7 @@ fn read_facts(card: &Card, threads: &[Thread], leader: &Thread, activity: Activi
     let still_crashed = known.activity.phase == Phase::Wrong(Reason::Crashed)
         && activity.phase == Phase::Closed
         && leader.job.is_none()
+        && !leader.session.is_some_and(|session| session.signed_off)
         && known.turn_started_at == turn_started_at;
     Facts {
         title: title::choose(threads, first_prompt.as_deref()).unwrap_or_else(untitled),
@@ -189,13 +205,14 @@ fn read_facts(card: &Card, threads: &[Thread], leader: &Thread, activity: Activi
         subagents_running: leader.running_subagents().count() as u32,
         model: sessions().rev().find_map(|session| session.model.clone()),
         forked_from: threads.first().and_then(|thread| thread.session?.forked_from.clone()),
+        last_run_at: leader.live_process().map(|process| process.started_at).max(known.last_run_at),
         turn_started_at,
         prompted_at: sessions().filter_map(|session| session.prompted_at).max(),
         updated_at: threads.iter().map(Thread::active_at).max().unwrap_or_default(),
     }
 }
 
-/// An interrupt is no ending: the person who pressed Esc knows.
+/// An interrupt is no ending: the person who pressed Esc knows. Nor is a turn that a fork only copied.
 fn ending_of(leader: &Thread, activity: &Activity) -> Option<Ending> {
     let went_wrong = matches!(activity.phase, Phase::Wrong(_));
     let turn: Time = match leader.turn() {
@@ -208,5 +225,7 @@ fn ending_of(leader: &Thread, activity: &Activity) -> Option<Ending> {
         activity.phase,
         Phase::Working | Phase::NotStarted | Phase::Interrupted | Phase::Blocked(Reason::Permission)
     );
-    (ended && !leader.is_scripted()).then_some(Ending { turn, went_wrong })
+    let only_copied =
+        leader.session.is_some_and(|session| session.forked_from.is_some() && session.tokens.total() == 0);
+    (ended && !leader.is_scripted() && (went_wrong || !only_copied)).then_some(Ending { turn, went_wrong })
 }

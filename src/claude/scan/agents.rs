@@ -178,7 +178,9 @@ impl Agents {
     ) {
         let went_idle_early = processes.values().filter(|process| {
             let was_busy = self.processes.get(&process.key).is_some_and(|old| old.status == Some(ProcessStatus::Busy));
-            was_busy && process.status == Some(ProcessStatus::Idle) && is_mid_turn(&process.session)
+            was_busy
+                && matches!(process.status, Some(ProcessStatus::Idle | ProcessStatus::Dialog))
+                && is_mid_turn(&process.session)
         });
         let lost_their_worker = jobs.values().filter(|job| {
             let had_worker = self.jobs.get(&job.id).is_some_and(|old| old.worker == Worker::Alive);

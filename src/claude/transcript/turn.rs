@@ -18,6 +18,8 @@ pub struct TurnTracker {
     turn: Option<Turn>,
     calls: Vec<Call>,
     last_message: u64,
+    /// The turn began with a message from Claude.
+    lacks_prompt: bool,
     /// The start of the newest text, until `rest` makes a line of it.
     #[serde(skip)]
     unshortened: Option<String>,
@@ -69,7 +71,16 @@ impl TurnTracker {
         self.turn.as_ref().is_some_and(|turn| turn.stage == Stage::Running)
     }
 
-    pub fn start(&mut self, at: Time) {
+    /// On a very quick turn, 2.1.142 can write the prompt's row after the reply's.
+    pub fn prompt(&mut self, at: Time) {
+        let is_late = self.lacks_prompt && self.turn.as_ref().is_some_and(|turn| at <= turn.started_at);
+        if !is_late {
+            self.start(at);
+        }
+        self.lacks_prompt = false;
+    }
+
+    fn start(&mut self, at: Time) {
         self.calls.clear();
         self.unshortened = None;
         self.turn = Some(Turn { started_at: at, at, ..Turn::default() });
@@ -80,6 +91,7 @@ impl TurnTracker {
         if message != std::mem::replace(&mut self.last_message, message) {
             if !self.is_open() {
                 self.start(at);
+                self.lacks_prompt = true;
             }
             // Claude only goes on once every call has its result.
             self.calls.clear();

@@ -107,7 +107,7 @@ impl Digest {
                 UserText::Interrupt => self.turn.advance(Stage::Interrupted, at),
                 UserText::TaskEnded { id, .. } => {
                     self.background_agents.remove(id.unwrap_or_default());
-                    self.turn.start(at);
+                    self.turn.prompt(at);
                 }
                 _ => {}
             }
@@ -119,7 +119,7 @@ impl Digest {
         self.was_background |= background;
         self.left_background = self.was_background && !background;
         self.prompted_at = Some(at);
-        self.turn.start(at);
+        self.turn.prompt(at);
     }
 
     /// A prompt or a notification that joined the running turn.

@@ -22,7 +22,7 @@ type Row<'a> = row::Row<'a, IgnoredAny>;
 
 /// Records that hold nothing for a card. `progress` can wrap a copy of a subagent's message, which must not count twice.
 const IGNORED_RECORDS: &str = "progress agent-name agent-color agent-setting last-prompt permission-mode mode tag \
-    cost-state api-request api-request-shape api-request-blob api-request-route call-started declined-call tools-used \
+    api-request api-request-shape api-request-blob api-request-route call-started declined-call tools-used \
     file-history-delta atis-latch";
 
 /// The most pull requests, summaries or background subagents that one transcript may hold.
@@ -43,7 +43,9 @@ pub struct Digest {
     pub shell_dir: Option<String>,
     pub branch: Option<String>,
     pub worktree: Option<EnteredWorktree>,
-    pub scripted: bool,
+    pub left_worktree: Option<String>,
+    pub signed_off: bool,
+    pub scripted: Option<bool>,
     pub has_inline_agents: bool,
     was_background: bool,
     pub left_background: bool,
@@ -109,6 +111,7 @@ impl Digest {
             return;
         }
         self.read_place(row);
+        self.signed_off &= row.message.is_none();
         match (&*kind, message) {
             (_, Some(message)) => self.read_assistant(row, message, role, at),
             ("user", _) => self.read_user(row, line, role, at),
@@ -143,7 +146,7 @@ impl Digest {
             self.branch = Some(branch.into_owned());
         }
         if let Some(entrypoint) = problems.text("entrypoint", row.entrypoint) {
-            self.scripted = entrypoint.starts_with("sdk");
+            self.scripted = Some(self.scripted.unwrap_or(true) && entrypoint.starts_with("sdk"));
         }
         if let Some(origin) = problems.value::<Object>("forkedFrom", row.forked_from) {
             self.forked_from = origin.text("sessionId", problems);

@@ -19,6 +19,7 @@ impl Digest {
                 self.summaries.extend(title("summary").map(|summary| (hash(record.raw("leafUuid")), summary)));
             }
             "summary" => {}
+            "cost-state" => self.signed_off = true,
             "pr-link" => self.read_pull_request(&record),
             "worktree-state" => self.read_worktree(&record),
             "relocated" => self.dir = record.text("relocatedCwd", problems).or(self.dir.take()),
@@ -68,6 +69,7 @@ impl Digest {
         });
         if let Some(left) = std::mem::replace(&mut self.worktree, entered).filter(|_| self.worktree.is_none()) {
             self.dir = left.origin.or(self.dir.take());
+            self.left_worktree = Some(left.path);
         }
     }
 }
