@@ -134,7 +134,7 @@ impl Card {
     }
 
     pub fn is_unread(&self) -> bool {
-        self.choices.unread && self.status.column != Column::Archive
+        self.choices.unread && self.status.column != Column::Archive && self.facts.activity.phase != Phase::Working
     }
 
     pub fn needs_you(&self) -> bool {

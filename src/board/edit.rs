@@ -66,10 +66,10 @@ pub fn allowed_actions(card: &Card) -> Vec<CardAction> {
         actions.push(CardAction::Restore);
     }
     if !archived {
-        actions.extend([
-            CardAction::Archive,
-            if card.is_unread() { CardAction::MarkRead } else { CardAction::MarkUnread },
-        ]);
+        actions.push(CardAction::Archive);
+    }
+    if !archived && !is_working(card) {
+        actions.push(if card.is_unread() { CardAction::MarkRead } else { CardAction::MarkUnread });
     }
     actions
 }

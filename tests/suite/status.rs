@@ -25,9 +25,9 @@ fn a_session_moves_by_itself_and_is_unread_until_it_is_opened_or_prompted() {
     check(&server.wait_for_card("s", json!({"title": "Late"})), json!({"unread": false, "needs_you": false}));
     session.turn("Again");
     server.wait_for_card("s", json!({"unread": true}));
-    session.prompt("Third").runs_in(pid, "busy");
+    session.runs_in(pid, "busy");
     server.wait_for_card("s", json!({"column": "in_progress", "unread": false}));
-    session.reply("Bye").exits(pid);
+    session.prompt("Third").reply("Bye").exits(pid);
     server.wait_for_card("s", json!({"column": "done", "live": false}));
 }
 
