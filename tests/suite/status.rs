@@ -310,3 +310,16 @@ fn a_fork_is_not_unread_for_the_turn_that_it_copied() {
     fork.turn("Two");
     check(&machine.card("fork"), json!({"unread": true}));
 }
+
+#[test]
+fn a_fork_whose_first_reply_was_written_ahead_of_its_history_shows_that_reply() {
+    let machine = Machine::new();
+    let (process, session) = (machine.process(), machine.session("s"));
+    session.runs_in(process.0.id(), "busy").call("Bash", json!({"command": "make"}));
+    let history = session.clone().aged(60);
+    history.turn("First").prompt("Second").prompt("[Request interrupted by user]");
+    history.row(json!({"type": "system", "subtype": "turn_duration"})).prompt("In the fork");
+    check(&machine.cards(), json!([{"column": "in_progress", "detail": "Bash: make", "title": "First"}]));
+    session.result("Bash", "ok", json!({})).reply("Built.").runs_in(process.0.id(), "idle");
+    check(&machine.cards(), json!([{"reason": "your_turn", "detail": "Built."}]));
+}

@@ -20,6 +20,8 @@ pub struct TurnTracker {
     last_message: u64,
     /// The turn began with a message from Claude.
     lacks_prompt: bool,
+    /// That message was also the first of the transcript.
+    precedes_history: bool,
     /// The start of the newest text, until `rest` makes a line of it.
     #[serde(skip)]
     unshortened: Option<String>,
@@ -71,8 +73,16 @@ impl TurnTracker {
         self.turn.as_ref().is_some_and(|turn| turn.stage == Stage::Running)
     }
 
+    /// With `--fork-session`, 2.1.142 can write the first reply ahead of the rows that it copies.
+    pub fn is_history(&self, at: Time) -> bool {
+        self.precedes_history && self.turn.as_ref().is_some_and(|turn| at < turn.started_at)
+    }
+
     /// On a very quick turn, 2.1.142 can write the prompt's row after the reply's.
     pub fn prompt(&mut self, at: Time) {
+        if self.is_history(at) {
+            return;
+        }
         let is_late = self.lacks_prompt && self.turn.as_ref().is_some_and(|turn| at <= turn.started_at);
         if !is_late {
             self.start(at);
@@ -81,6 +91,7 @@ impl TurnTracker {
     }
 
     fn start(&mut self, at: Time) {
+        self.precedes_history = false;
         self.calls.clear();
         self.unshortened = None;
         self.turn = Some(Turn { started_at: at, at, ..Turn::default() });
@@ -90,8 +101,9 @@ impl TurnTracker {
     pub fn message(&mut self, message: u64, at: Time) {
         if message != std::mem::replace(&mut self.last_message, message) {
             if !self.is_open() {
+                let is_first = self.turn.is_none();
                 self.start(at);
-                self.lacks_prompt = true;
+                (self.lacks_prompt, self.precedes_history) = (true, is_first);
             }
             // Claude only goes on once every call has its result.
             self.calls.clear();
@@ -123,6 +135,9 @@ impl TurnTracker {
     }
 
     pub fn advance(&mut self, stage: Stage, at: Time) {
+        if self.is_history(at) {
+            return;
+        }
         if let Some(turn) = &mut self.turn {
             (turn.stage, turn.at) = (stage, at);
         }

@@ -31,7 +31,7 @@ impl Digest {
     }
 
     pub(super) fn read_assistant(&mut self, row: &Row, id: u64, role: Role, at: Time) {
-        let Some(message) = &row.message else { return };
+        let Some(message) = row.message.as_ref().filter(|_| !self.turn.is_history(at)) else { return };
         let failed = self.problems.flag("isApiErrorMessage", row.is_api_error_message);
         let synthetic = is(message.model, "<synthetic>");
         // On resuming, Claude Code closes an unfinished turn with a message of its own.
