@@ -16,8 +16,8 @@ pub struct MachineLauncher;
 #[async_trait]
 impl Launcher for MachineLauncher {
     async fn launch(&self, launch: Launch) -> Result<Arc<dyn Backend>> {
-        let Launch { places, sources, lock, serves, demo } = launch;
-        engine::start(engine::Options { places, sources, lock, serves, demo }).await
+        let Launch { places, sources, lock, watches, serves, demo } = launch;
+        engine::start(engine::Options { places, sources, lock, watches, serves, demo }).await
     }
 
     fn play_demo(&self, local: &Path, remote: &Path) -> Result<tokio::task::JoinHandle<()>> {

@@ -7,6 +7,7 @@ mod cli;
 mod config;
 mod engine;
 mod error;
+mod hook;
 mod host;
 mod launcher;
 mod store;

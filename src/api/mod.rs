@@ -1,7 +1,7 @@
 //! The one API through which every surface reads and changes the board.
 
 mod access;
-mod backend;
+pub mod backend;
 mod client;
 mod page;
 mod routes;

@@ -9,7 +9,10 @@ use utoipa::ToSchema;
 
 use super::activity::{Activity, Evidence, Phase};
 use super::attention::Ending;
-use super::{CardId, Column, Reason, Time};
+use super::links::Links;
+use super::queue::Queue;
+use super::seat::Seat;
+use super::{CardId, Column, Goal, LaunchStage, Operation, Reason, Setback, Task, Time};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Card {
@@ -21,44 +24,9 @@ pub struct Card {
     pub choices: Choices,
     pub facts: Facts,
     pub status: Status,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Links {
-    /// Oldest first.
-    pub sessions: Vec<SessionLink>,
-    pub job: Option<String>,
-    /// Kept so that a `/clear` is followed even if it happened while andon was not running.
-    pub processes: Vec<String>,
-    pub project: Option<String>,
-    pub worktree: Option<String>,
-    pub branch: Option<String>,
-    pub terminals: Vec<String>,
-    pub pull_requests: Vec<PullRequest>,
-    /// The tmux session in which the card is being launched, until Claude Code shows up there.
-    pub launching_in: Option<String>,
-    /// Cards that were merged into this one. Their ids still find it.
-    pub former_ids: Vec<CardId>,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct SessionLink {
-    pub id: String,
-    pub bond: Bond,
-    /// Remembered, so that the total stands when Claude Code deletes the transcript.
-    pub tokens: Tokens,
-}
-
-/// Why a session is on a card. Only `Certain` survives the news that the session is a fork.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Bond {
-    Certain,
-    /// It took over the process or the job of an earlier session.
-    Succession,
-    /// It shares the card's worktree.
-    Place,
+    /// Neither of these is stored.
+    pub operation: Option<Operation>,
+    pub diff: Option<DiffSize>,
 }
 
 /// What cannot be read again from anywhere.
@@ -72,6 +40,13 @@ pub struct Choices {
     pub unread: bool,
     /// The last ending that was counted as news.
     pub ending: Option<Ending>,
+    /// Kept after the launch, for the flags of a resume.
+    pub task: Option<Task>,
+    /// Its place in Backlog.
+    pub order: Option<i64>,
+    pub queue: Queue,
+    /// Why the last launch failed.
+    pub launch_error: Option<Setback>,
 }
 
 /// A move by hand. It holds until the work goes on.
@@ -101,6 +76,8 @@ pub struct Facts {
     pub subagents_running: u32,
     pub model: Option<String>,
     pub forked_from: Option<String>,
+    pub goal: Option<Goal>,
+    pub seat: Seat,
     /// When the newest process that was seen alive on it started.
     pub last_run_at: Option<Time>,
     pub turn_started_at: Option<Time>,
@@ -141,56 +118,55 @@ impl Card {
         self.is_blocked() || self.is_unread()
     }
 
+    /// A launch counts too.
+    pub fn current_operation(&self) -> Option<Operation> {
+        let launch = self.links.launch.as_ref();
+        self.operation.or(launch.map(|launch| if launch.is_first { Operation::Starting } else { Operation::Resuming }))
+    }
+
+    /// Lower is higher up in Backlog. A new card is on top.
+    pub fn order(&self) -> i64 {
+        self.choices.order.unwrap_or(-self.created_at.millis())
+    }
+
+    /// Nothing has run on it yet.
+    pub fn is_planned(&self) -> bool {
+        let links = &self.links;
+        links.sessions.is_empty() && links.job.is_none() && links.launch.is_none() && links.project.is_some()
+    }
+
+    /// A fork that has had no prompt of its own.
+    pub fn is_fresh_fork(&self) -> bool {
+        self.facts.activity.phase == Phase::NotStarted && self.facts.seat.resumable.is_some()
+    }
+
+    /// The folder that its work is in.
+    pub fn dir(&self) -> Option<&str> {
+        let links = &self.links;
+        [&links.worktree, &self.facts.seat.dir, &links.start_dir, &links.project].into_iter().find_map(Option::as_deref)
+    }
+
+    /// It is being launched as a job, whose id is not known yet.
+    pub(super) fn awaits_job(&self) -> bool {
+        let launch = self.links.launch.as_ref().filter(|launch| launch.stage == LaunchStage::Starting);
+        launch.is_some_and(|launch| launch.session.is_none()) && self.links.job.is_none()
+    }
+
     /// A person would miss it if it vanished.
     pub(super) fn is_cherished(&self) -> bool {
-        self.choices.name.is_some() || self.choices.pin == Some(true)
+        let choices = &self.choices;
+        choices.name.is_some()
+            || choices.pin == Some(true)
+            || choices.task.is_some()
+            || !choices.queue.prompts.is_empty()
     }
 
     /// It stands for a worktree and nothing else.
     pub(super) fn is_orphan_worktree(&self) -> bool {
         let links = &self.links;
-        links.worktree.is_some() && links.sessions.is_empty() && links.job.is_none() && links.launching_in.is_none()
+        let is_bare = links.sessions.is_empty() && links.job.is_none() && links.launch.is_none();
+        links.worktree.is_some() && is_bare && self.choices.task.is_none()
     }
-}
-
-impl Links {
-    pub fn session_ids(&self) -> impl DoubleEndedIterator<Item = &str> {
-        self.sessions.iter().map(|link| link.id.as_str())
-    }
-
-    /// When the last of its pull requests was merged or closed, if all of them were.
-    pub(super) fn pull_requests_finished_at(&self) -> Option<Time> {
-        let finished = |pr: &PullRequest| matches!(pr.state, PullRequestState::Merged | PullRequestState::Closed);
-        let last = self.pull_requests.iter().map(|pr| pr.finished_at.unwrap_or_default()).max();
-        last.filter(|_| self.pull_requests.iter().all(finished))
-    }
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct PullRequest {
-    /// `owner/name`.
-    pub repo: String,
-    pub number: u64,
-    pub state: PullRequestState,
-    pub url: String,
-    /// When it was merged or closed.
-    #[schema(required)]
-    pub finished_at: Option<Time>,
-}
-
-impl PullRequest {
-    pub fn is_same(&self, other: &Self) -> bool {
-        self.number == other.number && self.repo.eq_ignore_ascii_case(&other.repo)
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum PullRequestState {
-    Unknown,
-    Open,
-    Merged,
-    Closed,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -218,6 +194,13 @@ pub struct TaskProgress {
     /// The task that is in progress.
     #[schema(required)]
     pub current: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct DiffSize {
+    pub files: u64,
+    pub added: u64,
+    pub removed: u64,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

@@ -16,7 +16,7 @@ pub enum Key {
     Worktree(String),
     DashedWorktree(String),
     Branch { project: String, branch: String },
-    Launch { project: String, terminal: String },
+    AwaitsJob,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -111,7 +111,7 @@ fn keys(card: &Card) -> Vec<Key> {
         keys.push(Key::Project(project.clone()));
         let branch = links.branch.clone().filter(|branch| !is_trunk(branch));
         keys.extend(branch.map(|branch| Key::Branch { project: project.clone(), branch }));
-        keys.extend(links.launching_in.clone().map(|terminal| Key::Launch { project: project.clone(), terminal }));
     }
+    keys.extend(card.awaits_job().then_some(Key::AwaitsJob));
     keys
 }

@@ -33,6 +33,8 @@ pub struct Entry {
     pub text: String,
     /// `text` was cut. The entry route gives all of it.
     pub truncated: bool,
+    /// A prompt that began a turn, as opposed to one that joined a running turn. A conversation is cut only here.
+    pub starts_turn: bool,
     /// Set on `tool_call` and `tool_result`.
     #[schema(required)]
     pub tool: Option<ToolUse>,

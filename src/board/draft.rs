@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::{Card, CardId, Request, State, Time, TimelineEntry, column, timeline};
+use super::{Card, CardId, Request, State, Time, TimelineEntry, TimelineKind, column, timeline};
 
 /// Everything that one action changed. It is stored in one transaction.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -33,6 +33,21 @@ impl Change {
         self.timeline.extend_from_slice(&next.timeline);
         self.scanned_machines.extend_from_slice(&next.scanned_machines);
         Self { seq: next.seq, request: next.request.clone(), ..self }
+    }
+}
+
+/// The cards that an action touched, as they were before it.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Undo(BTreeMap<CardId, Option<Arc<Card>>>);
+
+impl Undo {
+    pub(super) fn apply(self, state: &mut State) {
+        for (id, original) in self.0 {
+            match original {
+                Some(card) => state.cards.insert(card),
+                None => state.cards.remove(&id),
+            };
+        }
     }
 }
 
@@ -81,7 +96,7 @@ impl<'a> Draft<'a> {
 
     /// Applies the column rules, and puts the card back.
     pub fn settle(&mut self, mut card: Card) {
-        let mut status = column::decide(&card, self.state.archive_after, self.now);
+        let mut status = column::decide(&card, self.state.settings.archive_after, self.now);
         status.since = status.since.min(self.now);
         if let Some(before) = self.original(&card.id) {
             let stayed = (before.status.column, before.status.reason) == (status.column, status.reason);
@@ -97,11 +112,25 @@ impl<'a> Draft<'a> {
         self.put(card);
     }
 
+    /// Makes this a person's change, with a line for the timeline if it is worth one.
+    pub fn record(&mut self, id: &CardId, request: Request, text: Option<String>) {
+        if let Some(text) = text {
+            let entry = TimelineEntry::new(TimelineKind::Edited, self.now, text);
+            self.change.timeline.push((id.clone(), TimelineEntry { actor: Some(request.actor.clone()), ..entry }));
+        }
+        self.change.request = Some((request, id.clone()));
+    }
+
+    /// For an action that is refused half-way.
+    pub fn abandon(self) {
+        Undo(self.originals).apply(self.state);
+    }
+
     /// `None` if nothing changed.
-    pub fn finish(mut self) -> Option<Change> {
+    pub fn finish(mut self) -> Option<(Change, Undo)> {
         let seq = self.state.seq + 1;
-        for (id, original) in self.originals {
-            match self.state.cards.get(&id) {
+        for (id, original) in &self.originals {
+            match self.state.cards.get(id) {
                 Some(card) if original.as_ref() != Some(card) => {
                     let entries = timeline::entries(original.as_deref(), card, self.now);
                     self.change.timeline.extend(entries.into_iter().map(|entry| (id.clone(), entry)));
@@ -109,13 +138,13 @@ impl<'a> Draft<'a> {
                     self.state.cards.insert(numbered.clone());
                     self.change.cards.push(numbered);
                 }
-                None if original.is_some() => self.change.removed.push(id),
+                None if original.is_some() => self.change.removed.push(id.clone()),
                 _ => {}
             }
         }
         (self.change != Change::default()).then(|| {
             self.state.seq = seq;
-            Change { seq, ..self.change }
+            (Change { seq, ..self.change }, Undo(self.originals))
         })
     }
 }

@@ -1,15 +1,15 @@
-//! What a person can do to a card, and when.
+//! Changes that a person makes to a card, and that need nothing but the store.
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::activity::Phase;
 use super::card::Placement;
+use super::controls::{self, is_working};
 use super::draft::Draft;
 use super::text::one_line;
-use super::{Card, CardId, Column, Request, TimelineEntry, TimelineKind, column};
+use super::{Card, CardAction, CardId, Column, QueueEdit, Refusal, Request, Task, column, lineage, reconcile, task};
 
-pub const MAX_TITLE_CHARS: usize = 300;
+const MAX_TITLE_CHARS: usize = 300;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
@@ -20,6 +20,7 @@ pub enum Edit {
     Rename {
         title: String,
     },
+    /// A card that is not working is started or resumed by a move to In Progress.
     Move {
         column: Column,
     },
@@ -28,67 +29,41 @@ pub enum Edit {
     Restore,
     MarkRead,
     MarkUnread,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum CardAction {
-    Pin,
-    Unpin,
-    Rename,
-    Move,
-    Archive,
-    Restore,
-    MarkRead,
-    MarkUnread,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Refusal {
-    NoSuchCard(String),
-    /// The reference, and the ids and titles of some cards that it fits.
-    Ambiguous(String, Vec<(CardId, String)>),
-    TitleTooLong {
-        chars: usize,
-        limit: usize,
+    /// Replaces the task of a card that has not been started.
+    EditTask {
+        task: Task,
+        /// An empty one gives the automatic title back. Without it, the title stays.
+        title: Option<String>,
+        /// Without it, the project stays.
+        project: Option<String>,
     },
-    /// Only work puts a card in In Progress. The newest session could be resumed.
-    NotWorking {
-        session: Option<String>,
+    /// Puts a card in Backlog just above another, or last.
+    Reorder {
+        before: Option<CardId>,
     },
-}
-
-pub fn allowed_actions(card: &Card) -> Vec<CardAction> {
-    let archived = card.status.column == Column::Archive;
-    let mut actions = vec![if card.pinned() { CardAction::Unpin } else { CardAction::Pin }];
-    actions.extend([CardAction::Rename, CardAction::Move]);
-    if archived || card.choices.placement.is_some() {
-        actions.push(CardAction::Restore);
-    }
-    if !archived {
-        actions.push(CardAction::Archive);
-    }
-    if !archived && !is_working(card) {
-        actions.push(if card.is_unread() { CardAction::MarkRead } else { CardAction::MarkUnread });
-    }
-    actions
-}
-
-pub fn move_targets(card: &Card) -> Vec<Column> {
-    let allowed =
-        |column: &Column| *column != card.status.column && (*column != Column::InProgress || is_working(card));
-    Column::ALL.into_iter().filter(allowed).collect()
-}
-
-fn is_working(card: &Card) -> bool {
-    card.facts.activity.phase == Phase::Working
+    /// Gives one of its sessions a card of its own.
+    Split {
+        session: String,
+    },
+    /// Takes in another card, whose id then finds this one.
+    Combine {
+        other: CardId,
+    },
+    Queue {
+        edit: QueueEdit,
+    },
 }
 
 pub(super) fn apply(draft: &mut Draft, id: &CardId, edit: Edit, request: Request) -> Result<(), Refusal> {
     let mut card = draft.copy(id).ok_or_else(|| Refusal::NoSuchCard(id.to_string()))?;
-    let before = card.choices.clone();
+    if let Some(action) = guarded_by(&edit) {
+        controls::permit(&card, &draft.state.settings, action)?;
+    }
+    let before = (card.choices.clone(), card.links.clone());
     let blind = draft.state.worlds.get(&card.machine).is_none_or(|world| !world.has_read_all_of(&card));
-    let placement = |column| Some(Placement { column, at: draft.now, blind });
+    let now = draft.now;
+    let placement = |column| Some(Placement { column, at: now, blind });
+    let mut to_review = Vec::new();
 
     let description = match edit {
         Edit::Pin => {
@@ -99,13 +74,19 @@ pub(super) fn apply(draft: &mut Draft, id: &CardId, edit: Edit, request: Request
             card.choices.pin = card.facts.pinned_in_claude.then_some(false);
             Some("Unpinned.".to_owned())
         }
-        Edit::Rename { title } => Some(rename(&mut card, &title)?),
+        Edit::Rename { title } => {
+            let old = card.title().to_owned();
+            card.choices.name = checked_title(&title)?;
+            Some(format!("Renamed from “{old}” to “{}”.", card.title()))
+        }
         Edit::Move { column: Column::InProgress } if !is_working(&card) => {
-            return Err(Refusal::NotWorking { session: card.links.session_ids().next_back().map(str::to_owned) });
+            let hint = if card.is_blocked() { "Answer it" } else { "Send it a prompt" };
+            let message = "Only a card that is working can be in In Progress";
+            return Err(Refusal::not_now(message, format!("{hint}, and it moves by itself.")));
         }
         Edit::Move { column: Column::InProgress } | Edit::Restore => {
             card.choices.placement = None;
-            if column::decide(&card, draft.state.archive_after, draft.now).column == Column::Archive {
+            if column::decide(&card, draft.state.settings.archive_after, now).column == Column::Archive {
                 card.choices.placement = placement(Column::Done);
             }
             Some("Put back on the board.".to_owned())
@@ -123,22 +104,62 @@ pub(super) fn apply(draft: &mut Draft, id: &CardId, edit: Edit, request: Request
             card.choices.unread = edit == Edit::MarkUnread;
             None
         }
+        Edit::EditTask { task, title, project } => {
+            rewrite(&mut card, task, title, project)?;
+            to_review.push(id.clone());
+            Some("Edited the task.".to_owned())
+        }
+        Edit::Reorder { before } => task::reorder(draft, &mut card, before.as_ref()).map(|()| None)?,
+        Edit::Split { session } => {
+            to_review.extend([lineage::split(draft, &mut card, session.trim())?, id.clone()]);
+            Some(format!("Session {session} was split off."))
+        }
+        Edit::Combine { other } => {
+            to_review.push(id.clone());
+            Some(format!("Combined with “{}”.", lineage::combine(draft, &mut card, &other)?))
+        }
+        Edit::Queue { edit } => {
+            to_review.push(id.clone());
+            card.choices.queue.edit(edit, now).map(|()| None)?
+        }
     };
-    if let Some(text) = description.filter(|_| card.choices != before) {
-        let entry = TimelineEntry::new(TimelineKind::Edited, draft.now, text);
-        draft.change.timeline.push((id.clone(), TimelineEntry { actor: Some(request.actor.clone()), ..entry }));
-    }
-    draft.change.request = Some((request, id.clone()));
+    draft.record(id, request, description.filter(|_| (&card.choices, &card.links) != (&before.0, &before.1)));
     draft.settle(card);
+    reconcile::review(draft, to_review);
     Ok(())
 }
 
-fn rename(card: &mut Card, title: &str) -> Result<String, Refusal> {
-    let chars = title.trim().chars().count();
-    if chars > MAX_TITLE_CHARS {
-        return Err(Refusal::TitleTooLong { chars, limit: MAX_TITLE_CHARS });
+/// The others may be repeated at any time, to no effect.
+fn guarded_by(edit: &Edit) -> Option<CardAction> {
+    match edit {
+        Edit::EditTask { .. } => Some(CardAction::EditTask),
+        Edit::Reorder { .. } => Some(CardAction::Reorder),
+        Edit::Split { .. } => Some(CardAction::Split),
+        Edit::Combine { .. } => Some(CardAction::Combine),
+        _ => None,
     }
-    let old = card.title().to_owned();
-    card.choices.name = Some(one_line(title.trim(), MAX_TITLE_CHARS)).filter(|name| !name.is_empty());
-    Ok(format!("Renamed from “{old}” to “{}”.", card.title()))
+}
+
+fn rewrite(card: &mut Card, task: Task, title: Option<String>, project: Option<String>) -> Result<(), Refusal> {
+    if let Some(title) = title {
+        card.choices.name = checked_title(&title)?;
+    }
+    let links = &mut card.links;
+    if project.is_some() && project != links.project {
+        (links.project, links.start_dir, links.base) = (project, None, None);
+        (links.worktree, links.given_worktree, links.branch) = (None, None, None);
+    }
+    (card.choices.task, card.choices.launch_error) = (Some(task.checked()?), None);
+    Ok(())
+}
+
+/// `None` for an empty one.
+pub(super) fn checked_title(title: &str) -> Result<Option<String>, Refusal> {
+    match title.trim().chars().count() {
+        chars @ ..=MAX_TITLE_CHARS => Ok(Some(one_line(title.trim(), chars)).filter(|name| !name.is_empty())),
+        chars => Err(Refusal::invalid(
+            format!("The title has {chars} characters"),
+            format!("Shorten it to {MAX_TITLE_CHARS}."),
+        )),
+    }
 }

@@ -37,6 +37,7 @@ pub fn find<'a>(state: &'a State, reference: &str) -> Result<&'a Arc<Card>, Refu
 #[derive(Debug, Default)]
 pub struct Filter {
     pub with_archive: bool,
+    pub with_hidden: bool,
     pub column: Option<Column>,
     pub text: Option<String>,
     pub project: Option<String>,
@@ -50,9 +51,11 @@ pub fn select<'a>(state: &'a State, filter: &Filter) -> Vec<&'a Arc<Card>> {
         Some(column) => card.status.column == column,
         None => filter.with_archive || card.status.column != Column::Archive,
     };
+    let shows_hidden = filter.with_hidden || filter.project.is_some();
     let mut cards: Vec<_> = state
         .cards()
         .filter(|card| in_column(card))
+        .filter(|card| shows_hidden || !state.settings.look_of(card).is_some_and(|look| look.hidden))
         .filter(|card| filter.project.is_none() || card.links.project == filter.project)
         .filter(|card| filter.machine.as_ref().is_none_or(|machine| card.machine == *machine))
         .filter(|card| words.is_empty() || mentions(card, &words))
@@ -73,6 +76,7 @@ fn mentions(card: &Card, words: &[String]) -> bool {
 fn rank(card: &Card) -> impl Ord + use<> {
     let status = &card.status;
     let time = match status.column {
+        Column::Backlog => card.order(),
         Column::Waiting => status.since.millis(),
         // Not by activity, which would shuffle the cards while they work.
         Column::InProgress => -status.since.millis(),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{PullRequest, Reason, TaskProgress, Tempo, Time, Tokens};
+use super::{Goal, PullRequest, Reason, TaskProgress, Tempo, Time, Tokens};
 
 /// What changed since the last observation. What it leaves out stays as it was, so a failed listing clears nothing.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -14,6 +14,7 @@ pub struct Observation {
     pub processes: Delta<Process>,
     pub jobs: Delta<Job>,
     pub panes: Delta<Pane>,
+    pub hooks: Delta<Hooked>,
     /// Folders that were found to be inside a repository.
     pub locations: Vec<(String, Location)>,
     /// For each repository, all of its linked worktrees.
@@ -78,6 +79,11 @@ pub struct Session {
     /// The slash command that started the work, if no prompt did.
     pub first_command: Option<String>,
     pub prompted_at: Option<Time>,
+    /// As `prompted_at`, but a prompt counts as soon as it enters Claude Code's own queue.
+    pub heard_at: Option<Time>,
+    pub goal: Option<Goal>,
+    /// It has no transcript, and was put together from hooks.
+    pub only_in_hooks: bool,
     /// `None` until there is a conversation.
     pub turn: Option<Turn>,
     pub queued: u32,
@@ -108,6 +114,7 @@ pub struct Turn {
     pub tool: Option<Tool>,
     /// The last thing that Claude said in it, or the error that ended it.
     pub said: Option<String>,
+    pub ends_in_question: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -149,6 +156,7 @@ pub struct RunningSubagent {
 pub struct Process {
     /// The pid and start time, which no other process shares.
     pub key: String,
+    /// 0 for one that only hooks tell of.
     pub pid: u32,
     pub session: String,
     pub alive: bool,
@@ -184,6 +192,26 @@ pub struct Pane {
     pub terminal: Option<String>,
     /// The tool call for which its screen shows a permission dialog.
     pub dialog_for: Option<String>,
+    /// The time of the ask that the process was seen to have got past.
+    pub answered: Option<Time>,
+}
+
+/// What hooks said about one session.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Hooked {
+    pub session: String,
+    /// The time of the last event.
+    pub at: Time,
+    /// The newest call that has not ended.
+    pub tool: Option<Tool>,
+    /// The call that opened a dialog, dated by the dialog.
+    pub ask: Option<Tool>,
+    pub subagent_asks: bool,
+    pub subagents: u32,
+    /// The session that `/clear` ended to make this one.
+    pub cleared_from: Option<String>,
+    /// For a session that no file tells of.
+    pub stand_in: Option<Box<Session>>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use super::draft::Draft;
 use super::observed::Observation;
 use super::world::World;
-use super::{Card, CardId, Change, Edit, Refusal, Settings, State, Time, edit, reconcile};
+use super::{
+    Card, CardId, Change, Edit, NewTask, Refusal, Settings, State, Step, Time, Undo, edit, reconcile, step, task,
+};
 
 #[derive(Debug, Clone)]
 pub enum Action {
@@ -20,8 +22,17 @@ pub enum Action {
         edit: Edit,
         request: Request,
     },
-    /// An edit could not be stored, so the card goes back to what it was.
-    CommitFailed(Arc<Card>),
+    Created {
+        task: NewTask,
+        request: Request,
+    },
+    Stepped {
+        card: CardId,
+        step: Step,
+        request: Option<Request>,
+    },
+    /// A change could not be stored, so its cards go back to what they were.
+    CommitFailed(Undo),
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -34,7 +45,7 @@ pub struct Request {
 #[derive(Debug, Clone, PartialEq)]
 pub enum Effect {
     /// Store a person's change durably. If that fails, later effects must not run.
-    Commit(Arc<Change>),
+    Commit(Arc<Change>, Undo),
     /// Store a change that could be observed again. If that fails, the board goes on.
     Save(Arc<Change>),
     Publish(Arc<Change>),
@@ -43,6 +54,7 @@ pub enum Effect {
 
 pub fn reduce(mut state: State, action: Action, now: Time) -> (State, Vec<Effect>) {
     let mut draft = Draft::new(&mut state, now);
+    let mut verdict = Ok(());
     match action {
         Action::Configured(settings) => configure(&mut draft, settings),
         Action::Observed { machine, observation } => reconcile::observe(&mut draft, &machine, *observation),
@@ -50,30 +62,29 @@ pub fn reduce(mut state: State, action: Action, now: Time) -> (State, Vec<Effect
             let due = draft.state.cards.due(now);
             reconcile::review(&mut draft, due);
         }
-        Action::Edited { card, edit, request } => {
-            if let Err(refusal) = edit::apply(&mut draft, &card, edit, request) {
-                return (state, vec![Effect::Refuse(refusal)]);
-            }
-        }
-        Action::CommitFailed(card) => {
-            draft.state.cards.insert(card);
-        }
+        Action::Edited { card, edit, request } => verdict = edit::apply(&mut draft, &card, edit, request),
+        Action::Created { task, request } => verdict = task::create(&mut draft, task, request),
+        Action::Stepped { card, step, request } => verdict = step::apply(&mut draft, &card, step, request),
+        Action::CommitFailed(undo) => undo.apply(draft.state),
     }
-    let effects = match draft.finish().map(Arc::new) {
-        Some(change) if change.request.is_some() => vec![Effect::Commit(change.clone()), Effect::Publish(change)],
-        Some(change) => vec![Effect::Save(change.clone()), Effect::Publish(change)],
-        None => Vec::new(),
-    };
-    (state, effects)
+    if let Err(refusal) = verdict {
+        draft.abandon();
+        return (state, vec![Effect::Refuse(refusal)]);
+    }
+    let Some((change, undo)) = draft.finish() else { return (state, Vec::new()) };
+    let change = Arc::new(change);
+    let store =
+        if change.request.is_some() { Effect::Commit(change.clone(), undo) } else { Effect::Save(change.clone()) };
+    (state, vec![store, Effect::Publish(change)])
 }
 
 fn configure(draft: &mut Draft, settings: Settings) {
     let state = &mut *draft.state;
     state.worlds.retain(|name, _| settings.machines.contains_key(name));
-    for (name, mounted) in settings.machines {
-        state.worlds.entry(name).or_insert_with(|| World::new(mounted));
+    for (name, mounted) in &settings.machines {
+        state.worlds.entry(name.clone()).or_insert_with(|| World::new(*mounted));
     }
-    if std::mem::replace(&mut state.archive_after, settings.archive_after) != settings.archive_after {
+    if std::mem::replace(&mut state.settings, settings).archive_after != state.settings.archive_after {
         let read = |card: &&Arc<Card>| state.worlds.get(&card.machine).is_some_and(|world| world.has_read_all_of(card));
         let ids = state.cards.all().filter(read).map(|card| card.id.clone()).collect();
         reconcile::review(draft, ids);

@@ -4,16 +4,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::cards::Cards;
+use super::cards::{Cards, Key};
 use super::world::World;
-use super::{Card, CardId};
+use super::{Card, CardId, Dependency};
 
 #[derive(Debug, Clone, Default)]
 pub struct State {
     pub(super) cards: Cards,
     pub(super) worlds: BTreeMap<String, World>,
     pub(super) scanned_machines: BTreeSet<String>,
-    pub(super) archive_after: Duration,
+    pub(super) settings: Settings,
     pub(super) seq: u64,
 }
 
@@ -26,20 +26,57 @@ pub struct Stored {
     pub seq: u64,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Settings {
     pub archive_after: Duration,
     /// Each machine's name, and whether it is mounted.
     pub machines: BTreeMap<String, bool>,
+    /// By path, the projects that the config names.
+    pub projects: BTreeMap<String, ProjectLook>,
+    pub missing: BTreeSet<Dependency>,
+    /// Queued prompts go out by themselves, as they do only in a server.
+    pub sends_queues: bool,
+    pub demo: bool,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct ProjectLook {
+    pub name: Option<String>,
+    pub hidden: bool,
+}
+
+impl Settings {
+    pub fn look_of(&self, card: &Card) -> Option<&ProjectLook> {
+        self.projects.get(card.links.project.as_ref()?)
+    }
 }
 
 impl State {
     pub fn new(stored: Stored) -> Self {
         let mut cards = Cards::default();
-        for card in stored.cards {
+        for mut card in stored.cards {
+            card.choices.queue.doubt_what_was_being_sent();
             cards.insert(Arc::new(card));
         }
         Self { cards, scanned_machines: stored.scanned_machines, seq: stored.seq, ..Self::default() }
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// Whether the machine's first scan is over.
+    pub fn has_read(&self, machine: &str) -> bool {
+        self.worlds.get(machine).is_some_and(|world| world.complete)
+    }
+
+    pub fn has_transcript(&self, machine: &str, session: &str) -> bool {
+        self.worlds.get(machine).is_some_and(|world| world.sessions.contains_key(session))
+    }
+
+    /// The cards that are linked to this worktree.
+    pub fn in_worktree<'a>(&'a self, machine: &str, path: &str) -> impl Iterator<Item = &'a Arc<Card>> + use<'a> {
+        self.cards.holding(machine, &Key::Worktree(path.to_owned()))
     }
 
     pub fn card(&self, id: &CardId) -> Option<&Arc<Card>> {

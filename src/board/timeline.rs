@@ -41,6 +41,10 @@ pub(super) fn entries(before: Option<&Card>, card: &Card, now: Time) -> Vec<Time
     let links = before.map(|before| link_changes(before, card)).unwrap_or_default();
     let mut entries: Vec<_> =
         links.into_iter().map(|text| TimelineEntry::new(TimelineKind::Linked, now, text)).collect();
+    let failure = card.choices.launch_error.as_ref();
+    if let Some(cause) = failure.filter(|_| before.is_some_and(|before| before.choices.launch_error.is_none())) {
+        entries.push(TimelineEntry::new(TimelineKind::Edited, now, format!("The launch failed: {}", cause.message)));
+    }
     let status = &card.status;
     if before.is_none_or(|before| (before.status.column, before.status.reason) != (status.column, status.reason)) {
         entries.push(TimelineEntry {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::Card;
-use super::observed::{Job, Location, Observation, Pane, Process, Session, Worktree};
+use super::observed::{Hooked, Job, Location, Observation, Pane, Process, Session, Worktree};
 
 #[derive(Debug, Clone, Default)]
 pub struct World {
@@ -14,6 +14,7 @@ pub struct World {
     pub processes: HashMap<String, Process>,
     pub jobs: HashMap<String, Job>,
     pub panes: HashMap<String, Pane>,
+    pub hooks: HashMap<String, Hooked>,
     pub locations: HashMap<String, Location>,
     pub worktrees: HashMap<String, Vec<Worktree>>,
     processes_by_session: Index,
@@ -68,6 +69,14 @@ impl World {
             touched.processes.insert(pane.process.clone());
             self.panes.insert(pane.process.clone(), pane);
         }
+        for id in seen.hooks.gone {
+            self.hooks.remove(&id);
+            touched.sessions.insert(id);
+        }
+        for hooked in seen.hooks.changed {
+            touched.sessions.insert(hooked.session.clone());
+            self.hooks.insert(hooked.session.clone(), hooked);
+        }
         touched.dirs.extend(seen.locations.iter().map(|(dir, _)| dir.clone()));
         self.locations.extend(seen.locations);
         touched.repositories.extend(seen.worktrees.iter().map(|(repository, _)| repository.clone()));
@@ -77,6 +86,7 @@ impl World {
             self.complete = true;
             touched.everything = true;
             touched.sessions.extend(self.processes.values().map(|process| process.session.clone()));
+            touched.sessions.extend(self.hooks.keys().cloned());
             touched.jobs.extend(self.jobs.keys().cloned());
             touched.repositories.extend(self.worktrees.keys().cloned());
         }
@@ -115,7 +125,7 @@ impl World {
     }
 
     pub fn session(&self, id: &str) -> Option<&Session> {
-        self.sessions.get(id).map(Box::as_ref)
+        self.sessions.get(id).or_else(|| self.hooks.get(id)?.stand_in.as_ref()).map(Box::as_ref)
     }
 
     pub fn processes_of<'a>(&'a self, session: &str) -> impl Iterator<Item = &'a Process> + use<'a> {
@@ -138,7 +148,10 @@ impl World {
 
     /// Until this is so, a card stays as it was stored.
     pub fn has_read_all_of(&self, card: &Card) -> bool {
-        self.complete || (!card.links.sessions.is_empty() && card.links.session_ids().all(|id| self.has_read(id)))
+        let is_only_written = card.is_planned() && card.choices.task.is_some();
+        self.complete
+            || is_only_written
+            || (!card.links.sessions.is_empty() && card.links.session_ids().all(|id| self.has_read(id)))
     }
 }
 

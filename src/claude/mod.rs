@@ -2,8 +2,10 @@
 //! `docs/claude-code-files.md` describes them.
 
 pub mod agents;
+pub mod command_line;
 pub mod demo;
 mod fields;
+pub mod hooks;
 pub mod jobs;
 mod live;
 mod problems;

@@ -22,6 +22,7 @@ pub struct Launch {
     pub places: Places,
     pub sources: Vec<Source>,
     pub lock: Option<Lock>,
+    pub watches: bool,
     pub serves: bool,
     pub demo: bool,
 }
@@ -72,6 +73,20 @@ pub async fn with_client(
     sources: Vec<Source>,
     work: impl AsyncFnOnce(&Client) -> Outcome,
 ) -> Outcome {
+    connect(launcher, sources, false, work).await
+}
+
+/// The same, for work that must see what it sets in motion.
+pub async fn with_watching_client(launcher: &dyn Launcher, work: impl AsyncFnOnce(&Client) -> Outcome) -> Outcome {
+    connect(launcher, Vec::new(), true, work).await
+}
+
+async fn connect(
+    launcher: &dyn Launcher,
+    sources: Vec<Source>,
+    watches: bool,
+    work: impl AsyncFnOnce(&Client) -> Outcome,
+) -> Outcome {
     let places = Places::from_env()?;
     let lock = match sources.is_empty() {
         false => None,
@@ -84,7 +99,7 @@ pub async fn with_client(
             }
         },
     };
-    let backend = launcher.launch(Launch { places, sources, lock, serves: false, demo: false }).await?;
+    let backend = launcher.launch(Launch { places, sources, lock, watches, serves: false, demo: false }).await?;
     let client = Client::in_memory(backend.clone());
     let outcome = async {
         report_trouble(&wait_for_scan(&client).await?);

@@ -15,7 +15,8 @@ pub async fn run(mut listening: Listening, launcher: &dyn Launcher) -> Outcome {
 
     // The default port is the real board's.
     listening.port = listening.port.or(Some(0));
-    let launch = Launch { lock: places.try_lock()?, places, sources: vec![remote], serves: true, demo: true };
+    let launch =
+        Launch { lock: places.try_lock()?, places, sources: vec![remote], watches: true, serves: true, demo: true };
     let outcome = serve::serve(launch, listening, launcher).await;
     playing.abort();
     _ = playing.await;

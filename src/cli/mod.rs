@@ -4,12 +4,17 @@ mod board;
 mod connect;
 mod demo;
 mod doctor;
+mod drive;
 mod edit;
+mod lineage;
 mod list;
 mod output;
 mod serve;
+mod setup;
 mod show;
+mod terminals;
 mod transcript;
+mod worktrees;
 
 use std::process::ExitCode;
 
@@ -66,6 +71,16 @@ enum Command {
     Archive(edit::Target),
     /// Put an archived or moved card back
     Restore(edit::Target),
+    #[command(flatten)]
+    Drive(drive::Command),
+    #[command(flatten)]
+    Lineage(lineage::Command),
+    #[command(flatten)]
+    Terminals(terminals::Command),
+    #[command(flatten)]
+    Worktrees(worktrees::Command),
+    #[command(flatten)]
+    Setup(setup::Command),
     /// Check the set-up, and count what could not be read
     Doctor(doctor::Arguments),
     /// Show a moving board made of generated files
@@ -106,6 +121,11 @@ async fn run(command: Command, launcher: &dyn Launcher) -> Outcome {
         Command::Move { target, column } => edit::run(target, Edit::Move { column }, launcher).await,
         Command::Archive(target) => edit::run(target, Edit::Archive, launcher).await,
         Command::Restore(target) => edit::run(target, Edit::Restore, launcher).await,
+        Command::Drive(command) => drive::run(command, launcher).await,
+        Command::Lineage(command) => lineage::run(command, launcher).await,
+        Command::Terminals(command) => terminals::run(command, launcher).await,
+        Command::Worktrees(command) => worktrees::run(command, launcher).await,
+        Command::Setup(command) => setup::run(command, launcher).await,
         Command::Doctor(arguments) => doctor::run(arguments, launcher).await,
         Command::Demo(listening) => demo::run(listening, launcher).await,
         Command::Openapi => Format::print_json(&crate::api::openapi()),

@@ -39,7 +39,12 @@ pub async fn run(arguments: Arguments, launcher: &dyn Launcher) -> Outcome {
     match connect::find_writer(&places).await? {
         Writer::ThisProcess(lock) => {
             listening.port = listening.port.or(Config::load(&places.config_file)?.port);
-            serve(Launch { places, sources, lock: Some(lock), serves: true, demo: false }, listening, launcher).await
+            serve(
+                Launch { places, sources, lock: Some(lock), watches: true, serves: true, demo: false },
+                listening,
+                launcher,
+            )
+            .await
         }
         Writer::Server(server) => {
             let running = Client::remote(server.clone())?.status().await?.sources;

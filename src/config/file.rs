@@ -24,6 +24,24 @@ pub struct Config {
     pub archive_after: Duration,
     pub port: Option<u16>,
     pub sources: Vec<Source>,
+    /// The program, if it is not `claude` on the PATH.
+    pub claude: Option<PathBuf>,
+    /// A command line, to which the folder is added.
+    pub editor: Option<String>,
+    pub projects: Vec<Project>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Project {
+    pub path: PathBuf,
+    pub name: Option<String>,
+    pub hidden: bool,
+    pub template: Option<String>,
+    pub model: Option<String>,
+    pub permission_mode: Option<crate::board::PermissionMode>,
+    pub copy: Vec<String>,
+    pub setup: Option<String>,
 }
 
 /// Another machine's config directory, mounted or copied here.
@@ -38,6 +56,10 @@ pub struct Source {
 struct RawConfig {
     archive_after: Option<Spanned<String>>,
     port: Option<u16>,
+    claude: Option<PathBuf>,
+    editor: Option<String>,
+    #[serde(default)]
+    projects: Vec<Project>,
     #[serde(default)]
     sources: Vec<Spanned<RawSource>>,
 }
@@ -52,11 +74,24 @@ struct RawSource {
 
 impl Default for Config {
     fn default() -> Self {
-        Self { archive_after: Duration::from_hours(72), port: None, sources: Vec::new() }
+        Self {
+            archive_after: Duration::from_hours(72),
+            port: None,
+            sources: Vec::new(),
+            claude: None,
+            editor: None,
+            projects: Vec::new(),
+        }
     }
 }
 
 impl Config {
+    /// A project that the file does not name has the defaults.
+    pub fn project(&self, path: &Path) -> Project {
+        let named = self.projects.iter().find(|project| project.path == path);
+        named.cloned().unwrap_or_else(|| Project { path: path.to_owned(), ..Project::default() })
+    }
+
     /// A missing file gives the defaults.
     pub fn load(path: &Path) -> Result<Self> {
         let hint = "Correct the file. Its keys are archive_after, port, and [[sources]] with name and dir.";
@@ -86,7 +121,8 @@ impl Config {
     fn parse(text: &str, base: &Path) -> std::result::Result<Self, (usize, String)> {
         let raw: RawConfig =
             toml::from_str(text).map_err(|error| (error.span().unwrap_or(0..0).start, error.message().to_owned()))?;
-        let mut config = Self { port: raw.port, ..Self::default() };
+        let mut config =
+            Self { port: raw.port, claude: raw.claude, editor: raw.editor, projects: raw.projects, ..Self::default() };
         if let Some(value) = raw.archive_after {
             let expected =
                 || format!("archive_after is {:?}, and should be a time such as \"72h\" or \"7d\"", value.get_ref());

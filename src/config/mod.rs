@@ -3,5 +3,5 @@
 mod file;
 mod places;
 
-pub use file::{Config, LOCAL, Source};
+pub use file::{Config, LOCAL, Project, Source};
 pub use places::{Lock, Places, write_private};

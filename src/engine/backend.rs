@@ -3,9 +3,8 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
-use tokio::sync::{mpsc, oneshot};
 
-use super::{Engine, Event, doctor};
+use super::{Engine, Event, Handle, doctor, drive};
 use crate::api::wire::{BoardStatus, Card, CardQuery, ConversationQuery, DoctorReport};
 use crate::api::{Backend, Subscription};
 use crate::board::conversation::{ConversationPage, Entry, Subagent};
@@ -18,22 +17,8 @@ const DEFAULT_PAGE: usize = 80;
 const MAX_PAGE: usize = 1000;
 const READ_LIMIT: Duration = Duration::from_secs(15);
 
-pub struct Handle {
-    pub(super) events: mpsc::Sender<Event>,
-}
-
 impl Handle {
-    async fn ask<T>(&self, event: impl FnOnce(oneshot::Sender<T>) -> Event) -> Result<T> {
-        let (reply, answer) = oneshot::channel();
-        _ = self.events.send(event(reply)).await;
-        answer.await.map_err(|_| Error::new(ErrorKind::Unavailable, "andon has stopped", "Start it again."))
-    }
-
-    pub(super) async fn read<T: Send + 'static>(&self, look: impl FnOnce(&Engine) -> T + Send + 'static) -> Result<T> {
-        self.ask(|reply| Event::Read(Box::new(move |engine| _ = reply.send(look(engine))))).await
-    }
-
-    async fn read_transcripts<T: Send + 'static>(
+    pub(super) async fn read_transcripts<T: Send + 'static>(
         &self,
         card: String,
         read: impl FnOnce(&[SessionPaths]) -> Result<T> + Send + 'static,
@@ -61,20 +46,23 @@ impl Backend for Handle {
 
     async fn cards(&self, query: CardQuery) -> Result<Vec<Card>> {
         let CardQuery { all, column, q, project, machine, offset, limit } = query;
-        let filter = Filter { with_archive: all.unwrap_or(false), column, text: q, project, machine };
+        let all = all.unwrap_or(false);
+        let filter = Filter { with_archive: all, with_hidden: all, column, text: q, project, machine };
         let selected = self.read(move |engine| {
             let cards = board::select(&engine.state, &filter).into_iter();
-            cards.skip(offset.unwrap_or(0)).take(limit.unwrap_or(usize::MAX)).cloned().collect::<Vec<_>>()
+            let cards: Vec<_> = cards.skip(offset.unwrap_or(0)).take(limit.unwrap_or(usize::MAX)).cloned().collect();
+            (cards, engine.state.settings().clone())
         });
-        Ok(selected.await?.iter().map(|card| card.as_ref().into()).collect())
+        let (cards, settings) = selected.await?;
+        Ok(cards.iter().map(|card| Card::new(card, &settings)).collect())
     }
 
     async fn card(&self, card: String) -> Result<Card> {
-        self.read(move |engine| Ok(board::find(&engine.state, &card)?.as_ref().into())).await?
+        self.read(move |engine| Ok(engine.show(board::find(&engine.state, &card)?))).await?
     }
 
     async fn edit(&self, card: String, edit: Edit, request: Request) -> Result<Card> {
-        self.ask(|reply| Event::Edit { card, edit, request, reply }).await?
+        drive::edit(self, card, edit, request).await
     }
 
     async fn timeline(&self, card: String) -> Result<Vec<TimelineEntry>> {

@@ -6,7 +6,7 @@ use std::time::Duration;
 use tokio::process::Command;
 
 use super::Engine;
-use super::backend::Handle;
+use super::Handle;
 use crate::api::wire::{Comparison, DoctorReport, Program, SourceReport};
 use crate::board::text::one_line;
 use crate::claude::agents;

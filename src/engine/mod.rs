@@ -3,25 +3,31 @@
 mod backend;
 mod cache;
 mod doctor;
+mod drive;
 mod feed;
+mod handle;
+mod lineage;
+mod panes;
 mod refusal;
 mod repositories;
+mod setup;
 mod sources;
 mod survey;
 mod terminals;
 mod watch;
+mod worktrees;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use tokio::sync::{broadcast, mpsc, oneshot};
 
-use self::backend::Handle;
 use self::feed::News;
+use self::handle::{Acted, Handle};
 use self::sources::Sources;
 use crate::api::wire::{self, BoardStatus, LiveMessage, Warning};
 use crate::api::{Backend, LiveFrame};
-use crate::board::{self, Action, Change, Edit, Effect, Request, Settings, State, Time};
+use crate::board::{self, Action, CardId, Change, Effect, Settings, State, Step, Time};
 use crate::config::{Config, Lock, Places, Source};
 use crate::error::{Error, Result};
 use crate::store::Store;
@@ -38,6 +44,8 @@ pub struct Options {
     /// Without the lock, nothing at all is written.
     pub lock: Option<Lock>,
     /// Keep watching after the first scan.
+    pub watches: bool,
+    /// Follow the config, and send queued prompts as they fall due.
     pub serves: bool,
     /// The local source holds generated files, whose processes do not exist.
     pub demo: bool,
@@ -46,7 +54,7 @@ pub struct Options {
 enum Event {
     News { feed: u64, news: Box<News> },
     Read(Box<dyn FnOnce(&Engine) + Send>),
-    Edit { card: String, edit: Edit, request: Request, reply: oneshot::Sender<Result<wire::Card>> },
+    Act { action: Box<Action>, reply: oneshot::Sender<Result<Acted>> },
     Stop(oneshot::Sender<()>),
 }
 
@@ -61,6 +69,7 @@ struct Engine {
     config_fault: Option<Error>,
     store_fault: Option<Error>,
     viewers: broadcast::Sender<LiveFrame>,
+    changes: broadcast::Sender<Arc<Change>>,
     status_sent: Option<(BoardStatus, Instant)>,
 }
 
@@ -81,6 +90,7 @@ pub async fn start(options: Options) -> Result<Arc<dyn Backend>> {
     let mut engine = Engine {
         state: State::new(stored),
         viewers: broadcast::channel(VIEWER_BACKLOG).0,
+        changes: broadcast::channel(VIEWER_BACKLOG).0,
         unsaved: None,
         config_fault: None,
         store_fault: None,
@@ -91,8 +101,16 @@ pub async fn start(options: Options) -> Result<Arc<dyn Backend>> {
         sources,
     };
     engine.configure().await;
+    let handle = Handle { events, changes: engine.changes.clone(), places: Arc::new(engine.options.places.clone()) };
+    let options = &engine.options;
+    if options.watches && options.lock.is_some() && !options.demo {
+        tokio::spawn(drive::attend(handle.clone()));
+    }
+    if options.serves && !options.demo {
+        tokio::spawn(worktrees::attend(handle.clone()));
+    }
     tokio::spawn(engine.run(inbox));
-    Ok(Arc::new(Handle { events }))
+    Ok(Arc::new(handle))
 }
 
 fn now() -> Time {
@@ -109,7 +127,7 @@ impl Engine {
                 Some(event) = inbox.recv() => match event {
                     Event::News { feed, news } => self.take_news(feed, *news).await,
                     Event::Read(read) => read(&self),
-                    Event::Edit { card, edit, request, reply } => _ = reply.send(self.edit(&card, edit, request).await),
+                    Event::Act { action, reply } => _ = reply.send(self.act(*action).await),
                     Event::Stop(stopped) => break stopped,
                 },
             }
@@ -144,38 +162,51 @@ impl Engine {
         }
     }
 
-    async fn edit(&mut self, card: &str, edit: Edit, request: Request) -> Result<wire::Card> {
-        let before = board::find(&self.state, card)?.clone();
-        let is_retry = match &self.store {
-            Some(store) => store.has_carried_out(&request.id, &before.id).await?,
-            None => false,
+    async fn act(&mut self, action: Action) -> Result<Acted> {
+        let (target, request) = match &action {
+            Action::Stepped { step: Step::Forked(_), request, .. } => (None, request.as_ref()),
+            Action::Stepped { card, request, .. } => (Some(card.clone()), request.as_ref()),
+            Action::Edited { card, request, .. } => (Some(card.clone()), Some(request)),
+            Action::Created { request, .. } => (None, Some(request)),
+            _ => (None, None),
         };
-        if !is_retry {
-            if let Err(error) = self.dispatch(Action::Edited { card: before.id.clone(), edit, request }).await {
-                _ = self.dispatch(Action::CommitFailed(before)).await;
-                return Err(error);
-            }
-            self.publish_status();
+        if let Some((store, request)) = self.store.as_ref().zip(request)
+            && let Some(card) = store.card_of_request(&request.id, target.as_ref()).await?
+        {
+            return Ok(Acted { card, is_retry: true });
         }
-        Ok(board::find(&self.state, before.id.as_str())?.as_ref().into())
+        let requested = self.dispatch(action).await?;
+        self.publish_status();
+        Ok(Acted { card: requested.or(target).unwrap_or_default(), is_retry: false })
     }
 
-    /// Only an edit can fail.
-    async fn dispatch(&mut self, action: Action) -> Result<()> {
+    /// Gives the card that a stored request was about. An observation cannot fail.
+    async fn dispatch(&mut self, action: Action) -> Result<Option<CardId>> {
         let effects;
         (self.state, effects) = board::reduce(std::mem::take(&mut self.state), action, now());
+        let mut requested = None;
         for effect in effects {
             match effect {
-                Effect::Commit(change) => self.commit(&change).await?,
+                Effect::Commit(change, undo) => {
+                    if let Err(error) = self.commit(&change).await {
+                        self.state =
+                            board::reduce(std::mem::take(&mut self.state), Action::CommitFailed(undo), now()).0;
+                        return Err(error);
+                    }
+                    requested = change.request.as_ref().map(|(_, card)| card.clone());
+                }
                 Effect::Save(change) => self.save(Some(&change)).await,
-                Effect::Publish(change) => self.publish(|| LiveMessage::Change {
-                    cards: change.cards.iter().map(|card| card.as_ref().into()).collect(),
-                    removed: change.removed.clone(),
-                }),
+                Effect::Publish(change) => {
+                    self.publish(|| LiveMessage::Change {
+                        cards: change.cards.iter().map(|card| self.show(card)).collect(),
+                        removed: change.removed.clone(),
+                    });
+                    _ = self.changes.send(change);
+                }
                 Effect::Refuse(refusal) => return Err(refusal.into()),
             }
         }
-        Ok(())
+        Ok(requested)
     }
 
     fn writable_store(&self) -> Option<&Store> {
@@ -231,7 +262,14 @@ impl Engine {
 
     async fn configure(&mut self) {
         let machines = self.sources.statuses().map(|source| (source.name.clone(), source.mounted)).collect();
-        _ = self.dispatch(Action::Configured(Settings { archive_after: self.config.archive_after, machines })).await;
+        let settings = Settings {
+            archive_after: self.config.archive_after,
+            machines,
+            sends_queues: self.options.serves,
+            demo: self.options.demo,
+            ..Settings::default()
+        };
+        _ = self.dispatch(Action::Configured(settings)).await;
     }
 
     fn publish(&self, message: impl FnOnce() -> LiveMessage) {
@@ -252,12 +290,13 @@ impl Engine {
         }
     }
 
+    fn show(&self, card: &board::Card) -> wire::Card {
+        wire::Card::new(card, self.state.settings())
+    }
+
     fn snapshot(&self) -> LiveMessage {
         let cards = board::select(&self.state, &board::Filter::default());
-        LiveMessage::Snapshot {
-            cards: cards.into_iter().map(|card| card.as_ref().into()).collect(),
-            status: self.status(),
-        }
+        LiveMessage::Snapshot { cards: cards.into_iter().map(|card| self.show(card)).collect(), status: self.status() }
     }
 
     fn status(&self) -> BoardStatus {

@@ -19,21 +19,8 @@ impl From<Refusal> for Error {
                 let message = format!("“{}” fits more than one card", one_line(&name, 100));
                 Self::new(ErrorKind::Conflict, message, format!("Give its id instead, such as:{}", some.concat()))
             }
-            Refusal::TitleTooLong { chars, limit } => Self::new(
-                ErrorKind::Invalid,
-                format!("The title has {chars} characters"),
-                format!("Shorten it to {limit}."),
-            ),
-            Refusal::NotWorking { session } => Self::new(
-                ErrorKind::Conflict,
-                "Only a card that is working can be in In Progress",
-                match session {
-                    Some(id) => {
-                        format!("Send it a prompt, and it moves by itself. `claude --resume {id}` opens its session.")
-                    }
-                    None => "Start Claude Code on it, and it moves by itself.".to_owned(),
-                },
-            ),
+            Refusal::Invalid(why) => Self::new(ErrorKind::Invalid, why.message, why.hint),
+            Refusal::NotNow(why) => Self::new(ErrorKind::Conflict, why.message, why.hint),
         }
     }
 }

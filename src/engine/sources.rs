@@ -71,7 +71,7 @@ impl Sources {
             kind,
             cache_dir: options.places.cache_dir.clone(),
             writes_cache: options.lock.is_some(),
-            watches: options.serves,
+            watches: options.watches,
         };
         let status = SourceStatus {
             name: name.to_owned(),

@@ -6,8 +6,8 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::Duration;
 
 use super::feed::News;
+use super::panes::{Terminals, Wanted};
 use super::repositories::{Failures, Repositories};
-use super::terminals::{Terminals, Wanted};
 use crate::api::wire::Problem;
 use crate::board::observed::{Observation, Process};
 use crate::claude::scan::Scanner;

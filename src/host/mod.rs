@@ -3,6 +3,7 @@
 pub mod git;
 pub mod process;
 mod program;
+pub mod terminal;
 pub mod tmux;
 
 pub use program::{RunError, run};

@@ -39,12 +39,13 @@ impl Store {
         Ok(entries)
     }
 
-    pub async fn has_carried_out(&self, request: &str, card: &CardId) -> Result<bool> {
-        let query = sqlx::query_scalar("SELECT count(*) > 0 FROM requests WHERE id = ? AND card_id = ?");
-        query
+    /// The card that a request was carried out on. With `card`, no other counts.
+    pub async fn card_of_request(&self, request: &str, card: Option<&CardId>) -> Result<Option<CardId>> {
+        sqlx::query("SELECT card_id FROM requests WHERE id = ? AND card_id = coalesce(?, card_id)")
             .bind(request)
-            .bind(card.as_str())
-            .fetch_one(&self.pool)
+            .bind(card.map(CardId::as_str))
+            .try_map(|row: SqliteRow| Ok(row.try_get::<String, _>(0)?.into()))
+            .fetch_optional(&self.pool)
             .await
             .map_err(|cause| self.failure("read", &cause))
     }
@@ -61,6 +62,7 @@ fn card(row: &SqliteRow) -> sqlx::Result<Card> {
         choices: json(row, 5)?,
         facts: view.facts,
         status: view.status,
+        ..Card::default()
     })
 }
 

@@ -100,7 +100,7 @@ fn a_bad_request_gets_a_cause_and_a_hint() {
     let cases = [
         (server.edit("s", json!({"type": "explode"}), None), 422),
         (server.edit("s", json!({"type": "rename", "title": "x".repeat(301)}), None), 400),
-        (server.edit("s", json!({"type": "rename", "title": "x".repeat(70_000)}), None), 413),
+        (server.edit("s", json!({"type": "rename", "title": "x".repeat(2 << 20)}), None), 413),
         (server.edit("nobody", json!({"type": "pin"}), None), 404),
         (get("/api/cards?limit=-1"), 400),
         (get("/api/cards/s/conversation?before=s.3"), 409),

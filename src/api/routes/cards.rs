@@ -2,18 +2,16 @@
 
 use axum::Json;
 use axum::extract::{Path, Query, State};
-use axum::http::HeaderMap;
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use crate::api::access::new_secret;
+use super::request::IdempotencyKey;
 use crate::api::backend::SharedBackend;
 use crate::api::wire::{Card, CardQuery, ConversationQuery};
 use crate::board::conversation::{ConversationPage, Entry, Subagent};
 use crate::board::{Edit, Request, TimelineEntry};
 use crate::error::{Error, ErrorKind, Result};
 
-const MAX_KEY_BYTES: usize = 200;
 const MAX_QUERY_BYTES: usize = 1000;
 
 /// List cards
@@ -44,26 +42,15 @@ pub async fn get_card(State(backend): State<SharedBackend>, Path(card): Path<Str
 ///
 /// The change is on the disk before the answer is sent.
 #[utoipa::path(post, path = "/api/cards/{card}/edits", request_body = Edit,
-    params(("Idempotency-Key" = Option<String>, Header, description = "For a day, a request with the same key is not carried out again")),
+    params(IdempotencyKey),
     responses((status = OK, body = Card, description = "The card now"), (status = "default", body = Error, description = "A failure")))]
 pub async fn edit_card(
     State(backend): State<SharedBackend>,
     Path(card): Path<String>,
-    headers: HeaderMap,
+    request: Request,
     Json(edit): Json<Edit>,
 ) -> Result<Json<Card>> {
-    let id = headers
-        .get("idempotency-key")
-        .map_or_else(new_secret, |key| String::from_utf8_lossy(key.as_bytes()).into_owned());
-    if id.is_empty() || id.len() > MAX_KEY_BYTES {
-        return Err(Error::new(
-            ErrorKind::Invalid,
-            format!("Idempotency-Key must have 1 to {MAX_KEY_BYTES} bytes"),
-            "Send a UUID.",
-        ));
-    }
-    // A machine's token belongs to one person.
-    backend.edit(card, edit, Request { id, actor: "you".to_owned() }).await.map(Json)
+    backend.edit(card, edit, request).await.map(Json)
 }
 
 /// Get a card's timeline

@@ -2,7 +2,13 @@
 
 mod board;
 mod cards;
+mod drive;
+mod lineage;
 mod live;
+mod request;
+mod setup;
+mod terminals;
+mod worktrees;
 
 use axum::extract::DefaultBodyLimit;
 use axum::http::StatusCode;
@@ -18,7 +24,7 @@ use super::backend::SharedBackend;
 use super::wire::LiveMessage;
 use crate::error::{Error, ErrorKind};
 
-const MAX_BODY_BYTES: usize = 64 << 10;
+const MAX_BODY_BYTES: usize = 1 << 20;
 
 #[derive(OpenApi)]
 #[openapi(info(title = "andon"), components(schemas(LiveMessage, Error)), security(("token" = [])))]
@@ -37,6 +43,11 @@ fn all() -> OpenApiRouter<SharedBackend> {
         .routes(routes!(board::get_doctor))
         .routes(routes!(board::create_sign_in_link))
         .routes(routes!(live::live))
+        .merge(drive::routes())
+        .merge(lineage::routes())
+        .merge(terminals::routes())
+        .merge(worktrees::routes())
+        .merge(setup::routes())
 }
 
 pub fn router(backend: SharedBackend) -> Router {
@@ -79,6 +90,6 @@ async fn explain_rejection(response: Response) -> Response {
     let text = axum::body::to_bytes(response.into_body(), MAX_BODY_BYTES).await.unwrap_or_default();
     let message = if text.is_empty() { status.to_string() } else { String::from_utf8_lossy(&text).into_owned() };
     let kind = if status == StatusCode::PAYLOAD_TOO_LARGE { ErrorKind::TooLarge } else { ErrorKind::Invalid };
-    let hint = "/api/openapi.json describes each request. A body may have up to 64 KiB.";
+    let hint = "/api/openapi.json describes each request. A body may have up to 1 MiB, and an image 10 MiB.";
     (status, Json(Error::new(kind, message, hint))).into_response()
 }

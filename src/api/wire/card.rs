@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::board::{
-    self, CardAction, CardId, Column, Evidence, PullRequest, Reason, TaskProgress, Tempo, Time, Tokens,
+    self, CardAction, CardId, Column, DiffSize, Evidence, Goal, Operation, PullRequest, QueuedPrompt, Reason, Setback,
+    Settings, Task, TaskProgress, Tempo, Time, Tokens, Unavailable, queue,
 };
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
@@ -79,14 +80,54 @@ pub struct Card {
     pub forked_from: Option<String>,
     /// What may be done to it now. Clients draw their controls from this list.
     pub actions: Vec<CardAction>,
+    /// Actions that would fit the card, each with what stands in its way.
+    pub unavailable: Vec<Unavailable>,
+    /// What andon is doing to it now.
+    #[schema(required)]
+    pub operation: Option<Operation>,
+    /// What a person wrote down for it. Null for a session that was started elsewhere.
+    #[schema(required)]
+    pub task: Option<Task>,
+    /// Backlog is sorted by this, lowest first.
+    pub order: i64,
+    /// Prompts that wait in andon.
+    pub queue: Queue,
+    #[schema(required)]
+    pub goal: Option<Goal>,
+    /// Why its last start or resume failed.
+    #[schema(required)]
+    pub launch_error: Option<Setback>,
+    /// The size of its changes, if a server has measured them.
+    #[schema(required)]
+    pub diff: Option<DiffSize>,
+    /// The name given to its project, or else the folder's.
+    #[schema(required)]
+    pub project_name: Option<String>,
+    /// Its project is hidden.
+    pub hidden: bool,
     /// The columns that `move` accepts now.
     pub move_targets: Vec<Column>,
     /// The number of the last change to this card. A higher number is newer.
     pub seq: u64,
 }
 
-impl From<&board::Card> for Card {
-    fn from(card: &board::Card) -> Self {
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct Queue {
+    /// In the order in which they will go out.
+    pub prompts: Vec<QueuedPrompt>,
+    /// Why it stands still until a person resumes it.
+    #[schema(required)]
+    pub paused: Option<String>,
+    /// What the next prompt waits for.
+    #[schema(required)]
+    pub waiting: Option<String>,
+}
+
+impl Card {
+    pub fn new(card: &board::Card, settings: &Settings) -> Self {
+        let (actions, unavailable) = board::controls(card, settings);
+        let look = settings.look_of(card);
+        let folder = || Some(board::text::folder_name(card.links.project.as_ref()?).to_owned());
         let (facts, status) = (&card.facts, &card.status);
         Self {
             id: card.id.clone(),
@@ -123,8 +164,22 @@ impl From<&board::Card> for Card {
             terminals: card.links.terminals.clone(),
             model: facts.model.clone(),
             forked_from: facts.forked_from.clone(),
-            actions: board::allowed_actions(card),
-            move_targets: board::move_targets(card),
+            move_targets: board::move_targets(card, &actions),
+            actions,
+            unavailable,
+            operation: card.current_operation(),
+            task: card.choices.task.clone(),
+            order: card.order(),
+            queue: Queue {
+                prompts: card.choices.queue.prompts.clone(),
+                paused: queue::pause(card),
+                waiting: queue::awaited(card),
+            },
+            goal: facts.goal.clone(),
+            launch_error: card.choices.launch_error.clone(),
+            diff: card.diff,
+            project_name: look.and_then(|look| look.name.clone()).or_else(folder),
+            hidden: look.is_some_and(|look| look.hidden),
             seq: card.seq,
         }
     }
@@ -134,7 +189,7 @@ impl From<&board::Card> for Card {
 #[derive(Debug, Clone, Default, Serialize, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct CardQuery {
-    /// Add the archive.
+    /// Add the archive, and the cards of hidden projects.
     pub all: Option<bool>,
     /// Only this column, which may be `archive`.
     pub column: Option<Column>,

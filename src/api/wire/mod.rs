@@ -2,7 +2,12 @@
 
 mod card;
 mod doctor;
+pub mod drive;
+pub mod lineage;
 mod live;
+pub mod setup;
+pub mod terminals;
+pub mod worktrees;
 
 pub use card::{Card, CardQuery, ConversationQuery};
 pub use doctor::{Comparison, DoctorReport, Problem, Program, SourceReport};

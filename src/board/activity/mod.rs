@@ -1,12 +1,15 @@
 //! What a piece of work is doing now, judged from its job, its process and its transcript.
 
+mod hooks;
 mod job;
 mod session;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::observed::{Job, JobState, Pane, Process, ProcessStatus, RunningSubagent, Session, Tool, Turn, Worker};
+use super::observed::{
+    Hooked, Job, JobState, Pane, Process, ProcessStatus, RunningSubagent, Session, Tool, Turn, Worker,
+};
 use super::world::World;
 use super::{Reason, Tempo, Time};
 
@@ -61,6 +64,7 @@ pub struct Thread<'a> {
     pub process: Option<&'a Process>,
     pub pane: Option<&'a Pane>,
     pub job: Option<&'a Job>,
+    pub hooked: Option<&'a Hooked>,
     pub mounted: bool,
 }
 
@@ -80,6 +84,7 @@ impl<'a> Thread<'a> {
             process,
             pane: process.and_then(|process| world.panes.get(&process.key)),
             job: world.jobs_of(id).max_by_key(|job| (job.worker == Worker::Alive, job.updated_at)),
+            hooked: world.hooks.get(id),
             mounted: world.mounted,
         }
     }
@@ -144,7 +149,7 @@ impl<'a> Thread<'a> {
         let of_subagent = self.running_subagents().filter_map(|agent| agent.tool.as_ref()).max_by_key(|tool| tool.at);
         let started = self.process.map(|process| process.started_at).unwrap_or_default();
         let own = own.filter(|tool| tool.at >= started || self.mounted);
-        own.into_iter().chain(of_subagent).max_by_key(|tool| (tool.asks.is_some(), tool.at))
+        own.into_iter().chain(of_subagent).chain(self.hooked_tool()).max_by_key(|tool| (tool.asks.is_some(), tool.at))
     }
 
     /// The job, unless its conversation has since been taken up in a terminal.

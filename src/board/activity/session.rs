@@ -39,8 +39,8 @@ fn live(thread: &Thread, process: &Process, now: Time) -> Activity {
         None => from_transcript(thread),
         Some(ProcessStatus::Busy) => {
             let mut activity = working(thread, "Its session file says that it is busy.");
-            let screen_is_watched = thread.pane.is_some_and(|pane| pane.terminal.is_some());
-            if !process.reports_dialogs && !process.scripted && !screen_is_watched && thread.tool().is_some() {
+            let is_watched = thread.pane.is_some_and(|pane| pane.terminal.is_some()) || thread.fresh_hooks().is_some();
+            if !process.reports_dialogs && !process.scripted && !is_watched && thread.tool().is_some() {
                 activity.caveat = Some(CANNOT_SEE_DIALOGS.to_owned());
             }
             activity
@@ -54,7 +54,8 @@ fn live(thread: &Thread, process: &Process, now: Time) -> Activity {
 
 /// The dialog that a live process is stopped at.
 pub(super) fn dialog(thread: &Thread, process: &Process) -> Option<Activity> {
-    let tool = thread.tool();
+    let ask = thread.open_ask();
+    let tool = ask.or_else(|| thread.tool());
     let asks = tool.and_then(|tool| tool.asks);
     let on_screen =
         || tool.is_some_and(|tool| thread.pane.is_some_and(|pane| pane.dialog_for.as_ref() == Some(&tool.id)));
@@ -66,9 +67,11 @@ pub(super) fn dialog(thread: &Thread, process: &Process) -> Option<Activity> {
         Some(ProcessStatus::Dialog) if tool.is_some() => {
             (asks.unwrap_or(Reason::Permission), "Its session file says that a dialog is open during a tool call.")
         }
+        // A job's state file tells of its dialogs, and also of their end.
+        _ if ask.is_some() && !process.background => (asks?, "A hook said that a dialog opened."),
         Some(ProcessStatus::Idle | ProcessStatus::Dialog) => return None,
         _ if on_screen() => (asks.unwrap_or(Reason::Permission), "Its tmux pane shows a permission dialog."),
-        _ => (asks?, "Its transcript ends in a call that only a person can answer."),
+        _ => (thread.tool()?.asks?, "It is at a call that only a person can answer."),
     };
     let at = process.status_at.max(tool.map(|tool| tool.at).unwrap_or_default());
     Some(Activity::new(Phase::Blocked(reason), evidence, at).with_detail(tool.map(|tool| tool.label.as_str())))

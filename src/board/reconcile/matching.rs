@@ -2,12 +2,12 @@
 
 use super::Pass;
 use crate::board::activity::Thread;
-use crate::board::card::{Bond, SessionLink};
 use crate::board::cards::Key;
+use crate::board::links::{Bond, SessionLink};
 use crate::board::observed::Job;
 use crate::board::place::{self, is_trunk};
 use crate::board::world::Touched;
-use crate::board::{Card, CardId, Tokens};
+use crate::board::{Card, CardId};
 
 impl Pass<'_, '_> {
     pub(super) fn match_work(&mut self, touched: &Touched) {
@@ -28,6 +28,7 @@ impl Pass<'_, '_> {
         work.sort_by_key(|(id, job, thread)| (thread.started_at(), job.is_none(), *id));
         for (id, job, thread) in work {
             match job {
+                _ if self.may_belong_to_a_launch(id, &thread) => {}
                 Some(job) => self.match_job(job),
                 None if thread.exists() && world.has_read(id) => {
                     self.match_session(id, &thread);
@@ -37,13 +38,23 @@ impl Pass<'_, '_> {
         }
     }
 
+    /// Claude Code picks a job's id, and may write its files before it says which.
+    fn may_belong_to_a_launch(&self, id: &str, thread: &Thread) -> bool {
+        let in_background = thread.job.is_some() || thread.process.is_some_and(|process| process.background);
+        let is_unclaimed = || {
+            let keys = [Key::Session(id.to_owned())].into_iter().chain(thread.job.map(|job| Key::Job(job.id.clone())));
+            keys.into_iter().all(|key| self.holding(&key).next().is_none())
+        };
+        in_background && self.holding(&Key::AwaitsJob).next().is_some() && is_unclaimed()
+    }
+
     fn match_session(&mut self, id: &str, thread: &Thread) -> CardId {
         let holders: Vec<CardId> = self.holding(&Key::Session(id.to_owned())).map(|card| card.id.clone()).collect();
         if let Some(card) = holders.into_iter().reduce(|kept, duplicate| self.merge(&kept, &duplicate)) {
             return card;
         }
         let is_fork = self.world.fork_parent(id).is_some();
-        let by_process = || Some((self.by_process(id)?, Bond::Succession));
+        let by_process = || Some((self.by_process(id).or_else(|| self.by_clear(id))?, Bond::Succession));
         let by_place = || Some((self.by_place(thread)?, Bond::Place));
         let found = if is_fork { None } else { by_process().or_else(by_place) };
         let (mut card, bond) = match found {
@@ -99,7 +110,12 @@ impl Pass<'_, '_> {
 
     /// Puts the session on this card, merging in the card that it had. Returns the card that remains.
     fn tie(&mut self, id: &CardId, session: &str, bond: Bond) -> CardId {
+        let is_sealed = |id: &CardId| {
+            let links = self.draft.state.card(id).map(|card| card.links.sessions.as_slice()).unwrap_or_default();
+            links.iter().any(|link| link.id == session && link.bond == Bond::ByHand)
+        };
         let id = match self.card_of_session(session) {
+            Some(other) if is_sealed(&other) => return other,
             Some(other) if other != *id => self.merge(id, &other),
             _ => id.clone(),
         };
@@ -114,6 +130,11 @@ impl Pass<'_, '_> {
     fn by_process(&self, session: &str) -> Option<&Card> {
         let keys = self.world.processes_of(session).map(|process| Key::Process(process.key.clone()));
         keys.filter_map(|key| self.holding(&key).next()).find(|card| !has_shipped(card))
+    }
+
+    fn by_clear(&self, session: &str) -> Option<&Card> {
+        let earlier = self.world.hooks.get(session)?.cleared_from.clone()?;
+        self.holding(&Key::Session(earlier)).find(|card| !has_shipped(card))
     }
 
     /// The one card in the same worktree that could take it. Two candidates are none: recency never decides.
@@ -136,7 +157,7 @@ impl Pass<'_, '_> {
         let links = &card.links;
         let has_other_job = links.job.as_ref().is_some_and(|id| thread.job.is_some_and(|job| job.id != *id));
         links.worktree.is_some()
-            && links.launching_in.is_none()
+            && links.launch.is_none()
             && !links.branch.as_deref().is_some_and(is_trunk)
             && !has_other_job
             && !has_shipped(card)
@@ -162,7 +183,7 @@ impl Pass<'_, '_> {
         };
         let mut card = Card::clone(card);
         let mut released = Vec::new();
-        for link in card.links.sessions.clone().iter().rev().filter(|link| link.bond != Bond::Certain) {
+        for link in card.links.sessions.clone().iter().rev().filter(|link| is_guess(link.bond)) {
             let thread = Thread::of_session(world, &link.id);
             let clashes = |other: &str| other != link.id && self.clashes(other, &thread);
             if world.fork_parent(&link.id).is_some()
@@ -177,24 +198,6 @@ impl Pass<'_, '_> {
         self.draft.put(card);
         released
     }
-
-    /// A card that is being launched takes the session that shows up in its project and its terminal.
-    pub(super) fn finish_launch(&mut self, id: &CardId) {
-        let Some(links) = self.draft.state.card(id).map(|card| &card.links) else { return };
-        let launched = links.terminals.iter().find_map(|pane| {
-            let terminal = pane.split(':').next()?.to_owned();
-            let key = Key::Launch { project: links.project.clone()?, terminal };
-            self.holding(&key).next().cloned()
-        });
-        if let Some(mut card) = launched {
-            card.links.launching_in = None;
-            let launched_id = card.id.clone();
-            self.draft.put(card);
-            if launched_id != *id {
-                self.merge_into(&launched_id, id);
-            }
-        }
-    }
 }
 
 /// Its pull requests are merged or closed, so whatever follows is new work.
@@ -202,11 +205,15 @@ fn has_shipped(card: &Card) -> bool {
     card.links.pull_requests_finished_at().is_some()
 }
 
+fn is_guess(bond: Bond) -> bool {
+    matches!(bond, Bond::Succession | Bond::Place)
+}
+
 /// A bond is only ever strengthened.
 fn link(card: &mut Card, session: &str, bond: Bond) {
     match card.links.sessions.iter_mut().find(|link| link.id == session) {
-        Some(link) if link.bond == Bond::Place || bond == Bond::Certain => link.bond = bond,
+        Some(link) if link.bond == Bond::Place || (is_guess(link.bond) && bond == Bond::Certain) => link.bond = bond,
         Some(_) => {}
-        None => card.links.sessions.push(SessionLink { id: session.to_owned(), bond, tokens: Tokens::default() }),
+        None => card.links.sessions.push(SessionLink::new(session, bond)),
     }
 }

@@ -1,7 +1,8 @@
 //! Makes one card of two, and keeps whatever a person chose on either.
 
 use super::Pass;
-use crate::board::CardId;
+use crate::board::draft::Draft;
+use crate::board::{Card, CardId};
 
 impl Pass<'_, '_> {
     /// Returns the card that remains: one that people may already know, before one made just now.
@@ -14,24 +15,38 @@ impl Pass<'_, '_> {
 
     pub(super) fn merge_into(&mut self, kept: &CardId, dropped: &CardId) {
         let (Some(mut card), Some(other)) = (self.draft.copy(kept), self.draft.copy(dropped)) else { return };
-        let links = &mut card.links;
-        for link in other.links.sessions {
-            if !links.session_ids().any(|id| id == link.id) {
-                links.sessions.push(link);
-            }
-        }
-        links.job = links.job.take().or(other.links.job);
-        links.former_ids.extend(other.links.former_ids);
-        if self.draft.original(dropped).is_some() {
-            links.former_ids.push(dropped.clone());
-            self.draft.change.merged.push((dropped.clone(), kept.clone()));
-        }
-        card.choices.name = card.choices.name.or(other.choices.name);
-        card.choices.pin = card.choices.pin.max(other.choices.pin);
-        card.created_at = card.created_at.min(other.created_at);
-
-        self.draft.remove(dropped);
+        absorb(self.draft, &mut card, other);
         self.draft.put(card);
         self.stale.insert(kept.clone());
     }
+}
+
+/// Takes `other` off the board. The caller puts `card` back.
+pub fn absorb(draft: &mut Draft, card: &mut Card, other: Card) {
+    let links = &mut card.links;
+    for link in other.links.sessions {
+        if !links.session_ids().any(|id| id == link.id) {
+            links.sessions.push(link);
+        }
+    }
+    links.job = links.job.take().or(other.links.job);
+    links.base = links.base.take().or(other.links.base);
+    links.given_worktree = links.given_worktree.take().or(other.links.given_worktree);
+    links.has_had_terminals |= other.links.has_had_terminals;
+    links.checkpoints.extend(other.links.checkpoints);
+    links.former_ids.extend(other.links.former_ids);
+    if draft.original(&other.id).is_some() {
+        links.former_ids.push(other.id.clone());
+        draft.change.merged.push((other.id.clone(), card.id.clone()));
+    }
+    let choices = &mut card.choices;
+    choices.name = choices.name.take().or(other.choices.name);
+    choices.pin = choices.pin.max(other.choices.pin);
+    choices.task = choices.task.take().or(other.choices.task);
+    if !other.choices.queue.prompts.is_empty() {
+        choices.queue.prompts.extend(other.choices.queue.prompts);
+        choices.queue.halt = Some("Some of these prompts were written for another card.".to_owned());
+    }
+    card.created_at = card.created_at.min(other.created_at);
+    draft.remove(&other.id);
 }

@@ -1,6 +1,7 @@
 //! Matches what was observed to cards. The result depends neither on the order within an observation nor on how often
 //! it is given, and the cost follows what changed.
 
+mod facts;
 mod matching;
 mod merge;
 mod refresh;
@@ -8,6 +9,7 @@ mod worktrees;
 
 use std::collections::BTreeSet;
 
+pub(super) use self::merge::absorb;
 use super::cards::Key;
 use super::draft::Draft;
 use super::observed::Observation;
@@ -25,13 +27,7 @@ struct Pass<'a, 'b> {
 
 pub fn observe(draft: &mut Draft, machine: &str, observation: Observation) {
     let Some(touched) = draft.state.worlds.get_mut(machine).map(|world| world.absorb(observation)) else { return };
-    in_pass(draft, machine, |pass| {
-        pass.mark_stale(&touched);
-        pass.match_work(&touched);
-        let moved = pass.refresh_stale();
-        pass.settle_worktrees(touched.repositories.iter().chain(&moved).collect());
-        pass.refresh_stale();
-    });
+    in_pass(draft, machine, |pass| pass.run(&touched));
     if touched.everything && draft.state.scanned_machines.insert(machine.to_owned()) {
         draft.change.scanned_machines.push(machine.to_owned());
     }
@@ -45,6 +41,15 @@ pub fn observe(draft: &mut Draft, machine: &str, observation: Observation) {
     });
     let copies = copies.map(|card| card.id.clone()).collect();
     review(draft, copies);
+}
+
+/// Matches the jobs that were held back while a launch waited to hear which of them is its own.
+pub fn match_background_work(draft: &mut Draft, machine: &str) {
+    in_pass(draft, machine, |pass| {
+        let in_background = pass.world.processes.values().filter(|process| process.background);
+        let sessions = in_background.map(|process| process.session.clone()).collect();
+        pass.run(&Touched { sessions, jobs: pass.world.jobs.keys().cloned().collect(), ..Touched::default() });
+    });
 }
 
 /// Judges these cards again, with no new evidence.
@@ -65,6 +70,14 @@ fn in_pass(draft: &mut Draft, machine: &str, work: impl FnOnce(&mut Pass)) {
 }
 
 impl Pass<'_, '_> {
+    fn run(&mut self, touched: &Touched) {
+        self.mark_stale(touched);
+        self.match_work(touched);
+        let moved = self.refresh_stale();
+        self.settle_worktrees(touched.repositories.iter().chain(&moved).collect());
+        self.refresh_stale();
+    }
+
     fn holding(&self, key: &Key) -> impl Iterator<Item = &Card> {
         self.draft.state.cards.holding(self.machine, key).map(AsRef::as_ref)
     }
@@ -93,7 +106,6 @@ impl Pass<'_, '_> {
         let mut repositories = BTreeSet::new();
         while let Some(id) = self.stale.pop_first() {
             self.refresh(&id);
-            self.finish_launch(&id);
             let (before, after) = (self.draft.original(&id), self.draft.state.card(&id));
             let place = |card: &Card| {
                 let links = &card.links;

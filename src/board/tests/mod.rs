@@ -47,7 +47,11 @@ impl Board {
     fn new(cards: Vec<Card>) -> Self {
         let mut board = Self(State::new(Stored { cards, ..Stored::default() }));
         let machines = [(MACHINE.to_owned(), false)].into();
-        board.act(Action::Configured(Settings { archive_after: Duration::from_hours(72), machines }));
+        board.act(Action::Configured(Settings {
+            archive_after: Duration::from_hours(72),
+            machines,
+            ..Settings::default()
+        }));
         board
     }
 

@@ -3,29 +3,6 @@ use crate::board::observed::{Observation, Pane, Process};
 use crate::board::{Card, Effect, PullRequest, PullRequestState};
 
 #[test]
-fn a_launched_card_takes_the_session_in_its_terminal_and_no_older_one_of_its_folder() {
-    let mut launching = Card { id: "card_mine".to_owned().into(), machine: MACHINE.to_owned(), ..Card::default() };
-    (launching.links.project, launching.links.launching_in) = (Some(PROJECT.to_owned()), Some("andon-1".to_owned()));
-    let (older, beside, launched) =
-        (session("older", 1, None), session("beside", 3, None), session("launched", 2, None));
-    let elsewhere = Process { terminal: Some("andon-10:@0.%0".to_owned()), ..process("2", &beside) };
-
-    let mut board = Board::new(vec![launching.clone()]);
-    board.see(&[older, beside, launched.clone()], &[process("1", &launched), elsewhere]);
-    let mut pane = Observation::default();
-    pane.panes.changed.push(Pane {
-        process: "1".to_owned(),
-        terminal: Some("andon-1:@1.%1".to_owned()),
-        dialog_for: None,
-    });
-    board.observe(pane);
-
-    assert_eq!(board.groups(), ["beside", "launched", "older"]);
-    let links = &board.0.card(&launching.id).unwrap().links;
-    assert_eq!((links.session_ids().collect(), &links.launching_in), (vec!["launched"], &None));
-}
-
-#[test]
 fn clear_after_the_pull_requests_have_merged_is_a_new_card() {
     for (state, expected) in [(PullRequestState::Open, vec!["a+b"]), (PullRequestState::Merged, vec!["a", "b"])] {
         let (mut first, second) = (session("a", 1, Some("fix")), session("b", 5, Some("fix")));

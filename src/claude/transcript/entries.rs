@@ -65,6 +65,7 @@ pub fn of_line(line: &[u8], position: &str, rows: Rows, cut: bool) -> Vec<Entry>
         let shortened = if cut { shorten(&part) } else { None };
         Entry {
             id: format!("{position}.{index}"),
+            starts_turn: false,
             key: uuid.as_ref().map(|uuid| format!("{uuid}.{index}")),
             kind: part.kind,
             at,

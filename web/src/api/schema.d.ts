@@ -14,7 +14,8 @@ export interface paths {
         /** List cards */
         get: operations["list_cards"];
         put?: never;
-        post?: never;
+        /** Write down a task */
+        post: operations["create_card"];
         delete?: never;
         options?: never;
         head?: never;
@@ -32,6 +33,26 @@ export interface paths {
         get: operations["get_card"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/cards/{card}/commands": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Start, resume, interrupt or stop a card
+         * @description A launch goes on after the answer. It is over when `operation` is null, and has failed if `launch_error` is set.
+         */
+        post: operations["command_card"];
         delete?: never;
         options?: never;
         head?: never;
@@ -92,6 +113,43 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/cards/{card}/prompts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Send a prompt
+         * @description A busy session gets it later, from the queue. A closed one is resumed.
+         */
+        post: operations["send_prompt"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/cards/{card}/reviews": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Send comments on a diff as one prompt */
+        post: operations["send_review"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/cards/{card}/subagents": {
         parameters: {
             query?: never;
@@ -143,6 +201,43 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/images": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Store an image for a prompt
+         * @description The body is a PNG, JPEG, GIF or WebP file of at most 10 MiB.
+         */
+        post: operations["add_image"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/images/{image}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a stored image */
+        get: operations["get_image"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/live": {
         parameters: {
             query?: never;
@@ -155,6 +250,23 @@ export interface paths {
          * @description A WebSocket. Each text frame is a `LiveMessage`. The client sends nothing.
          */
         get: operations["live"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List this machine's projects */
+        get: operations["list_projects"];
         put?: never;
         post?: never;
         delete?: never;
@@ -270,6 +382,24 @@ export interface components {
             forked_from: string | null;
             /** @description What may be done to it now. Clients draw their controls from this list. */
             actions: components["schemas"]["CardAction"][];
+            /** @description Actions that would fit the card, each with what stands in its way. */
+            unavailable: components["schemas"]["Unavailable"][];
+            operation: components["schemas"]["Operation"] | null;
+            task: components["schemas"]["Task"] | null;
+            /**
+             * Format: int64
+             * @description Backlog is sorted by this, lowest first.
+             */
+            order: number;
+            /** @description Prompts that wait in andon. */
+            queue: components["schemas"]["Queue"];
+            goal: components["schemas"]["Goal"] | null;
+            launch_error: components["schemas"]["Setback"] | null;
+            diff: components["schemas"]["DiffSize"] | null;
+            /** @description The name given to its project, or else the folder's. */
+            project_name: string | null;
+            /** @description Its project is hidden. */
+            hidden: boolean;
             /** @description The columns that `move` accepts now. */
             move_targets: components["schemas"]["Column"][];
             /**
@@ -279,11 +409,27 @@ export interface components {
             seq: number;
         };
         /** @enum {string} */
-        CardAction: "pin" | "unpin" | "rename" | "move" | "archive" | "restore" | "mark_read" | "mark_unread";
+        CardAction: "pin" | "unpin" | "rename" | "move" | "archive" | "restore" | "mark_read" | "mark_unread" | "edit_task" | "reorder" | "split" | "combine" | "start" | "resume" | "take_over" | "interrupt" | "stop" | "send" | "attach" | "open_shell" | "open_editor" | "show_changes" | "fork" | "fork_in_worktree" | "checkpoint" | "undo_checkpoint" | "cleanup";
         /** @description `card_` and a KSUID of 27 characters. */
         CardId: string;
         /** @enum {string} */
         Column: "backlog" | "in_progress" | "waiting" | "in_review" | "done" | "archive";
+        Command: {
+            /** @enum {string} */
+            type: "start";
+        } | {
+            /** @enum {string} */
+            type: "resume";
+        } | {
+            /** @enum {string} */
+            type: "interrupt";
+        } | {
+            /** @enum {string} */
+            type: "stop";
+        } | {
+            /** @enum {string} */
+            type: "take_over";
+        };
         Comparison: {
             /** @description Why no comparison was made. */
             skipped: string | null;
@@ -300,6 +446,21 @@ export interface components {
             after: string | null;
             /** @description Newer entries exist already. */
             has_newer: boolean;
+        };
+        Delivery: {
+            /** @description Claude Code has it. Otherwise it is stored in the card's queue. */
+            sent: boolean;
+            /** @description Why it is queued. */
+            why: string | null;
+            card: components["schemas"]["Card"];
+        };
+        DiffSize: {
+            /** Format: int64 */
+            files: number;
+            /** Format: int64 */
+            added: number;
+            /** Format: int64 */
+            removed: number;
         };
         DoctorReport: {
             version: string;
@@ -340,6 +501,30 @@ export interface components {
         } | {
             /** @enum {string} */
             type: "mark_unread";
+        } | {
+            task: components["schemas"]["Task"];
+            /** @description An empty one gives the automatic title back. Without it, the title stays. */
+            title?: string | null;
+            /** @description Without it, the project stays. */
+            project?: string | null;
+            /** @enum {string} */
+            type: "edit_task";
+        } | {
+            before?: components["schemas"]["CardId"] | null;
+            /** @enum {string} */
+            type: "reorder";
+        } | {
+            session: string;
+            /** @enum {string} */
+            type: "split";
+        } | {
+            other: components["schemas"]["CardId"];
+            /** @enum {string} */
+            type: "combine";
+        } | {
+            edit: components["schemas"]["QueueEdit"];
+            /** @enum {string} */
+            type: "queue";
         };
         Entry: {
             /** @description Unique within the card, and stable. */
@@ -352,6 +537,8 @@ export interface components {
             text: string;
             /** @description `text` was cut. The entry route gives all of it. */
             truncated: boolean;
+            /** @description A prompt that began a turn, as opposed to one that joined a running turn. A conversation is cut only here. */
+            starts_turn: boolean;
             tool: components["schemas"]["ToolUse"] | null;
         };
         /** @enum {string} */
@@ -369,6 +556,16 @@ export interface components {
             /** @description When it was written down. */
             at: components["schemas"]["Time"];
         };
+        /** @description What Claude Code says about the session's `/goal`. */
+        Goal: {
+            condition: string;
+            met: boolean;
+            /** @description Why it is met, or not yet. */
+            reason: string | null;
+        };
+        Image: {
+            id: string;
+        };
         /** @description One text frame on the WebSocket at `/api/live`. */
         LiveMessage: {
             cards: components["schemas"]["Card"][];
@@ -385,6 +582,42 @@ export interface components {
             /** @enum {string} */
             type: "status";
         };
+        NewCard: {
+            /** @description A folder on the server's machine. `~` is expanded. */
+            project: string;
+            /** @description Without it, the prompt's first line. */
+            title?: string | null;
+            task?: components["schemas"]["Task"];
+            /** @description Start it at once. If that cannot be done, the card stays in Backlog with a `launch_error`. */
+            start?: boolean;
+        };
+        NewPrompt: {
+            /**
+             * @description At most 100,000 bytes.
+             * @default
+             */
+            text: string;
+            /**
+             * @description Ids from `POST /api/images`, at most 20.
+             * @default []
+             */
+            images: string[];
+            /**
+             * @description Steer a running turn, and do not wait for it to end.
+             * @default false
+             */
+            now: boolean;
+        };
+        /**
+         * @description Something that andon is doing to a card. Only one runs at a time.
+         * @enum {string}
+         */
+        Operation: "starting" | "resuming" | "interrupting" | "stopping" | "forking" | "rewinding" | "cleaning_up";
+        /**
+         * @description Spelled as Claude Code spells them.
+         * @enum {string}
+         */
+        PermissionMode: "default" | "acceptEdits" | "plan" | "auto" | "dontAsk" | "bypassPermissions";
         Problem: {
             /**
              * @description `unreadable_file`, `damaged_file`, `damaged_line`, `oversized_line`, `unfinished_line`, `wrong_type`,
@@ -405,6 +638,41 @@ export interface components {
             /** @description Why it cannot be run, and what is lost without it. */
             hint: string | null;
         };
+        Project: {
+            path: string;
+            /** @description The name that it was given, or else its folder's. */
+            name: string;
+            exists: boolean;
+            /** @description It can have worktrees. */
+            is_repository: boolean;
+            active_at: components["schemas"]["Time"] | null;
+            settings: components["schemas"]["ProjectSettings"];
+        };
+        ProjectSettings: {
+            /** @default null */
+            name: string | null;
+            /** @default false */
+            hidden: boolean;
+            /**
+             * @description Wraps each first prompt, which takes the place of `{prompt}`.
+             * @default null
+             */
+            template: string | null;
+            /** @default null */
+            model: string | null;
+            /** @default null */
+            permission_mode: components["schemas"]["PermissionMode"] | null;
+            /**
+             * @description Files to copy into a new worktree, such as `.env`.
+             * @default []
+             */
+            copy: string[];
+            /**
+             * @description A shell command to run in a new worktree.
+             * @default null
+             */
+            setup: string | null;
+        };
         PullRequest: {
             /** @description `owner/name`. */
             repo: string;
@@ -416,13 +684,89 @@ export interface components {
         };
         /** @enum {string} */
         PullRequestState: "unknown" | "open" | "merged" | "closed";
+        Queue: {
+            /** @description In the order in which they will go out. */
+            prompts: components["schemas"]["QueuedPrompt"][];
+            /** @description Why it stands still until a person resumes it. */
+            paused: string | null;
+            /** @description What the next prompt waits for. */
+            waiting: string | null;
+        };
+        QueueEdit: {
+            prompt: string;
+            /** @enum {string} */
+            op: "hold";
+        } | {
+            prompt: string;
+            text?: string | null;
+            /** @enum {string} */
+            op: "release";
+        } | {
+            prompt: string;
+            /** @enum {string} */
+            op: "remove";
+        } | {
+            prompt: string;
+            before?: string | null;
+            /** @enum {string} */
+            op: "move";
+        } | {
+            prompt: string;
+            /** @enum {string} */
+            op: "send_now";
+        } | {
+            /** @enum {string} */
+            op: "pause";
+        } | {
+            /** @enum {string} */
+            op: "resume";
+        };
+        QueuedPrompt: {
+            id: string;
+            text: string;
+            images: string[];
+            queued_at: components["schemas"]["Time"];
+            /** @description Someone is editing it, so it and those after it wait. */
+            held: boolean;
+            /** @description It goes out as soon as it can be typed, even into a running turn. */
+            now: boolean;
+            /** @description It is being typed, and can no longer be changed. */
+            sending: boolean;
+        };
         /** @enum {string} */
         Reason: "permission" | "question" | "plan" | "gate" | "trust" | "rate_limit" | "error" | "crashed" | "your_turn" | "interrupted";
+        /** @description Comments on a diff, which go to Claude as one prompt. */
+        Review: {
+            /** @default  */
+            summary: string;
+            /** @default [] */
+            comments: components["schemas"]["ReviewComment"][];
+            /** @default false */
+            now: boolean;
+        };
+        ReviewComment: {
+            path: string;
+            /**
+             * Format: int32
+             * @description In the new file or, with `removed`, in the old one.
+             */
+            line: number;
+            /** @description The comment is on a line that the change removes. */
+            removed?: boolean;
+            /** @description The line's text, which still finds the place when the file has moved on. */
+            code?: string;
+            text: string;
+        };
         ScanProgress: {
             /** Format: int64 */
             bytes_read: number;
             /** Format: int64 */
             bytes_total: number;
+        };
+        Setback: {
+            message: string;
+            /** @description What to do about it. */
+            hint: string;
         };
         /** @description A link that signs one browser in, once, within two minutes. */
         SignInLink: {
@@ -455,6 +799,45 @@ export interface components {
             description: string | null;
             /** @description The call that started it, where Claude Code says so. */
             tool_use_id: string | null;
+        };
+        Task: {
+            /**
+             * @description At most 100,000 bytes. It may be empty.
+             * @default
+             */
+            prompt: string;
+            /**
+             * @description Ids from `POST /api/images`, at most 20.
+             * @default []
+             */
+            images: string[];
+            /**
+             * @description A condition, such as "all tests pass", that Claude works on until it holds.
+             * @default null
+             */
+            goal: string | null;
+            /**
+             * @description Start it in a new git worktree.
+             * @default false
+             */
+            worktree: boolean;
+            /**
+             * @description Without it, the worktree is named after the title.
+             * @default null
+             */
+            worktree_name: string | null;
+            /**
+             * @description Start it as a Claude Code background job, and not in tmux.
+             * @default false
+             */
+            background: boolean;
+            /**
+             * @description Without it, the project's, or else Claude Code's own.
+             * @default null
+             */
+            model: string | null;
+            /** @default null */
+            permission_mode: components["schemas"]["PermissionMode"] | null;
         };
         TaskProgress: {
             /** Format: int32 */
@@ -504,6 +887,11 @@ export interface components {
             /** @description On a result: the subagent that the call started. */
             agent_id: string | null;
         };
+        Unavailable: {
+            action: components["schemas"]["CardAction"];
+            message: string;
+            hint: string;
+        };
         Warning: {
             message: string;
             hint: string;
@@ -520,7 +908,7 @@ export interface operations {
     list_cards: {
         parameters: {
             query?: {
-                /** @description Add the archive. */
+                /** @description Add the archive, and the cards of hidden projects. */
                 all?: boolean;
                 /** @description Only this column, which may be `archive`. */
                 column?: components["schemas"]["Column"];
@@ -557,6 +945,42 @@ export interface operations {
             };
         };
     };
+    create_card: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For a day, a request with the same key is not carried out again */
+                "Idempotency-Key"?: string | null;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewCard"];
+            };
+        };
+        responses: {
+            /** @description The new card */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Card"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
     get_card: {
         parameters: {
             query?: never;
@@ -569,6 +993,44 @@ export interface operations {
         requestBody?: never;
         responses: {
             /** @description The card */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Card"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    command_card: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For a day, a request with the same key is not carried out again */
+                "Idempotency-Key"?: string | null;
+            };
+            path: {
+                card: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Command"];
+            };
+        };
+        responses: {
+            /** @description The card now */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -702,6 +1164,82 @@ export interface operations {
             };
         };
     };
+    send_prompt: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For a day, a request with the same key is not carried out again */
+                "Idempotency-Key"?: string | null;
+            };
+            path: {
+                card: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewPrompt"];
+            };
+        };
+        responses: {
+            /** @description What became of it */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Delivery"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    send_review: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For a day, a request with the same key is not carried out again */
+                "Idempotency-Key"?: string | null;
+            };
+            path: {
+                card: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Review"];
+            };
+        };
+        responses: {
+            /** @description What became of it */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Delivery"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
     list_subagents: {
         parameters: {
             query?: never;
@@ -793,6 +1331,70 @@ export interface operations {
             };
         };
     };
+    add_image: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            /** @description Its id */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Image"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_image: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                image: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The image */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "image/*": unknown;
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
     live: {
         parameters: {
             query?: never;
@@ -808,6 +1410,35 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_projects: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The last active first */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Project"][];
+                };
             };
             /** @description A failure */
             default: {

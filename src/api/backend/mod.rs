@@ -1,10 +1,21 @@
 //! What the routes need from whatever holds a board.
 
+mod drive;
+mod lineage;
+mod setup;
+mod terminals;
+mod worktrees;
+
 use std::sync::Arc;
 
 use async_trait::async_trait;
 use tokio::sync::broadcast;
 
+pub use self::drive::Drive;
+pub use self::lineage::Lineage;
+pub use self::setup::Setup;
+pub use self::terminals::Terminals;
+pub use self::worktrees::Worktrees;
 use super::wire::{BoardStatus, Card, CardQuery, ConversationQuery, DoctorReport, LiveMessage};
 use crate::board::conversation::{ConversationPage, Entry, Subagent};
 use crate::board::{Edit, Request, TimelineEntry};
@@ -28,7 +39,7 @@ pub struct Subscription {
 
 /// `card` is whatever a person may call a card by.
 #[async_trait]
-pub trait Backend: Send + Sync + 'static {
+pub trait Backend: Drive + Lineage + Setup + Terminals + Worktrees + Send + Sync + 'static {
     async fn status(&self) -> Result<BoardStatus>;
     async fn cards(&self, query: CardQuery) -> Result<Vec<Card>>;
     async fn card(&self, card: String) -> Result<Card>;

@@ -1,5 +1,11 @@
 //! Calls the API: over HTTP if a server runs, and otherwise through the same router in memory.
 
+mod drive;
+mod lineage;
+mod setup;
+mod terminals;
+mod worktrees;
+
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -55,7 +61,7 @@ impl Client {
     }
 
     pub async fn edit(&self, card: &str, edit: &Edit) -> Result<Card> {
-        self.call(Method::POST, card_path(card, "/edits")?, serde_json::to_vec(edit).map_err(no_answer)?).await
+        self.post(card_path(card, "/edits")?, edit).await
     }
 
     pub async fn timeline(&self, card: &str) -> Result<Vec<TimelineEntry>> {
@@ -80,6 +86,10 @@ impl Client {
 
     async fn get<T: DeserializeOwned>(&self, path: &str, query: impl Serialize) -> Result<T> {
         self.call(Method::GET, with_query(path, query)?, Vec::new()).await
+    }
+
+    async fn post<T: DeserializeOwned>(&self, path: String, body: &impl Serialize) -> Result<T> {
+        self.call(Method::POST, path, serde_json::to_vec(body).map_err(no_answer)?).await
     }
 
     async fn call<T: DeserializeOwned>(&self, method: Method, path: String, body: Vec<u8>) -> Result<T> {

@@ -62,7 +62,7 @@ impl Terminals {
                 dialog_for = call.clone().filter(|_| screen::shows_permission_dialog(&text));
             }
             let terminal = pane.as_ref().map(|pane| pane.name.clone());
-            panes.insert(process.clone(), Pane { process: process.clone(), terminal, dialog_for });
+            panes.insert(process.clone(), Pane { process: process.clone(), terminal, dialog_for, answered: None });
         }
         if may_capture {
             self.next_capture = Some(now + started.elapsed() * CAPTURE_SHARE);

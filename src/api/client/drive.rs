@@ -1,0 +1,1 @@
+//! Calls for starting, steering and stopping work.

@@ -1,0 +1,1 @@
+//! Calls for forks and checkpoints.

@@ -1,0 +1,1 @@
+//! Calls for a card's terminals and its editor.

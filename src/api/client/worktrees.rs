@@ -1,0 +1,1 @@
+//! Calls for a card's changes, and cleaning up after it.

@@ -1,0 +1,9 @@
+//! Routes for forks and checkpoints.
+
+use utoipa_axum::router::OpenApiRouter;
+
+use crate::api::backend::SharedBackend;
+
+pub fn routes() -> OpenApiRouter<SharedBackend> {
+    OpenApiRouter::new()
+}

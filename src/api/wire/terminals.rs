@@ -1,0 +1,1 @@
+//! What crosses the API for a card's terminals and its editor.

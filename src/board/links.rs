@@ -1,0 +1,113 @@
+//! What a card is tied to: sessions, a job, a worktree, terminals and pull requests.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::launch::Launch;
+use super::lineage::Checkpoint;
+use super::{CardId, Time, Tokens};
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Links {
+    /// Shelved ones first, and then oldest first.
+    pub sessions: Vec<SessionLink>,
+    pub job: Option<String>,
+    /// Kept so that a `/clear` is followed even if it happened while andon was not running.
+    pub processes: Vec<String>,
+    pub project: Option<String>,
+    pub worktree: Option<String>,
+    pub branch: Option<String>,
+    pub terminals: Vec<String>,
+    pub pull_requests: Vec<PullRequest>,
+    /// Where a task starts, if that is not the project's own folder.
+    pub start_dir: Option<String>,
+    /// The worktree that was made or chosen for it. It counts wherever the sessions name none.
+    pub given_worktree: Option<String>,
+    /// The branch or commit that its worktree began from.
+    pub base: Option<String>,
+    pub launch: Option<Launch>,
+    /// andon opened tmux sessions for it, which may still exist.
+    pub has_had_terminals: bool,
+    /// Newest last.
+    pub checkpoints: Vec<Checkpoint>,
+    /// Cards that were merged into this one. Their ids still find it.
+    pub former_ids: Vec<CardId>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct SessionLink {
+    pub id: String,
+    pub bond: Bond,
+    /// Remembered, so that the total stands when Claude Code deletes the transcript.
+    pub tokens: Tokens,
+    /// When andon wrote its transcript, for a fork or a checkpoint.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub made_at: Option<Time>,
+    /// When a checkpoint set it aside. It then adds only its tokens and pull requests.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shelved_at: Option<Time>,
+}
+
+impl SessionLink {
+    pub(super) fn new(id: &str, bond: Bond) -> Self {
+        Self { id: id.to_owned(), bond, tokens: Tokens::default(), made_at: None, shelved_at: None }
+    }
+}
+
+/// Why a session is on a card. Only the first two survive the news that the session is a fork.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Bond {
+    /// A person decided, so not even a job moves it.
+    ByHand,
+    Certain,
+    /// It took over the process or the job of an earlier session.
+    Succession,
+    /// It shares the card's worktree.
+    Place,
+}
+
+impl Links {
+    pub fn session_ids(&self) -> impl DoubleEndedIterator<Item = &str> {
+        self.sessions.iter().map(|link| link.id.as_str())
+    }
+
+    pub fn active_sessions(&self) -> impl DoubleEndedIterator<Item = &str> {
+        self.sessions.iter().filter(|link| link.shelved_at.is_none()).map(|link| link.id.as_str())
+    }
+
+    /// When the last of its pull requests was merged or closed, if all of them were.
+    pub(super) fn pull_requests_finished_at(&self) -> Option<Time> {
+        let finished = |pr: &PullRequest| matches!(pr.state, PullRequestState::Merged | PullRequestState::Closed);
+        let last = self.pull_requests.iter().map(|pr| pr.finished_at.unwrap_or_default()).max();
+        last.filter(|_| self.pull_requests.iter().all(finished))
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct PullRequest {
+    /// `owner/name`.
+    pub repo: String,
+    pub number: u64,
+    pub state: PullRequestState,
+    pub url: String,
+    /// When it was merged or closed.
+    #[schema(required)]
+    pub finished_at: Option<Time>,
+}
+
+impl PullRequest {
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.number == other.number && self.repo.eq_ignore_ascii_case(&other.repo)
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum PullRequestState {
+    Unknown,
+    Open,
+    Merged,
+    Closed,
+}

@@ -1,0 +1,195 @@
+//! Prompts that wait for a session to be free. They go out one a turn, and not over the head of a person who should
+//! look first.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::activity::Phase;
+use super::seat::Holder;
+use super::{Card, Reason, Refusal, Time, prompt};
+
+const MAX_PROMPTS: usize = 100;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Queue {
+    pub prompts: Vec<QueuedPrompt>,
+    /// Why it stands still, if that was a person's choice or a failure to send.
+    pub halt: Option<String>,
+    /// Trouble from before this time has been seen.
+    pub resumed_at: Time,
+    /// What keeps the next prompt from being typed, though it is due.
+    #[serde(skip)]
+    pub hindrance: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct QueuedPrompt {
+    pub id: String,
+    pub text: String,
+    pub images: Vec<String>,
+    pub queued_at: Time,
+    /// Someone is editing it, so it and those after it wait.
+    pub held: bool,
+    /// It goes out as soon as it can be typed, even into a running turn.
+    pub now: bool,
+    /// It is being typed, and can no longer be changed.
+    pub sending: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(tag = "op", rename_all = "snake_case")]
+pub enum QueueEdit {
+    /// Keeps the prompt from going out while it is edited.
+    Hold {
+        prompt: String,
+    },
+    /// Ends a hold. With `text`, the prompt is changed too.
+    Release {
+        prompt: String,
+        text: Option<String>,
+    },
+    Remove {
+        prompt: String,
+    },
+    /// Puts it just above `before`, or last.
+    Move {
+        prompt: String,
+        before: Option<String>,
+    },
+    SendNow {
+        prompt: String,
+    },
+    Pause,
+    Resume,
+}
+
+impl Queue {
+    pub(super) fn add(&mut self, new: QueuedPrompt) -> Result<(), Refusal> {
+        prompt::check_images(&new.images)?;
+        let new = QueuedPrompt { text: prompt::clean(&new.text)?, ..new };
+        if new.text.is_empty() && new.images.is_empty() {
+            return Err(Refusal::invalid("The prompt is empty", "Write something to send."));
+        }
+        if self.prompts.len() >= MAX_PROMPTS {
+            return Err(Refusal::not_now(format!("{MAX_PROMPTS} prompts are queued already"), "Remove some of them."));
+        }
+        self.prompts.push(new);
+        Ok(())
+    }
+
+    pub(super) fn remove(&mut self, id: &str) {
+        self.prompts.retain(|prompt| prompt.id != id);
+        self.hindrance = None;
+        if self.prompts.is_empty() {
+            self.halt = None;
+        }
+    }
+
+    pub(super) fn edit(&mut self, edit: QueueEdit, now: Time) -> Result<(), Refusal> {
+        match edit {
+            QueueEdit::Hold { prompt } => self.unsent(&prompt)?.held = true,
+            QueueEdit::Release { prompt, text } => {
+                let prompt = self.unsent(&prompt)?;
+                let text = text.map_or(Ok(prompt.text.clone()), |text| prompt::clean(&text))?;
+                if text.is_empty() && prompt.images.is_empty() {
+                    return Err(Refusal::invalid("The prompt is empty", "Remove it instead."));
+                }
+                (prompt.text, prompt.held) = (text, false);
+            }
+            QueueEdit::Remove { prompt } => {
+                self.unsent(&prompt)?;
+                self.remove(&prompt);
+            }
+            QueueEdit::Move { prompt, before } => {
+                let moved = self.unsent(&prompt)?.clone();
+                if before.as_ref() != Some(&prompt) {
+                    self.prompts.retain(|other| other.id != prompt);
+                    let at = self.prompts.iter().position(|other| Some(&other.id) == before.as_ref());
+                    self.prompts.insert(at.unwrap_or(self.prompts.len()), moved);
+                }
+            }
+            QueueEdit::SendNow { prompt } => {
+                let prompt = self.unsent(&prompt)?;
+                (prompt.now, prompt.held) = (true, false);
+            }
+            QueueEdit::Pause if self.prompts.is_empty() => {}
+            QueueEdit::Pause => self.halt = Some("You paused it.".to_owned()),
+            QueueEdit::Resume => (self.halt, self.resumed_at) = (None, now),
+        }
+        Ok(())
+    }
+
+    pub(super) fn unsent(&mut self, id: &str) -> Result<&mut QueuedPrompt, Refusal> {
+        let prompt = self.prompts.iter_mut().find(|prompt| prompt.id == id && !prompt.sending);
+        prompt.ok_or_else(|| Refusal::not_now("That prompt is no longer in the queue", "It was sent or removed."))
+    }
+
+    /// Whether it arrived is not known, so a person must decide.
+    pub(super) fn doubt_what_was_being_sent(&mut self) {
+        for prompt in self.prompts.iter_mut().filter(|prompt| prompt.sending) {
+            (prompt.sending, prompt.now) = (false, false);
+            self.halt = Some("andon stopped while it typed a prompt. See whether that one arrived.".to_owned());
+        }
+    }
+}
+
+/// What a person should see before more prompts follow. Prompts that were written since then are their answer to it.
+fn trouble(card: &Card) -> Option<&'static str> {
+    let activity = &card.facts.activity;
+    let why = match activity.phase {
+        Phase::Wrong(Reason::RateLimit) => "The last turn hit a rate limit.",
+        Phase::Wrong(_) => "The last turn went wrong.",
+        Phase::Interrupted => "The last turn was interrupted.",
+        Phase::Blocked(Reason::Question) => "Claude asked a question.",
+        Phase::Idle | Phase::Closed if card.facts.seat.ended_in_question => "Claude asked a question.",
+        _ => return None,
+    };
+    (card.choices.queue.resumed_at < activity.evidence.at).then_some(why)
+}
+
+fn is_behind_trouble(card: &Card, prompt: &QueuedPrompt) -> bool {
+    trouble(card).is_some() && prompt.queued_at < card.facts.activity.evidence.at
+}
+
+/// Why the queue will not go on until a person says so.
+pub fn pause(card: &Card) -> Option<String> {
+    let queue = &card.choices.queue;
+    let waiting = queue.prompts.iter().any(|prompt| !prompt.now && is_behind_trouble(card, prompt));
+    queue.halt.clone().or_else(|| trouble(card).filter(|_| waiting).map(str::to_owned))
+}
+
+/// The prompt that should be typed now.
+pub fn due(card: &Card) -> Option<&QueuedPrompt> {
+    let (queue, seat) = (&card.choices.queue, &card.facts.seat);
+    let is_reachable = matches!(seat.holder, Holder::Pane | Holder::Job) && !seat.at_dialog;
+    if !is_reachable || card.operation.is_some() || card.links.launch.is_some() {
+        return None;
+    }
+    if queue.prompts.iter().any(|prompt| prompt.sending) {
+        return None;
+    }
+    let urgent = queue.prompts.iter().find(|prompt| prompt.now && !prompt.held);
+    let is_free = !seat.is_busy && card.facts.queued == 0 && queue.halt.is_none();
+    let next = queue.prompts.iter().find(|prompt| !is_behind_trouble(card, prompt));
+    urgent.or(next.filter(|prompt| is_free && !prompt.held))
+}
+
+/// What the queue waits for, if it is not paused.
+pub fn awaited(card: &Card) -> Option<String> {
+    let (queue, seat) = (&card.choices.queue, &card.facts.seat);
+    let first = queue.prompts.first()?;
+    let why = match seat.holder {
+        _ if first.sending => return None,
+        _ if card.links.launch.is_some() => "Claude Code is starting.",
+        _ if card.is_planned() => "The card has not been started.",
+        Holder::Nobody => "The session is not running. Resume it.",
+        Holder::Terminal | Holder::Program => "The session runs outside tmux, where andon cannot type.",
+        _ if seat.at_dialog => "A dialog is open.",
+        _ if due(card).is_some() => return queue.hindrance.clone(),
+        _ if first.held => "The next prompt is being edited.",
+        _ if pause(card).is_some() => return None,
+        _ => "Claude is working.",
+    };
+    Some(why.to_owned())
+}

@@ -1,0 +1,71 @@
+//! What it takes to act on a card's session: who runs it, where, and whether it is listening.
+
+use serde::{Deserialize, Serialize};
+
+use super::Time;
+use super::activity::{Activity, Phase, Thread};
+use super::observed::{ProcessStatus, Stage};
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Seat {
+    /// The newest session that has a conversation to go on from.
+    pub resumable: Option<String>,
+    /// Where that session must be resumed.
+    pub dir: Option<String>,
+    pub holder: Holder,
+    /// The key of the process that speaks for the card.
+    pub process: Option<String>,
+    pub is_busy: bool,
+    /// Enter would answer something.
+    pub at_dialog: bool,
+    pub ended_in_question: bool,
+    /// When a prompt last reached a transcript, or Claude Code's own queue.
+    pub heard_at: Option<Time>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Holder {
+    #[default]
+    Nobody,
+    Pane,
+    Job,
+    /// A person's terminal or editor, outside tmux.
+    Terminal,
+    /// A script, or something that only hooks tell of.
+    Program,
+}
+
+impl Seat {
+    /// `threads` are oldest first.
+    pub(super) fn read(threads: &[Thread], leader: &Thread, activity: &Activity) -> Self {
+        let conversations = threads.iter().chain([leader]).filter(|thread| thread.turn().is_some());
+        let resumable = conversations.filter_map(|thread| thread.session).rfind(|session| !session.only_in_hooks);
+        let process = leader.live_process();
+        let is_idle = process.is_some_and(|process| process.status == Some(ProcessStatus::Idle));
+        let has_ended = leader.turn().is_none_or(|turn| turn.stage != Stage::Running);
+        Self {
+            resumable: resumable.map(|session| session.id.clone()),
+            dir: resumable.and_then(|session| session.dir.clone()).or_else(|| Some(leader.dir()?.to_owned())),
+            holder: holder(leader),
+            process: process.map(|process| process.key.clone()),
+            is_busy: activity.phase == Phase::Working,
+            // A job also counts as blocked when its reply merely ends in a question.
+            at_dialog: matches!(activity.phase, Phase::Blocked(_)) && !(is_idle && has_ended),
+            ended_in_question: leader.turn().is_some_and(|turn| turn.ends_in_question),
+            heard_at: threads.iter().filter_map(|thread| thread.session?.heard_at).max(),
+        }
+    }
+}
+
+fn holder(thread: &Thread) -> Holder {
+    match thread.live_process() {
+        _ if !thread.is_live() => Holder::Nobody,
+        None => Holder::Job,
+        Some(process) if process.background => Holder::Job,
+        Some(process) if process.scripted || process.pid == 0 => Holder::Program,
+        Some(process) if thread.pane.map_or(&process.terminal, |pane| &pane.terminal).is_some() => Holder::Pane,
+        Some(_) => Holder::Terminal,
+    }
+}

@@ -1,0 +1,1 @@
+//! The command lines that start and stop Claude Code.

@@ -1,0 +1,1 @@
+//! `andon hook`, which Claude Code runs for each event.

@@ -1,0 +1,1 @@
+//! A tmux client on a pseudo-terminal, for one viewer.
