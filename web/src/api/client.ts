@@ -6,28 +6,39 @@ import type { Edit, ErrorBody } from "./types";
 type CardQuery = paths["/api/cards"]["get"]["parameters"]["query"];
 type PageQuery = paths["/api/cards/{card}/conversation"]["get"]["parameters"]["query"];
 
-const TIME_LIMIT_MS = 20_000;
+const READ_LIMIT_MS = 20_000;
+/** A change may have to wait for git, or for a large image to go up. */
+const WRITE_LIMIT_MS = 180_000;
 
-const client = createClient<paths>({
-  fetch: (request) => fetch(request, { signal: AbortSignal.timeout(TIME_LIMIT_MS) }),
+export const client = createClient<paths>({
+  fetch: (request) =>
+    fetch(request, { signal: AbortSignal.timeout(request.method === "GET" ? READ_LIMIT_MS : WRITE_LIMIT_MS) }),
 });
 
-async function unwrap<T>(request: Promise<{ data?: T; error?: unknown; response: Response }>): Promise<T> {
+export async function unwrap<T>(request: Promise<{ data?: T; error?: unknown; response: Response }>): Promise<T> {
   const { data, error, response } = await request.catch(() => {
     throw new Failure("andon did not answer.", "Check that it is still running.");
   });
-  if (data !== undefined) return data;
+  if (response.ok) return data as T;
   const body = error as Partial<ErrorBody> | undefined;
   throw new Failure(body?.message ?? `The server answered ${response.status}.`, body?.hint, response.status);
 }
 
 /** `crypto.randomUUID` is missing on a page that came over plain HTTP from another machine. */
-function newUuid(): string {
+export function newUuid(): string {
   const digit = () => ((crypto.getRandomValues(new Uint8Array(1))[0] ?? 0) % 16).toString(16);
   return "xxxxxxxx-xxxx-4xxx-8xxx-xxxxxxxxxxxx".replace(/x/g, digit);
 }
 
-/** Every request of the page. Each rejects with a `Failure`. */
+type Answer<T> = Parameters<typeof unwrap<T>>[0];
+
+/** For a request that changes something. Its key makes a second try harmless when the first answer was lost. */
+export function once<T>(send: (header: { "Idempotency-Key": string }) => Answer<T>, key = newUuid()): Promise<T> {
+  const attempt = () => send({ "Idempotency-Key": key });
+  return unwrap(attempt().catch(attempt));
+}
+
+/** The requests that several parts of the page make. Each rejects with a `Failure`. */
 export const api = {
   status: () => unwrap(client.GET("/api/status")),
   cards: (query: CardQuery) => unwrap(client.GET("/api/cards", { params: { query } })),
@@ -40,10 +51,6 @@ export const api = {
     unwrap(
       client.GET("/api/cards/{card}/conversation/{entry}", { params: { path: { card, entry }, query: { agent } } }),
     ),
-  edit: (card: string, body: Edit) => {
-    const params = { path: { card }, header: { "Idempotency-Key": newUuid() } };
-    const send = () => client.POST("/api/cards/{card}/edits", { params, body });
-    // The key makes a second try harmless when the first answer was lost.
-    return unwrap(send().catch(send));
-  },
+  edit: (card: string, body: Edit) =>
+    once((header) => client.POST("/api/cards/{card}/edits", { params: { path: { card }, header }, body })),
 };

@@ -41,6 +41,16 @@ export function sampleCard(id: string, fields: Partial<Card> = {}): Card {
     model: null,
     forked_from: null,
     actions: [],
+    unavailable: [],
+    operation: null,
+    task: null,
+    order: 0,
+    queue: { prompts: [], paused: null, waiting: null },
+    goal: null,
+    launch_error: null,
+    diff: null,
+    project_name: null,
+    hidden: false,
     move_targets: [],
     seq: 1,
     ...fields,
@@ -48,5 +58,15 @@ export function sampleCard(id: string, fields: Partial<Card> = {}): Card {
 }
 
 export function sampleEntry(id: string, fields: Partial<Entry> = {}): Entry {
-  return { id, key: null, kind: "reply", at: null, text: id, truncated: false, tool: null, ...fields };
+  return {
+    id,
+    key: null,
+    kind: "reply",
+    starts_turn: false,
+    at: null,
+    text: id,
+    truncated: false,
+    tool: null,
+    ...fields,
+  };
 }

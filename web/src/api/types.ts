@@ -1,6 +1,6 @@
 import type { components } from "./schema";
 
-type Schemas = components["schemas"];
+export type Schemas = components["schemas"];
 
 export type BoardStatus = Schemas["BoardStatus"];
 export type Card = Schemas["Card"];

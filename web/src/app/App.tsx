@@ -8,13 +8,21 @@ import { Help } from "../commands/Help";
 import { Palette } from "../commands/Palette";
 import { DetailPanel, preloadDetail } from "../detail/DetailPanel";
 import { route } from "../navigation/navigate";
+import { PAGE_NAMES } from "../navigation/route";
 import { isPhone } from "../state/environment";
 import { useStore } from "../state/store";
 import { Banners } from "../status/Banners";
 import { Boundary } from "../ui/Boundary";
+import { Confirm } from "../ui/Confirm";
+import { lazy } from "../ui/lazy";
+import { Loading } from "../ui/Placeholder";
 import { Toaster } from "../ui/Toaster";
 import { Header } from "./Header";
 import { overlay } from "./overlay";
+
+const SettingsPage = lazy(async () => (await import("../settings/SettingsPage")).SettingsPage, <Loading />);
+const HooksOffer = lazy(async () => (await import("../settings/HooksOffer")).HooksOffer);
+const CleanupDialog = lazy(async () => (await import("../cleanup/CleanupDialog")).CleanupDialog);
 
 export function App() {
   const { page, card, focus } = useStore(route);
@@ -27,10 +35,13 @@ export function App() {
     <Boundary>
       {!covered && <Header />}
       <Banners />
+      {page === "board" && !covered && <HooksOffer />}
       <main className="workspace" data-layout={asSidebar ? "focus" : "drawer"}>
         <div className="page" inert={covered}>
-          <h1 className="visually-hidden">{page === "archive" ? "Archive" : "Board"}</h1>
-          {page === "archive" ? <ArchivePage asSidebar={asSidebar} /> : <Board asSidebar={asSidebar} />}
+          <h1 className="visually-hidden">{PAGE_NAMES[page]}</h1>
+          {page === "board" && <Board asSidebar={asSidebar} />}
+          {page === "archive" && <ArchivePage asSidebar={asSidebar} />}
+          {page === "settings" && <SettingsPage />}
         </div>
         {card && <DetailPanel id={card} />}
       </main>
@@ -49,6 +60,12 @@ function Overlays() {
       return <Help />;
     case "rename":
       return <RenameDialog card={open.card} />;
+    case "cleanup":
+      return <CleanupDialog card={open.card} />;
+    case "confirm":
+      return <Confirm {...open} />;
+    case "dialog":
+      return open.element;
     case "menu":
       return <CardMenu {...open} />;
     default:

@@ -1,4 +1,4 @@
-import { Archive, BellRing, Columns3, Keyboard, ListFilter, Search } from "lucide-react";
+import { Archive, BellRing, Columns3, Keyboard, ListFilter, Search, Settings } from "lucide-react";
 import { useState } from "react";
 import { useDropTarget } from "../board/dragging";
 import { countNeedingYou } from "../board/order";
@@ -20,7 +20,8 @@ export function Header() {
   const demo = useStore(boardStatus, (status) => status?.demo);
   const wantsFilters = useStore(route, (now) => isFiltered(now) || now.page === "archive");
   const [filtersOpen, setFiltersOpen] = useState(false);
-  const showFilters = !phone || filtersOpen || wantsFilters;
+  const inSettings = useStore(route, (now) => now.page === "settings");
+  const showFilters = !inSettings && (!phone || filtersOpen || wantsFilters);
 
   return (
     <header className="header">
@@ -40,7 +41,7 @@ export function Header() {
       )}
       <div className="header-end">
         <NeedsYou />
-        {phone && !wantsFilters && (
+        {phone && !wantsFilters && !inSettings && (
           <IconButton
             icon={ListFilter}
             label="Filters"
@@ -65,6 +66,15 @@ export function Header() {
           shortcut="?"
           onClick={() => overlay.set({ kind: "help" })}
         />
+        <Link
+          className="icon-button"
+          to={{ page: "settings", card: "" }}
+          aria-label="Settings"
+          title="Settings (G S)"
+          aria-current={inSettings && "page"}
+        >
+          <Settings />
+        </Link>
       </div>
     </header>
   );

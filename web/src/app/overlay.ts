@@ -1,10 +1,24 @@
+import type { ReactNode } from "react";
 import type { Card } from "../api/types";
 import { createStore } from "../state/store";
+
+export interface Question {
+  title: string;
+  text: string;
+  /** The words on the button that agrees. */
+  verb: string;
+  run(): void;
+}
 
 export type Overlay =
   | { kind: "palette" }
   | { kind: "help" }
   | { kind: "rename"; card: Card }
+  /** Without a card, it is for all finished cards. */
+  | { kind: "cleanup"; card?: Card }
+  | ({ kind: "confirm" } & Question)
+  /** A `Modal` that belongs to one part of the page. */
+  | { kind: "dialog"; element: ReactNode }
   | { kind: "menu"; card: Card; x: number; y: number; align: "start" | "end"; movesOnly: boolean };
 
 /** The one dialog or menu that is open. It lives above the cards, so it outlasts a card that moves meanwhile. */

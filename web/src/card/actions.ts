@@ -4,18 +4,30 @@ import {
   Archive,
   ArchiveRestore,
   ArrowRightLeft,
+  BrushCleaning,
+  FileDiff,
+  FolderCode,
+  GitBranchPlus,
+  GitFork,
   type LucideIcon,
   Mail,
   MailOpen,
   Pencil,
   Pin,
   PinOff,
+  Redo2,
+  Rewind,
+  SquareTerminal,
+  Terminal,
   Undo2,
 } from "lucide-react";
 import type { Card, CardAction, Column } from "../api/types";
 import { overlay } from "../app/overlay";
 import { passSelectionOn } from "../board/selection";
-import { closeCard, route } from "../navigation/navigate";
+import { chooseCheckpoint, forkCard, undoCheckpoint } from "../conversation/lineage";
+import { closeCard, openCard, route } from "../navigation/navigate";
+import { openEditor } from "../terminal/open-editor";
+import { openShell } from "../terminal/open-shell";
 import { editCard } from "./edit";
 
 export interface Control {
@@ -30,7 +42,9 @@ export interface Control {
 
 const isArchived = (card: Card) => card.column === "archive";
 
-function sending(type: Exclude<CardAction, "rename" | "move">): Pick<Control, "action" | "run"> {
+function sending(
+  type: "pin" | "unpin" | "mark_read" | "mark_unread" | "archive" | "restore",
+): Pick<Control, "action" | "run"> {
   return {
     action: type,
     run(card) {
@@ -44,6 +58,27 @@ function sending(type: Exclude<CardAction, "rename" | "move">): Pick<Control, "a
 }
 
 const CONTROLS: Control[] = [
+  { action: "attach", label: "Terminal", icon: SquareTerminal, key: "t", run: (card) => openCard(card.id, "terminal") },
+  { action: "show_changes", label: "Changes", icon: FileDiff, key: "d", run: (card) => openCard(card.id, "changes") },
+  { action: "open_shell", label: "New shell", icon: Terminal, key: "Shift+t", run: openShell },
+  { action: "open_editor", label: "Open in editor", icon: FolderCode, key: "o", run: openEditor },
+  { action: "fork", label: "Fork", icon: GitFork, key: "b", run: (card) => forkCard(card, { worktree: false }) },
+  {
+    action: "fork_in_worktree",
+    label: "Fork in a new worktree",
+    icon: GitBranchPlus,
+    key: "Shift+b",
+    run: (card) => forkCard(card, { worktree: true }),
+  },
+  { action: "checkpoint", label: "Go back to a turn…", icon: Rewind, key: "v", run: chooseCheckpoint },
+  { action: "undo_checkpoint", label: "Undo the checkpoint", icon: Redo2, key: "Shift+v", run: undoCheckpoint },
+  {
+    action: "cleanup",
+    label: "Clean up…",
+    icon: BrushCleaning,
+    key: "Shift+x",
+    run: (card) => overlay.set({ kind: "cleanup", card }),
+  },
   { ...sending("pin"), label: "Pin", icon: Pin, key: "p" },
   { ...sending("unpin"), label: "Unpin", icon: PinOff, key: "p" },
   { action: "rename", label: "Rename…", icon: Pencil, key: "r", run: (card) => overlay.set({ kind: "rename", card }) },
@@ -57,6 +92,13 @@ const CONTROLS: Control[] = [
 
 export function controlsOf(card: Card): Control[] {
   return CONTROLS.filter((control) => card.actions.includes(control.action) && (control.fits?.(card) ?? true));
+}
+
+/** Does what the action's control does, asking first where that does. */
+export function perform(card: Card, action: CardAction) {
+  controlsOf(card)
+    .find((control) => control.action === action)
+    ?.run(card);
 }
 
 /** Archiving has a control of its own. */

@@ -1,10 +1,12 @@
 import { expect, test } from "vitest";
 import { bindingOf } from "./bindings";
 
-const plain = { keyCode: 0, isComposing: false, ctrlKey: false, metaKey: false, altKey: false };
+const plain = { keyCode: 0, isComposing: false, ctrlKey: false, metaKey: false, altKey: false, shiftKey: false };
 
 test.each([
   [{ key: "J" }, "j"],
+  [{ key: "J", shiftKey: true }, "Shift+j"],
+  [{ key: "?", shiftKey: true }, "?"],
   [{ key: "k", metaKey: true }, "Mod+k"],
   [{ key: "r", ctrlKey: true }, "Mod+r"],
   [{ key: "ArrowLeft", altKey: true }, null],

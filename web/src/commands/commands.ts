@@ -3,12 +3,16 @@
 import {
   Archive,
   BellRing,
+  BrushCleaning,
   Columns3,
+  FileDiff,
   History,
   Keyboard,
   type LucideIcon,
   Maximize2,
   MessagesSquare,
+  Settings,
+  SquareTerminal,
   X,
 } from "lucide-react";
 import { overlay } from "../app/overlay";
@@ -17,6 +21,7 @@ import { openMenuAtCard } from "../card/actions";
 import { FILTER_FIELD_ID } from "../filters/FilterBar";
 import { isFiltered, NO_FILTERS } from "../filters/match";
 import { closeCard, navigate, openCard, route } from "../navigation/navigate";
+import type { Tab } from "../navigation/route";
 import { isPhone } from "../state/environment";
 import { undo } from "../ui/toasts";
 
@@ -50,6 +55,17 @@ function showMenu() {
   if (card) openMenuAtCard(card, false);
 }
 
+function showing(tab: Tab, key: string, icon: LucideIcon): Command {
+  return {
+    group: "Card",
+    label: `Show the ${tab}`,
+    keys: [key],
+    icon,
+    when: isOpen,
+    run: () => navigate({ tab }, "replace"),
+  };
+}
+
 const moving = { group: "Move around", repeats: true } as const;
 
 export const COMMANDS: Command[] = [
@@ -78,6 +94,13 @@ export const COMMANDS: Command[] = [
     icon: Archive,
     run: () => navigate({ page: "archive", card: "" }),
   },
+  {
+    group: "Move around",
+    label: "Go to the settings",
+    keys: ["g s"],
+    icon: Settings,
+    run: () => navigate({ page: "settings", card: "" }),
+  },
   { group: "Card", label: "Open", keys: ["Enter"], when: hasCard, run: () => openCard(cardId()) },
   { group: "Card", label: "Close", keys: ["Escape"], run: back },
   {
@@ -88,22 +111,10 @@ export const COMMANDS: Command[] = [
     when: () => hasCard() && !isPhone.get(),
     run: () => navigate({ card: cardId(), focus: !route.get().focus }),
   },
-  {
-    group: "Card",
-    label: "Show the conversation",
-    keys: ["1"],
-    icon: MessagesSquare,
-    when: isOpen,
-    run: () => navigate({ tab: "conversation" }, "replace"),
-  },
-  {
-    group: "Card",
-    label: "Show the timeline",
-    keys: ["2"],
-    icon: History,
-    when: isOpen,
-    run: () => navigate({ tab: "timeline" }, "replace"),
-  },
+  showing("conversation", "1", MessagesSquare),
+  showing("terminal", "2", SquareTerminal),
+  showing("changes", "3", FileDiff),
+  showing("timeline", "4", History),
   { group: "Card", label: "All actions", keys: ["."], when: hasCard, run: showMenu },
   {
     group: "Anywhere",
@@ -124,6 +135,13 @@ export const COMMANDS: Command[] = [
     icon: X,
     when: () => isFiltered(route.get()),
     run: () => navigate(NO_FILTERS),
+  },
+  {
+    group: "Anywhere",
+    label: "Clean up finished cards…",
+    keys: ["g x"],
+    icon: BrushCleaning,
+    run: () => overlay.set({ kind: "cleanup" }),
   },
   { group: "Anywhere", label: "Undo a move", keys: ["z"], run: () => undo() },
   {

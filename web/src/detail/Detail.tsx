@@ -7,13 +7,19 @@ import { Chips } from "../card/Chips";
 import { editCard } from "../card/edit";
 import { ConversationTab } from "../conversation/ConversationTab";
 import { navigate, route } from "../navigation/navigate";
-import type { Route } from "../navigation/route";
+import { TAB_NAMES, type Tab } from "../navigation/route";
 import { isVisible } from "../state/environment";
 import { useStore } from "../state/store";
 import { Timeline } from "../timeline/Timeline";
 import { Age } from "../ui/Age";
+import { Boundary } from "../ui/Boundary";
+import { lazy } from "../ui/lazy";
+import { Loading } from "../ui/Placeholder";
 import { DetailBar } from "./DetailBar";
 import { Properties } from "./Properties";
+
+const TerminalTab = lazy(async () => (await import("../terminal/TerminalTab")).TerminalTab, <Loading />);
+const ChangesTab = lazy(async () => (await import("../changes/ChangesTab")).ChangesTab, <Loading />);
 
 /** A card is read once a person can see it: not while its tab is in the background. */
 function useMarkRead(card: Card) {
@@ -38,8 +44,9 @@ export function Detail({ card }: { card: Card }) {
       <Tabs.Root
         className="detail-body"
         data-properties-open={propertiesOpen}
+        data-tab={tab}
         value={tab}
-        onValueChange={(next) => navigate({ tab: next as Route["tab"] }, "replace")}
+        onValueChange={(next) => navigate({ tab: next as Tab }, "replace")}
       >
         <div className="detail-head">
           <h2 dir="auto" title={card.title}>
@@ -59,8 +66,11 @@ export function Detail({ card }: { card: Card }) {
         </div>
         <div className="detail-tabs">
           <Tabs.List aria-label="Views of this card">
-            <Tabs.Trigger value="conversation">Conversation</Tabs.Trigger>
-            <Tabs.Trigger value="timeline">Timeline</Tabs.Trigger>
+            {Object.entries(TAB_NAMES).map(([value, name]) => (
+              <Tabs.Trigger key={value} value={value}>
+                {name}
+              </Tabs.Trigger>
+            ))}
           </Tabs.List>
           <button
             type="button"
@@ -75,6 +85,16 @@ export function Detail({ card }: { card: Card }) {
         <Properties card={card} />
         <Tabs.Content className="detail-view" value="conversation" tabIndex={-1}>
           <ConversationTab card={card} />
+        </Tabs.Content>
+        <Tabs.Content className="detail-view" value="terminal" tabIndex={-1}>
+          <Boundary>
+            <TerminalTab card={card} />
+          </Boundary>
+        </Tabs.Content>
+        <Tabs.Content className="detail-view" value="changes" tabIndex={-1}>
+          <Boundary>
+            <ChangesTab card={card} />
+          </Boundary>
         </Tabs.Content>
         <Tabs.Content className="detail-view" value="timeline" tabIndex={-1}>
           <Timeline card={card} />

@@ -61,7 +61,7 @@ function predict(card: Card, edit: Edit): Card {
       return card.blocked ? card : { ...card, column: edit.column, reason: null, moved_by_hand: true };
     case "archive":
       return card.blocked ? card : { ...card, column: "archive", reason: null, needs_you: false };
-    case "restore":
+    default:
       return card;
   }
 }

@@ -18,8 +18,8 @@ export function navigate(change: Partial<Route>, how: "push" | "replace" = "push
   route.set(fromAddress());
 }
 
-export function openCard(card: string) {
-  navigate({ card, agent: "" }, route.get().card ? "replace" : "push");
+export function openCard(card: string, tab = route.get().tab) {
+  navigate({ card, tab, agent: "" }, route.get().card ? "replace" : "push");
 }
 
 export function closeCard() {

@@ -1,9 +1,19 @@
+export const PAGE_NAMES = { board: "Board", archive: "Archive", settings: "Settings" };
+export const TAB_NAMES = {
+  conversation: "Conversation",
+  terminal: "Terminal",
+  changes: "Changes",
+  timeline: "Timeline",
+};
+
+export type Tab = keyof typeof TAB_NAMES;
+
 /** All that the address holds. An empty string is "not set". */
 export interface Route {
   /** The page, which stays behind an open card. */
-  page: "board" | "archive";
+  page: keyof typeof PAGE_NAMES;
   card: string;
-  tab: "conversation" | "timeline";
+  tab: Tab;
   /** The subagent whose conversation shows. */
   agent: string;
   /** The card fills the window, with the others as a sidebar. */
@@ -25,10 +35,11 @@ export function parseRoute(pathname: string, search: string): Route {
   const params = new URLSearchParams(search);
   const [, first, second = ""] = pathname.split("/");
   const card = first === "cards" ? decode(second) : "";
+  const [page, tab] = [card ? params.get("from") : first, params.get("tab") ?? ""];
   return {
-    page: (card ? params.get("from") : first) === "archive" ? "archive" : "board",
+    page: page === "archive" || (page === "settings" && !card) ? page : "board",
     card,
-    tab: params.get("tab") === "timeline" ? "timeline" : "conversation",
+    tab: Object.hasOwn(TAB_NAMES, tab) ? (tab as Tab) : "conversation",
     agent: params.get("agent") ?? "",
     focus: card !== "" && params.get("view") === "focus",
     project: params.get("project") ?? "",
@@ -49,7 +60,7 @@ export function formatRoute(route: Route): string {
   for (const [name, value] of Object.entries({ project, machine, q, ...(card ? ofCard : {}) })) {
     if (value) params.set(name, value);
   }
-  const pagePath = page === "archive" ? "/archive" : "/";
+  const pagePath = page === "board" ? "/" : `/${page}`;
   const path = card ? `/cards/${encodeURIComponent(card)}` : pagePath;
   const search = params.toString();
   return search ? `${path}?${search}` : path;

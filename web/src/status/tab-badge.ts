@@ -2,6 +2,7 @@ import { countNeedingYou } from "../board/order";
 import { cards } from "../live/cards";
 import { connection } from "../live/socket";
 import { route } from "../navigation/navigate";
+import { PAGE_NAMES } from "../navigation/route";
 import { coalesce } from "../state/coalesce";
 
 /** Encoding an icon takes milliseconds, which a busy board cannot spare for every move. */
@@ -36,7 +37,7 @@ export function keepTabBadge() {
     const count = countNeedingYou(cards.get());
     const { card, page } = route.get();
     const offline = connection.get() === "lost" || connection.get() === "signed_out";
-    const place = cards.get().get(card)?.title ?? (page === "archive" && "Archive");
+    const place = cards.get().get(card)?.title ?? (page !== "board" && PAGE_NAMES[page]);
     const title = (count > 0 ? `(${count}) ` : "") + [offline && "Offline", place, "andon"].filter(Boolean).join(" · ");
     if (document.title !== title) document.title = title;
     if (count !== drawn) updateIcon();

@@ -2,6 +2,7 @@ import { isApple } from "../state/environment";
 
 const NAMES: Record<string, string> = {
   Mod: isApple ? "⌘" : "Ctrl",
+  Shift: "⇧",
   Escape: "Esc",
   ArrowUp: "↑",
   ArrowDown: "↓",

@@ -9,7 +9,14 @@ interface Props {
   children: ReactNode;
 }
 
-/** A dialog that is open for as long as it is mounted. */
+function focusMarked(event: Event) {
+  const marked = (event.target as Element).querySelector<HTMLElement>("[data-autofocus]");
+  if (!marked) return;
+  event.preventDefault();
+  marked.focus();
+}
+
+/** A dialog that is open for as long as it is mounted. The focus starts on `data-autofocus`, or the first control. */
 export function Modal({ title, hideTitle, className = "", onClose, children }: Props) {
   const restoreFocus = useFocusReturn();
   return (
@@ -19,6 +26,7 @@ export function Modal({ title, hideTitle, className = "", onClose, children }: P
         <Dialog.Content
           className={`modal ${className}`}
           aria-describedby={undefined}
+          onOpenAutoFocus={focusMarked}
           onCloseAutoFocus={restoreFocus}
           onEscapeKeyDown={(event) => event.isComposing && event.preventDefault()}
         >

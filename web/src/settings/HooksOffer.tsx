@@ -1,0 +1,3 @@
+export function HooksOffer() {
+  return null;
+}
