@@ -30,8 +30,8 @@ impl Assembler<'_> {
         let folder = || Some(main.path.parent()?.file_name()?.to_str()?.to_owned());
         let session = Session {
             id: id.to_owned(),
-            goal: None,
-            heard_at: None,
+            goal: digest.goal.as_deref().cloned(),
+            heard_at: digest.prompted_at.max(digest.typed_at),
             only_in_hooks: false,
             started_at: digest.born_at,
             active_at: files.all().filter_map(|file| file.digest.active_at).max(),

@@ -1,5 +1,6 @@
 //! Turns one transcript row into the entries that a person reads.
 
+use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
@@ -61,11 +62,13 @@ pub fn of_line(line: &[u8], position: &str, rows: Rows, cut: bool) -> Vec<Entry>
         _ => Vec::new(),
     };
     let (at, uuid) = (problems.time("timestamp", row.timestamp), text(row.uuid));
+    let mut starts = rows == Rows::Main && starts_turn(&row);
     let entry = |(index, part): (usize, Part)| {
+        let is_typed = matches!(part.kind, EntryKind::Prompt | EntryKind::Command);
         let shortened = if cut { shorten(&part) } else { None };
         Entry {
             id: format!("{position}.{index}"),
-            starts_turn: false,
+            starts_turn: is_typed && std::mem::take(&mut starts),
             key: uuid.as_ref().map(|uuid| format!("{uuid}.{index}")),
             kind: part.kind,
             at,
@@ -80,6 +83,16 @@ pub fn of_line(line: &[u8], position: &str, rows: Rows, cut: bool) -> Vec<Entry>
         .enumerate()
         .map(entry)
         .collect()
+}
+
+pub fn starts_turn<'a, Bulk: Deserialize<'a>>(row: &row::Row<'a, Bulk>) -> bool {
+    let problems = &mut Problems::default();
+    let has = |kind| row.blocks().iter().any(|block| is(block.kind, kind));
+    let flags = [row.is_sidechain, row.is_meta, row.is_compact_summary];
+    is(row.kind, "user")
+        && !flags.into_iter().any(|flag| problems.flag("", flag))
+        && !has("tool_result")
+        && (has("image") || row.texts(problems).iter().any(|text| prompt::starts_turn(text)))
 }
 
 fn text(raw: Raw) -> Option<String> {
@@ -181,7 +194,10 @@ fn attachment(row: &Row) -> Option<Part> {
     let attachment = Object::parse(row.attachment?.get())?;
     match text(attachment.raw("type"))?.as_str() {
         "queued_command" => typed(&flatten(attachment.raw("prompt"))),
-        "goal_status" if attachment.raw("met")?.get() == "true" => Some(Part::new(EntryKind::Notice, "Goal met")),
+        "goal_status" if attachment.raw("met")?.get() == "true" => {
+            let was_cleared = attachment.raw("sentinel").is_some_and(|flag| flag.get() == "true");
+            Some(Part::new(EntryKind::Notice, if was_cleared { "Goal cleared" } else { "Goal met" }))
+        }
         _ => None,
     }
 }

@@ -64,6 +64,18 @@ pub fn classify(text: &str) -> UserText<'_> {
     }
 }
 
+/// Whether Claude answers it. Of the commands, those are a goal and the skills, which put their message first.
+pub fn starts_turn(text: &str) -> bool {
+    match classify(text) {
+        UserText::Prompt(_) => true,
+        UserText::Command(command) => {
+            text.trim_start().starts_with("<command-message>")
+                || command.strip_prefix("/goal ").is_some_and(|condition| condition != "clear")
+        }
+        _ => false,
+    }
+}
+
 /// The prompt or command in `text`, cut to size.
 pub fn real_prompt(text: &str) -> Option<Arc<str>> {
     match classify(text) {

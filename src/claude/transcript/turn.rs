@@ -112,10 +112,16 @@ impl TurnTracker {
     }
 
     pub fn say(&mut self, text: &str) {
+        if let Some(turn) = &mut self.turn {
+            turn.ends_in_question = ends_in_question(text);
+        }
         self.unshortened = Some(prefix(text.trim_start(), DETAIL_CHARS * 4 + 4).to_owned());
     }
 
     pub fn call(&mut self, id: String, name: String, input: &str, at: Time) {
+        if let Some(turn) = &mut self.turn {
+            turn.ends_in_question = false;
+        }
         if self.calls.len() == MAX_OPEN_CALLS {
             self.calls.remove(0);
         }
@@ -147,8 +153,34 @@ impl TurnTracker {
     }
 }
 
+/// The question may be followed by a list of the answers to choose from.
+fn ends_in_question(markdown: &str) -> bool {
+    let asks = |line: &str| line.trim_end_matches(['*', '_', ')', '）', ' ']).ends_with(['?', '？', '؟']);
+    let is_option = |line: &str| {
+        let unnumbered = line.trim_start_matches(|c: char| c.is_ascii_digit());
+        let marks = if unnumbered.len() < line.len() { [". ", ") "] } else { ["- ", "* "] };
+        marks.iter().any(|mark| unnumbered.starts_with(mark))
+    };
+    let mut lines = markdown.lines().rev().map(str::trim).filter(|line| !line.is_empty());
+    lines.find(|line| asks(line) || !is_option(line)).is_some_and(asks)
+}
+
 /// Markdown's marks only get in the way in one line.
 fn plain_line(markdown: &str) -> String {
     let lines = markdown.lines().filter(|line| !line.starts_with("```")).map(|line| line.trim_start_matches('#'));
     one_line(&lines.collect::<Vec<_>>().join(" ").replace("**", "").replace('`', ""), DETAIL_CHARS)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::ends_in_question;
+
+    #[test]
+    fn a_question_counts_only_at_the_end_or_above_its_options() {
+        let questions = ["Which one?", "Done.\n\n**Shall I push?**\n", "Which?\n\n1. SQLite\n2. Postgres", "哪一个？"];
+        let statements =
+            ["", "Why? The cache.", "Why?\n\nThe cache.", "Done:\n- a\n- b", "```\nf()?\n```", "Use `f()?`"];
+        assert_eq!(questions.map(ends_in_question), [true; 4]);
+        assert_eq!(statements.map(ends_in_question), [false; 6]);
+    }
 }

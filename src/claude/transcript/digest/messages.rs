@@ -1,16 +1,22 @@
 //! What a person, Claude and its tools said: turns, tokens and background subagents.
 
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
 use serde_json::value::RawValue;
 
 use super::{Digest, MAX_LISTED, Role, Row, hash};
 use crate::board::observed::Stage;
 use crate::board::text::one_line;
-use crate::board::{Reason, Time};
+use crate::board::{Goal, Reason, Time};
 use crate::claude::fields::{self, Object, Raw};
 use crate::claude::transcript::prompt::{self, UserText};
 use crate::claude::transcript::row::{self, is};
 use crate::claude::transcript::usage::{self, Usage};
 use crate::claude::{DETAIL_CHARS, tasks};
+
+/// The longest goal that Claude Code takes.
+const GOAL_CHARS: usize = 4000;
 
 impl Digest {
     /// Returns the hash that names the message.
@@ -101,8 +107,11 @@ impl Digest {
                     }
                     self.prompted(row, at);
                 }
-                UserText::Command(command) if self.first_prompt.is_none() => {
-                    self.last_command = Some(one_line(&command, DETAIL_CHARS));
+                UserText::Command(command) => {
+                    self.typed_at = self.typed_at.max(Some(at));
+                    if self.first_prompt.is_none() {
+                        self.last_command = Some(one_line(&command, DETAIL_CHARS));
+                    }
                 }
                 UserText::Interrupt => self.turn.advance(Stage::Interrupted, at),
                 UserText::TaskEnded { id, .. } => {
@@ -122,10 +131,17 @@ impl Digest {
         self.turn.prompt(at);
     }
 
-    /// A prompt or a notification that joined the running turn.
+    /// A goal's state, or a prompt or notification that joined the running turn. Most are neither, and stay unparsed.
     pub(super) fn read_attachment(&mut self, line: &[u8], at: Time) {
+        static GOAL: LazyLock<Finder> = LazyLock::new(|| Finder::new(br#""goal_status""#));
+        if self.queued == 0 && self.background_agents.is_empty() && GOAL.find(line).is_none() {
+            return;
+        }
         let json = String::from_utf8_lossy(line);
         let attachment = Object::parse(&json).unwrap_or_default().object("attachment", &mut self.problems);
+        if is(attachment.raw("type"), "goal_status") {
+            return self.read_goal(&attachment);
+        }
         let prompt =
             attachment.raw("prompt").and_then(fields::text).filter(|_| is(attachment.raw("type"), "queued_command"));
         match prompt.as_deref().map(prompt::classify) {
@@ -133,6 +149,16 @@ impl Digest {
             Some(UserText::Prompt(_)) => self.prompted_at = Some(at),
             _ => {}
         }
+    }
+
+    /// A sentinel comes from the command itself, and one that says "met" means that the goal was cleared.
+    fn read_goal(&mut self, status: &Object) {
+        let problems = &mut self.problems;
+        let met = problems.flag("met", status.raw("met"));
+        let was_cleared = met && problems.flag("sentinel", status.raw("sentinel"));
+        let reason = status.text("reason", problems).map(|reason| one_line(&reason, DETAIL_CHARS));
+        let condition = status.text("condition", problems).filter(|_| !was_cleared);
+        self.goal = condition.map(|text| Box::new(Goal { condition: one_line(&text, GOAL_CHARS), met, reason }));
     }
 }
 

@@ -14,7 +14,7 @@ use super::row::{self, is};
 use super::turn::TurnTracker;
 use super::usage::Usage;
 use crate::board::observed::{EnteredWorktree, Stage};
-use crate::board::{PullRequest, TaskProgress, Time};
+use crate::board::{Goal, PullRequest, TaskProgress, Time};
 use crate::claude::fields::{Object, Raw};
 use crate::claude::problems::Problems;
 
@@ -59,6 +59,9 @@ pub struct Digest {
     pub first_command: Option<String>,
     last_command: Option<String>,
     pub prompted_at: Option<Time>,
+    /// When a person last typed a command, or something that Claude Code queued.
+    pub typed_at: Option<Time>,
+    pub goal: Option<Box<Goal>>,
     pub turn: TurnTracker,
     pub queued: u32,
     /// Launched in the background, and not reported as ended.
@@ -118,9 +121,8 @@ impl Digest {
             ("system", _) if is(row.subtype, "turn_duration") && self.turn.is_open() => {
                 self.turn.advance(Stage::Ended, at)
             }
-            ("attachment", _) if self.queued > 0 || !self.background_agents.is_empty() => {
-                self.read_attachment(line, at)
-            }
+            ("system", _) if is(row.subtype, "local_command") => self.typed_at = self.typed_at.max(stamped),
+            ("attachment", _) => self.read_attachment(line, at),
             _ => {}
         }
     }

@@ -3,8 +3,9 @@
 use super::{Digest, MAX_LISTED, hash};
 use crate::board::observed::EnteredWorktree;
 use crate::board::text::one_line;
-use crate::claude::fields::Object;
+use crate::claude::fields::{self, Object};
 use crate::claude::problems::ProblemKind;
+use crate::claude::transcript::prompt::{self, UserText};
 use crate::claude::{DETAIL_CHARS, pull_request};
 
 impl Digest {
@@ -24,7 +25,11 @@ impl Digest {
             "worktree-state" => self.read_worktree(&record),
             "relocated" => self.dir = record.text("relocatedCwd", problems).or(self.dir.take()),
             "queue-operation" => {
-                self.queued = match record.text("operation", problems).as_deref() {
+                let operation = record.text("operation", problems);
+                if operation.as_deref() == Some("enqueue") && is_typed(&record) {
+                    self.typed_at = self.typed_at.max(record.time("timestamp", problems));
+                }
+                self.queued = match operation.as_deref() {
                     Some("enqueue") => self.queued + 1,
                     Some("dequeue" | "remove") => self.queued.saturating_sub(1),
                     _ => 0,
@@ -72,4 +77,10 @@ impl Digest {
             self.left_worktree = Some(left.path);
         }
     }
+}
+
+/// The ends of background tasks wait in the same queue as prompts.
+fn is_typed(queued: &Object) -> bool {
+    let content = queued.raw("content").and_then(fields::text);
+    !matches!(content.as_deref().map(prompt::classify), Some(UserText::TaskEnded { .. }))
 }
