@@ -1,12 +1,65 @@
-//! The engine's side of a card's changes, and cleaning up after it.
+//! The engine's side of a card's worktree: making it, its changes, and cleaning up after it.
+
+mod files;
+mod provide;
+mod record;
+mod set_up;
+
+use std::path::Path;
 
 use async_trait::async_trait;
 
+pub(super) use self::provide::{is_wanted, provide};
 use super::Handle;
 use crate::api::backend::Worktrees;
+use crate::board::observed::Observation;
+use crate::board::{Action, Dependency};
+use crate::config::LOCAL;
+use crate::error::{Error, ErrorKind, Result};
+use crate::host::git::{self, GitError, Repository};
 
 #[async_trait]
 impl Worktrees for Handle {}
 
 /// Keeps the size of each card's changes up to date for as long as the server runs.
 pub(super) async fn attend(handle: Handle) {}
+
+/// The project of a canonical folder, and the folder itself if that is another.
+pub(super) fn project_of(dir: &Path) -> (String, Option<String>) {
+    let name = dir.display().to_string();
+    let project = git::locate(dir).map_or_else(|| name.clone(), |(_, location)| location.repository);
+    (project.clone(), Some(name).filter(|name| *name != project))
+}
+
+/// Tells the loop now what the surveyor would find within a second.
+async fn announce(handle: &Handle, repository: &Repository, dir: &Path) -> Result<()> {
+    let Ok(worktrees) = repository.worktrees().await else { return Ok(()) };
+    let located = git::locate(dir).filter(|_| dir.is_dir());
+    let observation = Observation {
+        locations: located.map(|(_, location)| (dir.display().to_string(), location)).into_iter().collect(),
+        worktrees: vec![(repository.root.display().to_string(), worktrees)],
+        ..Observation::default()
+    };
+    handle.act(Action::Observed { machine: LOCAL.to_owned(), observation: Box::new(observation) }).await.map(drop)
+}
+
+/// Work on many files, off the threads that serve requests.
+async fn aside<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+    let broke = |cause| Error::new(ErrorKind::Unavailable, cause, "Try again.");
+    tokio::task::spawn_blocking(work).await.map_err(broke)?
+}
+
+fn file_error(verb: &str, path: &Path, cause: impl std::fmt::Display) -> Error {
+    Error { hint: "Check the folder's permissions and free space.".to_owned(), ..Error::file(verb, path, cause) }
+}
+
+impl From<GitError> for Error {
+    fn from(error: GitError) -> Self {
+        let (kind, hint) = match error {
+            GitError::Missing => (ErrorKind::Unavailable, Dependency::Git.lack().1),
+            GitError::TooMuch(_) => (ErrorKind::TooLarge, "Add generated files to .gitignore, or use git itself."),
+            _ => (ErrorKind::Unavailable, "Run `git status` in the card's folder to see what is wrong."),
+        };
+        Self::new(kind, error, hint)
+    }
+}

@@ -1,12 +1,17 @@
-//! Finds repositories and lists their worktrees. It never takes a lock in one, so it cannot get in a person's way.
+//! Repositories, their worktrees and their changes. Looking never takes a lock, so it cannot get in a person's way.
+
+mod call;
+mod checkout;
+mod worktree;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use tokio::process::Command;
-
-use super::{RunError, run};
+pub use self::call::{GitError, INHERITED};
+pub use self::checkout::{Checkout, Standing};
+use self::worktree::Registered;
+pub use self::worktree::WORKTREES_FOLDER;
 use crate::board::Time;
 use crate::board::observed::{Location, Worktree};
 
@@ -55,6 +60,15 @@ fn pointer(file: &Path, label: &str) -> Option<PathBuf> {
 }
 
 impl Repository {
+    /// The one that `locate` calls by this name, which for a bare repository is not a checkout.
+    pub fn named(root: &Path) -> Option<Self> {
+        let is_bare = || root.join("HEAD").is_file() && root.join("objects").is_dir();
+        match git_dir_of(root) {
+            None if is_bare() => Some(Self { root: root.to_owned(), common_dir: root.to_owned() }),
+            _ => locate(root).map(|(repository, _)| repository),
+        }
+    }
+
     pub fn fingerprint(&self) -> Fingerprint {
         let records = fs::read_dir(self.common_dir.join("worktrees")).into_iter().flatten().flatten();
         let describe = |record: PathBuf| {
@@ -67,28 +81,16 @@ impl Repository {
     }
 
     /// The linked worktrees whose folders exist.
-    pub async fn worktrees(&self) -> Result<Vec<Worktree>, RunError> {
-        let exists = |path: &Path| path.try_exists().map_err(|error| RunError::Failed(error.to_string()));
-        if exists(&self.common_dir.join("HEAD"))? && !exists(&self.common_dir.join("worktrees"))? {
+    pub async fn worktrees(&self) -> Result<Vec<Worktree>, GitError> {
+        if self.common_dir.join("HEAD").try_exists()? && !self.common_dir.join("worktrees").try_exists()? {
             return Ok(Vec::new());
         }
-        let mut git = Command::new("git");
-        git.arg("-C").arg(&self.root).args(["--no-optional-locks", "worktree", "list", "--porcelain"]);
-        // Set when andon is started from a git hook, they would point git at another repository.
-        git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_COMMON_DIR");
-        git.env("GIT_CEILING_DIRECTORIES", self.root.parent().unwrap_or(&self.root));
-        Ok(run(&mut git).await?.split("\n\n").skip(1).filter_map(worktree).collect())
+        Ok(self.registered().await?.into_iter().skip(1).filter_map(observed).collect())
     }
 }
 
-fn worktree(record: &str) -> Option<Worktree> {
-    let field = |label: &str| record.lines().find_map(|line| line.strip_prefix(label));
-    let path = Path::new(field("worktree ")?).canonicalize().ok()?;
-    Some(Worktree {
-        active_at: head_moved_at(&git_dir_of(&path)?),
-        path: path.to_str()?.to_owned(),
-        branch: field("branch refs/heads/").map(str::to_owned),
-    })
+fn observed(Registered { path, branch, .. }: Registered) -> Option<Worktree> {
+    Some(Worktree { active_at: head_moved_at(&git_dir_of(&path)?), path: path.to_str()?.to_owned(), branch })
 }
 
 /// From the reflog, whose times survive a restore from backup as those of files do not.

@@ -1,0 +1,88 @@
+//! Runs a project's set-up command in a new worktree.
+
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
+use std::path::Path;
+use std::process::Stdio;
+use std::time::Duration;
+
+use rustix::process::{Pid, Signal, kill_process_group};
+use tokio::process::Command;
+
+use super::file_error;
+use crate::board::text::printable;
+use crate::board::{Card, CardId, LaunchStage, Step};
+use crate::engine::Handle;
+use crate::error::{Error, ErrorKind, Result};
+use crate::host::git::{self, Checkout};
+
+const TIME_LIMIT: Duration = Duration::from_mins(15);
+const MAX_LOG_BYTES: u64 = 256 << 20;
+const LAST_LINES: usize = 12;
+
+/// Ends a command together with all that it started, unless it was let go.
+struct Group(Option<Pid>);
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        if let Some(leader) = self.0 {
+            _ = kill_process_group(leader, Signal::KILL);
+        }
+    }
+}
+
+pub async fn run(handle: &Handle, card: &CardId, command: &str, project: &Path, worktree: &Checkout) -> Result<()> {
+    handle.step(card, Step::Staged(LaunchStage::SettingUp), None).await?;
+    // A file and not a pipe, so that a server which the command leaves running can go on writing.
+    let log = worktree.git_dir.join("andon-setup.log");
+    let start = || {
+        let output = File::create(&log)?;
+        let mut shell = Command::new("/bin/sh");
+        shell.arg("-c").arg(command).current_dir(&worktree.top).process_group(0);
+        shell.env("ANDON_PROJECT", project).env("ANDON_WORKTREE", &worktree.top);
+        for name in git::INHERITED {
+            shell.env_remove(name);
+        }
+        shell.stdin(Stdio::null()).stderr(output.try_clone()?).stdout(output).spawn()
+    };
+    let mut child = start().map_err(|cause| file_error("run the set-up command in", &worktree.top, cause))?;
+    let mut group = Group(child.id().and_then(|pid| Pid::from_raw(pid.try_into().ok()?)));
+    let is_stopped = |card: &Card| card.links.launch.as_ref().is_none_or(|it| it.stage != LaunchStage::SettingUp);
+    let flood = async {
+        while log.metadata().map_or(0, |log| log.len()) <= MAX_LOG_BYTES {
+            tokio::time::sleep(Duration::from_millis(500)).await;
+        }
+    };
+    let fault = tokio::select! {
+        status = child.wait() => match status {
+            Ok(status) if status.success() => {
+                group.0 = None;
+                return Ok(());
+            }
+            Ok(status) => format!("failed ({status})"),
+            Err(cause) => format!("failed ({cause})"),
+        },
+        stopped = handle.wait_until(card, TIME_LIMIT, is_stopped) => match stopped? {
+            Some(_) => "was stopped".to_owned(),
+            None => format!("did not finish within {} minutes", TIME_LIMIT.as_secs() / 60),
+        },
+        () = flood => format!("printed more than {} MiB", MAX_LOG_BYTES >> 20),
+    };
+    drop(group);
+    let said = last_output(&log).ok().filter(|said| !said.is_empty()).map(|said| format!(":\n{said}"));
+    Err(Error::new(
+        ErrorKind::Conflict,
+        format!("The project's set-up command {fault}{}", said.unwrap_or_default()),
+        format!("Correct `setup` in the project's settings, and try again. All of its output is in {}.", log.display()),
+    ))
+}
+
+fn last_output(log: &Path) -> std::io::Result<String> {
+    const MAX_BYTES: u64 = 1500;
+    let (mut file, mut end) = (File::open(log)?, Vec::new());
+    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(MAX_BYTES)))?;
+    file.take(MAX_BYTES).read_to_end(&mut end)?;
+    let text = printable(&String::from_utf8_lossy(&end).replace('\r', "\n"));
+    let lines: Vec<&str> = text.lines().filter(|line| !line.trim().is_empty()).collect();
+    Ok(lines[lines.len().saturating_sub(LAST_LINES)..].join("\n"))
+}
