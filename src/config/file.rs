@@ -1,6 +1,5 @@
 //! `config.toml`. A mistake in it is reported with its line, and nothing is guessed.
 
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::time::Duration;
@@ -10,39 +9,34 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::places::resolve;
+use super::project::{Project, RawProject};
+use super::user_file;
 use crate::error::{Error, ErrorKind, Result};
 
 /// The name of this machine's own source.
 pub const LOCAL: &str = "local";
 
-const MAX_BYTES: u64 = 1 << 20;
+const MAX_PROJECTS: usize = 1000;
 const MAX_SOURCES: usize = 100;
 const MAX_NAME_CHARS: usize = 64;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Config {
     pub archive_after: Duration,
+    /// As it was written.
+    pub archive_after_text: String,
     pub port: Option<u16>,
     pub sources: Vec<Source>,
     /// The program, if it is not `claude` on the PATH.
     pub claude: Option<PathBuf>,
     /// A command line, to which the folder is added.
     pub editor: Option<String>,
+    pub offer_hooks: bool,
     pub projects: Vec<Project>,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Project {
-    pub path: PathBuf,
-    pub name: Option<String>,
-    pub hidden: bool,
-    pub template: Option<String>,
-    pub model: Option<String>,
-    pub permission_mode: Option<crate::board::PermissionMode>,
-    pub copy: Vec<String>,
-    pub setup: Option<String>,
-}
+/// An offset in the text, and what is wrong there.
+pub(super) type Mistake = (usize, String);
 
 /// Another machine's config directory, mounted or copied here.
 #[derive(Debug, Clone, PartialEq)]
@@ -56,10 +50,11 @@ pub struct Source {
 struct RawConfig {
     archive_after: Option<Spanned<String>>,
     port: Option<u16>,
-    claude: Option<PathBuf>,
-    editor: Option<String>,
+    claude: Option<Spanned<String>>,
+    editor: Option<Spanned<String>>,
+    offer_hooks: Option<bool>,
     #[serde(default)]
-    projects: Vec<Project>,
+    projects: Vec<RawProject>,
     #[serde(default)]
     sources: Vec<Spanned<RawSource>>,
 }
@@ -76,10 +71,12 @@ impl Default for Config {
     fn default() -> Self {
         Self {
             archive_after: Duration::from_hours(72),
+            archive_after_text: "72h".to_owned(),
             port: None,
             sources: Vec::new(),
             claude: None,
             editor: None,
+            offer_hooks: true,
             projects: Vec::new(),
         }
     }
@@ -94,39 +91,50 @@ impl Config {
 
     /// A missing file gives the defaults.
     pub fn load(path: &Path) -> Result<Self> {
-        let hint = "Correct the file. Its keys are archive_after, port, and [[sources]] with name and dir.";
-        let mut text = String::new();
-        match std::fs::File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_string(&mut text)) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Self::default()),
-            Err(error) if error.kind() == io::ErrorKind::InvalidData => {
-                return Err(Error::new(
-                    ErrorKind::Invalid,
-                    format!("{} is not UTF-8 text", path.display()),
-                    "Save it as UTF-8.",
-                ));
-            }
-            Err(cause) => return Err(Error::file("read", path, cause)),
-            Ok(size) if size as u64 > MAX_BYTES => {
-                return Err(Error::new(ErrorKind::TooLarge, format!("{} is larger than 1 MiB", path.display()), hint));
-            }
-            Ok(_) => {}
-        }
-        Self::parse(&text, path.parent().unwrap_or(path)).map_err(|(offset, cause)| {
+        Self::from_text(&Self::read(path)?, path)
+    }
+
+    pub fn read(path: &Path) -> Result<String> {
+        user_file::read(path).map(Option::unwrap_or_default)
+    }
+
+    pub fn from_text(text: &str, path: &Path) -> Result<Self> {
+        let hint = "Correct the file. Its keys are archive_after, port, claude, editor, offer_hooks, [[sources]] with \
+            name and dir, and [[projects]] with path, name, hidden, template, model, permission_mode, copy and setup.";
+        Self::parse(text, path.parent().unwrap_or(path)).map_err(|(offset, cause)| {
             let line = text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1;
             Error::new(ErrorKind::Invalid, format!("{}, line {line}: {cause}", path.display()), hint)
         })
     }
 
-    /// An error comes with its offset in the text.
-    fn parse(text: &str, base: &Path) -> std::result::Result<Self, (usize, String)> {
+    pub(super) fn parse(text: &str, base: &Path) -> std::result::Result<Self, Mistake> {
+        if text.len() > user_file::MAX_BYTES {
+            return Err((0, "the file would be larger than 1 MiB".to_owned()));
+        }
         let raw: RawConfig =
             toml::from_str(text).map_err(|error| (error.span().unwrap_or(0..0).start, error.message().to_owned()))?;
-        let mut config =
-            Self { port: raw.port, claude: raw.claude, editor: raw.editor, projects: raw.projects, ..Self::default() };
+        let mut config = Self {
+            port: raw.port,
+            claude: checked(raw.claude, |text| line("claude", text, 4096))?.map(|text| program(&text, base)),
+            editor: checked(raw.editor, |text| editor(text))?,
+            offer_hooks: raw.offer_hooks.unwrap_or(true),
+            ..Self::default()
+        };
         if let Some(value) = raw.archive_after {
             let expected =
                 || format!("archive_after is {:?}, and should be a time such as \"72h\" or \"7d\"", value.get_ref());
             config.archive_after = duration(value.get_ref()).ok_or_else(|| (value.span().start, expected()))?;
+            config.archive_after_text = value.get_ref().trim().to_owned();
+        }
+        for raw in raw.projects {
+            let (start, project) = (raw.path.span().start, Project::new(raw, base)?);
+            if config.projects.iter().any(|known| known.path == project.path) {
+                return Err((start, format!("two projects are the folder {}", project.path.display())));
+            }
+            if config.projects.len() == MAX_PROJECTS {
+                return Err((start, format!("there are more than {MAX_PROJECTS} projects")));
+            }
+            config.projects.push(project);
         }
         for source in raw.sources {
             let RawSource { name, dir } = source.get_ref();
@@ -155,6 +163,34 @@ impl Config {
         }
         self.sources.push(source);
         Ok(())
+    }
+}
+
+pub(super) fn checked<T, U>(
+    value: Option<Spanned<T>>,
+    check: impl FnOnce(&T) -> std::result::Result<Option<U>, String>,
+) -> std::result::Result<Option<U>, Mistake> {
+    value.map_or(Ok(None), |value| check(value.get_ref()).map_err(|cause| (value.span().start, cause)))
+}
+
+/// `None` if it is blank.
+pub(super) fn line(key: &str, value: &str, max_chars: usize) -> std::result::Result<Option<String>, String> {
+    let value = value.trim();
+    if value.chars().count() > max_chars || value.contains(char::is_control) {
+        return Err(format!("{key} must be one line of at most {max_chars} characters"));
+    }
+    Ok(Some(value.to_owned()).filter(|value| !value.is_empty()))
+}
+
+/// A bare name is looked up on the PATH later.
+fn program(text: &str, base: &Path) -> PathBuf {
+    if text.contains('/') { resolve(Path::new(text), base) } else { text.into() }
+}
+
+fn editor(text: &str) -> std::result::Result<Option<String>, String> {
+    match line("editor", text, 4096)? {
+        Some(editor) if shlex::split(&editor).is_none() => Err("editor has a quote that is never closed".to_owned()),
+        editor => Ok(editor),
     }
 }
 

@@ -1,7 +1,11 @@
 //! Where andon's files are, and what `config.toml` says.
 
+pub mod edit;
 mod file;
 mod places;
+mod project;
+pub mod user_file;
 
-pub use file::{Config, LOCAL, Project, Source};
-pub use places::{Lock, Places, write_private};
+pub use file::{Config, LOCAL, Source};
+pub use places::{Lock, Places, create_private_dir, write_private};
+pub use project::{Project, project_path};

@@ -65,6 +65,10 @@ impl Places {
         self.data_dir.join("server.json")
     }
 
+    pub fn spool_dir(&self) -> PathBuf {
+        self.data_dir.join("spool")
+    }
+
     pub fn token_file(&self) -> PathBuf {
         self.data_dir.join("token")
     }
@@ -98,7 +102,7 @@ pub(super) fn resolve(path: &Path, base: &Path) -> PathBuf {
     std::path::absolute(&expanded).unwrap_or(expanded).components().collect()
 }
 
-fn create_private_dir(dir: &Path) -> Result<()> {
+pub fn create_private_dir(dir: &Path) -> Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(dir).map_err(|cause| Error::file("create", dir, cause))
 }
 

@@ -24,11 +24,12 @@ use tokio::sync::{broadcast, mpsc, oneshot};
 
 use self::feed::News;
 use self::handle::{Acted, Handle};
+use self::setup::Surroundings;
 use self::sources::Sources;
-use crate::api::wire::{self, BoardStatus, LiveMessage, Warning};
+use crate::api::wire::{self, BoardStatus, LiveMessage, MissingProgram, Warning};
 use crate::api::{Backend, LiveFrame};
-use crate::board::{self, Action, CardId, Change, Effect, Settings, State, Step, Time};
-use crate::config::{Config, Lock, Places, Source};
+use crate::board::{self, Action, CardId, Change, Effect, ProjectLook, Settings, State, Step, Time};
+use crate::config::{Config, Lock, Places, Project, Source};
 use crate::error::{Error, Result};
 use crate::store::Store;
 
@@ -55,12 +56,14 @@ enum Event {
     News { feed: u64, news: Box<News> },
     Read(Box<dyn FnOnce(&Engine) + Send>),
     Act { action: Box<Action>, reply: oneshot::Sender<Result<Acted>> },
+    Surroundings { found: Box<(Result<Config>, Surroundings)>, reply: oneshot::Sender<()> },
     Stop(oneshot::Sender<()>),
 }
 
 struct Engine {
     options: Options,
     config: Config,
+    surroundings: Surroundings,
     state: State,
     store: Option<Store>,
     sources: Sources,
@@ -89,6 +92,7 @@ pub async fn start(options: Options) -> Result<Arc<dyn Backend>> {
     };
     let mut engine = Engine {
         state: State::new(stored),
+        surroundings: Surroundings::look(&config, &options.places, options.demo),
         viewers: broadcast::channel(VIEWER_BACKLOG).0,
         changes: broadcast::channel(VIEWER_BACKLOG).0,
         unsaved: None,
@@ -109,6 +113,9 @@ pub async fn start(options: Options) -> Result<Arc<dyn Backend>> {
     if options.serves && !options.demo {
         tokio::spawn(worktrees::attend(handle.clone()));
     }
+    if options.serves {
+        tokio::spawn(setup::attend(handle.clone()));
+    }
     tokio::spawn(engine.run(inbox));
     Ok(Arc::new(handle))
 }
@@ -128,6 +135,7 @@ impl Engine {
                     Event::News { feed, news } => self.take_news(feed, *news).await,
                     Event::Read(read) => read(&self),
                     Event::Act { action, reply } => _ = reply.send(self.act(*action).await),
+                    Event::Surroundings { found, reply } => _ = reply.send(self.adopt(found.0, found.1).await),
                     Event::Stop(stopped) => break stopped,
                 },
             }
@@ -149,7 +157,6 @@ impl Engine {
         _ = self.dispatch(Action::TimePassed).await;
         self.save(None).await;
         if self.options.serves {
-            self.reload_config().await;
             self.publish_status();
         }
     }
@@ -239,18 +246,13 @@ impl Engine {
         self.store_fault = fault;
     }
 
-    async fn reload_config(&mut self) {
-        match Config::load(&self.options.places.config_file)
-            .and_then(|config| config.with_sources(&self.options.sources))
-        {
+    async fn adopt(&mut self, config: Result<Config>, surroundings: Surroundings) {
+        let mut changes_cards = surroundings.missing != self.surroundings.missing;
+        self.surroundings = surroundings;
+        match config.and_then(|config| config.with_sources(&self.options.sources)) {
             Ok(config) => {
-                self.config_fault = None;
-                if config != self.config {
-                    self.config = config;
-                    self.sources.follow(&self.config, &self.options);
-                    self.configure().await;
-                    self.publish(|| self.snapshot());
-                }
+                changes_cards |= config != self.config;
+                (self.config, self.config_fault) = (config, None);
             }
             Err(error) if self.config_fault.as_ref() != Some(&error) => {
                 tracing::warn!("{error}. The last good config stays in force.");
@@ -258,16 +260,26 @@ impl Engine {
             }
             Err(_) => {}
         }
+        if changes_cards {
+            self.sources.follow(&self.config, &self.options);
+            self.configure().await;
+            self.publish(|| self.snapshot());
+        }
+        self.publish_status();
     }
 
     async fn configure(&mut self) {
         let machines = self.sources.statuses().map(|source| (source.name.clone(), source.mounted)).collect();
+        let look = |project: &Project| {
+            (project.path.display().to_string(), ProjectLook { name: project.name.clone(), hidden: project.hidden })
+        };
         let settings = Settings {
             archive_after: self.config.archive_after,
             machines,
             sends_queues: self.options.serves,
             demo: self.options.demo,
-            ..Settings::default()
+            projects: self.config.projects.iter().map(look).collect(),
+            missing: self.surroundings.missing.clone(),
         };
         _ = self.dispatch(Action::Configured(settings)).await;
     }
@@ -306,6 +318,8 @@ impl Engine {
             demo: self.options.demo,
             archived: self.state.archived(),
             sources: self.sources.statuses().cloned().collect(),
+            missing: self.surroundings.missing.iter().copied().map(MissingProgram::from).collect(),
+            offer_hooks: self.surroundings.offers_hooks,
             warnings: faults
                 .map(|fault| Warning { message: fault.message.clone(), hint: fault.hint.clone() })
                 .collect(),

@@ -1,6 +1,7 @@
 //! Other programs on this machine. They get argument arrays, never a shell line, and each has a time limit.
 
 pub mod git;
+pub mod locate;
 pub mod process;
 mod program;
 pub mod terminal;

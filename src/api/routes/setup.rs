@@ -1,16 +1,18 @@
 //! Routes for projects, settings and hooks.
 
 use axum::Json;
-use axum::extract::State;
+use axum::extract::{Query, State};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use crate::api::backend::SharedBackend;
-use crate::api::wire::setup::Project;
+use crate::api::wire::setup::{Project, ProjectChange, ProjectQuery, Settings, SettingsChange};
 use crate::error::{Error, Result};
 
 pub fn routes() -> OpenApiRouter<SharedBackend> {
-    OpenApiRouter::new().routes(routes!(list_projects))
+    OpenApiRouter::new()
+        .routes(routes!(list_projects, set_project, remove_project))
+        .routes(routes!(get_settings, change_settings))
 }
 
 /// List this machine's projects
@@ -18,4 +20,40 @@ pub fn routes() -> OpenApiRouter<SharedBackend> {
     responses((status = OK, body = Vec<Project>, description = "The last active first"), (status = "default", body = Error, description = "A failure")))]
 async fn list_projects(State(backend): State<SharedBackend>) -> Result<Json<Vec<Project>>> {
     backend.projects().await.map(Json)
+}
+
+/// Add a project, or change one
+#[utoipa::path(post, path = "/api/projects", request_body = ProjectChange,
+    responses((status = OK, body = Project, description = "The project now"), (status = "default", body = Error, description = "A failure")))]
+async fn set_project(State(backend): State<SharedBackend>, Json(change): Json<ProjectChange>) -> Result<Json<Project>> {
+    backend.set_project(change).await.map(Json)
+}
+
+/// Take a project's settings out of the config
+///
+/// Its folder and its cards are not touched.
+#[utoipa::path(delete, path = "/api/projects", params(ProjectQuery),
+    responses((status = OK, body = Project, description = "The project now"), (status = "default", body = Error, description = "A failure")))]
+async fn remove_project(
+    State(backend): State<SharedBackend>,
+    Query(query): Query<ProjectQuery>,
+) -> Result<Json<Project>> {
+    backend.remove_project(query.path).await.map(Json)
+}
+
+/// Read the general settings
+#[utoipa::path(get, path = "/api/settings",
+    responses((status = OK, body = Settings, description = "The settings"), (status = "default", body = Error, description = "A failure")))]
+async fn get_settings(State(backend): State<SharedBackend>) -> Result<Json<Settings>> {
+    backend.settings().await.map(Json)
+}
+
+/// Change general settings
+#[utoipa::path(post, path = "/api/settings", request_body = SettingsChange,
+    responses((status = OK, body = Settings, description = "The settings now"), (status = "default", body = Error, description = "A failure")))]
+async fn change_settings(
+    State(backend): State<SharedBackend>,
+    Json(change): Json<SettingsChange>,
+) -> Result<Json<Settings>> {
+    backend.change_settings(change).await.map(Json)
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::Card;
-use crate::board::{CardId, Time};
+use crate::board::{CardId, Dependency, Time};
 
 /// One text frame on the WebSocket at `/api/live`.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
@@ -28,6 +28,24 @@ pub struct BoardStatus {
     pub sources: Vec<SourceStatus>,
     /// Faults that the person should see, such as a config file that does not parse.
     pub warnings: Vec<Warning>,
+    pub missing: Vec<MissingProgram>,
+    /// Hooks are not installed, and the person has not declined them.
+    pub offer_hooks: bool,
+}
+
+/// A program without which some controls do not work.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct MissingProgram {
+    pub program: Dependency,
+    pub message: String,
+    pub hint: String,
+}
+
+impl From<Dependency> for MissingProgram {
+    fn from(program: Dependency) -> Self {
+        let (message, hint) = program.lack();
+        Self { program, message: message.to_owned(), hint: hint.to_owned() }
+    }
 }
 
 /// A Claude Code config directory that the board reads.

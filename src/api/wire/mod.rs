@@ -11,4 +11,6 @@ pub mod worktrees;
 
 pub use card::{Card, CardQuery, ConversationQuery};
 pub use doctor::{Comparison, DoctorReport, Problem, Program, SourceReport};
-pub use live::{BoardStatus, LiveMessage, ScanProgress, SignInLink, SourceState, SourceStatus, Warning};
+pub use live::{
+    BoardStatus, LiveMessage, MissingProgram, ScanProgress, SignInLink, SourceState, SourceStatus, Warning,
+};

@@ -1,0 +1,95 @@
+//! One `[[projects]]` table of `config.toml`.
+
+use std::path::{Component, Path, PathBuf};
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::file::{Mistake, checked, line};
+use super::places::resolve;
+use crate::board::PermissionMode;
+use crate::board::prompt::MAX_TEMPLATE_BYTES;
+
+const MAX_NAME_CHARS: usize = 100;
+const MAX_COPIES: usize = 100;
+const MAX_SETUP_BYTES: usize = 10_000;
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Project {
+    /// Absolute, and with its symlinks followed, as a card names it.
+    pub path: PathBuf,
+    pub name: Option<String>,
+    pub hidden: bool,
+    pub template: Option<String>,
+    pub model: Option<String>,
+    pub permission_mode: Option<PermissionMode>,
+    pub copy: Vec<String>,
+    pub setup: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct RawProject {
+    pub path: Spanned<String>,
+    name: Option<Spanned<String>>,
+    #[serde(default)]
+    hidden: bool,
+    template: Option<Spanned<String>>,
+    model: Option<Spanned<String>>,
+    permission_mode: Option<Spanned<String>>,
+    copy: Option<Spanned<Vec<String>>>,
+    setup: Option<Spanned<String>>,
+}
+
+impl Project {
+    pub(super) fn new(raw: RawProject, base: &Path) -> Result<Self, Mistake> {
+        let start = raw.path.span().start;
+        let path = checked(Some(raw.path), |path| line("path", path, 4096))?;
+        let path = path.ok_or((start, "a project's path is empty".to_owned()))?;
+        let mode = |text: &String| match text.trim() {
+            "" => Ok(None),
+            mode => mode.parse().map(Some).map_err(|known| format!("permission_mode is {mode:?}, and {known}")),
+        };
+        Ok(Self {
+            path: project_path(&path, base),
+            name: checked(raw.name, |name| line("name", name, MAX_NAME_CHARS))?,
+            hidden: raw.hidden,
+            template: checked(raw.template, |template| text("template", template, MAX_TEMPLATE_BYTES))?,
+            model: checked(raw.model, |model| line("model", model, MAX_NAME_CHARS))?,
+            permission_mode: checked(raw.permission_mode, mode)?,
+            copy: checked(raw.copy, |files| copies(files).map(Some))?.unwrap_or_default(),
+            setup: checked(raw.setup, |setup| text("setup", setup, MAX_SETUP_BYTES))?,
+        })
+    }
+}
+
+/// What a person wrote, as cards spell it. A folder that does not exist keeps its spelling.
+pub fn project_path(written: &str, base: &Path) -> PathBuf {
+    let path = resolve(Path::new(written.trim()), base);
+    path.canonicalize().unwrap_or(path)
+}
+
+fn text(key: &str, value: &str, max_bytes: usize) -> Result<Option<String>, String> {
+    if value.len() > max_bytes {
+        return Err(format!("{key} has {} bytes, and the limit is {max_bytes}", value.len()));
+    }
+    if value.contains('\0') {
+        return Err(format!("{key} holds a NUL character"));
+    }
+    Ok(Some(value.trim().replace("\r\n", "\n")).filter(|text| !text.is_empty()))
+}
+
+fn copies(files: &[String]) -> Result<Vec<String>, String> {
+    if files.len() > MAX_COPIES {
+        return Err(format!("copy has {} entries, and the limit is {MAX_COPIES}", files.len()));
+    }
+    let stays_inside = |file: &str| {
+        !file.starts_with("~/")
+            && Path::new(file).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
+    };
+    let check = |file: &String| match line("an entry of copy", file, 1000)? {
+        Some(file) if !stays_inside(&file) => Err(format!("copy names {file:?}, which is not inside the project")),
+        file => Ok(file.map(|file| file.trim_start_matches("./").to_owned())),
+    };
+    files.iter().filter_map(|file| check(file).transpose()).collect()
+}
