@@ -110,6 +110,10 @@ impl Card {
         self.facts.live && matches!(self.facts.activity.phase, Phase::Blocked(_))
     }
 
+    pub fn has_crashed(&self) -> bool {
+        self.facts.activity.phase == Phase::Wrong(Reason::Crashed)
+    }
+
     pub fn is_unread(&self) -> bool {
         self.choices.unread && self.status.column != Column::Archive && self.facts.activity.phase != Phase::Working
     }

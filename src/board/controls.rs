@@ -139,7 +139,7 @@ pub fn permit(card: &Card, settings: &Settings, action: CardAction) -> Result<()
 
 /// What dragging a card that is not working to In Progress does.
 pub fn way_into_progress(card: &Card) -> Option<CardAction> {
-    [A::Start, A::Resume].into_iter().find(|action| misfit(card, *action).is_none())
+    [A::Start, A::Resume].into_iter().find(|action| !is_working(card) && misfit(card, *action).is_none())
 }
 
 pub fn move_targets(card: &Card, allowed: &[CardAction]) -> Vec<Column> {
@@ -254,7 +254,7 @@ fn out_of_reach(card: &Card, action: CardAction) -> Option<Why> {
             "It runs outside tmux, where andon cannot reach it",
             "Use its own terminal, or take it over once it is idle.",
         ),
-        Holder::Program if types || restarts || (action == A::Stop && seat.process.as_ref()?.starts_with("0:")) => {
+        Holder::Program if types || restarts || (action == A::Stop && seat.pid().is_none()) => {
             ("Another program runs it", "Control it from that program.")
         }
         _ => return None,

@@ -35,6 +35,11 @@ impl Launch {
         !matches!(self.stage, LaunchStage::Preparing | LaunchStage::SettingUp)
     }
 
+    /// Whether this very launch still goes on.
+    pub fn is_on(&self, card: &Card) -> bool {
+        card.links.launch.as_ref().is_some_and(|launch| launch.at == self.at && launch.session == self.session)
+    }
+
     pub(super) fn activity(&self) -> Activity {
         let (phase, evidence, detail) = match &self.stage {
             LaunchStage::Asking(reason, line) => {
@@ -49,18 +54,25 @@ impl Launch {
 
 /// Ends the launch if the evidence says how it went.
 pub(super) fn conclude(card: &mut Card, world: &World) {
-    let Some(launch) = &card.links.launch else { return };
+    let Some(launch) = &mut card.links.launch else { return };
     let thread = launch.session.as_deref().map(|id| Thread::of_session(world, id));
+    // A process announces itself only once it is trusted, and nobody may be watching its screen.
+    if matches!(launch.stage, LaunchStage::Asking(Reason::Trust, _)) && thread.is_some_and(|thread| thread.is_live()) {
+        launch.stage = LaunchStage::Starting;
+    }
     let has_begun = match thread {
-        Some(thread) => launch.is_first && thread.turn().is_some(),
+        Some(thread) => thread.turn().is_some_and(|turn| launch.is_first || turn.started_at > launch.at),
         None => !card.links.sessions.is_empty(),
     };
     if let LaunchStage::Over(cause) = &launch.stage
         && !has_begun
     {
         card.choices.launch_error = Some(cause.clone());
+        // What was to go out at once must not surprise whoever resumes it later.
+        card.choices.queue.prompts.iter_mut().for_each(|prompt| prompt.now = false);
         if launch.is_first {
             card.links.sessions.retain(|link| Some(&link.id) != launch.session.as_ref());
+            card.links.job = None;
             card.choices.queue.remove(GOAL_PROMPT);
             card.choices.placement = None;
         }
@@ -71,4 +83,4 @@ pub(super) fn conclude(card: &mut Card, world: &World) {
 }
 
 /// The id of the queued `/goal` that follows a first prompt.
-pub(super) const GOAL_PROMPT: &str = "goal";
+pub const GOAL_PROMPT: &str = "goal";

@@ -41,7 +41,7 @@ pub use draft::{Change, Undo};
 pub use edit::Edit;
 pub use find::{Filter, find, select};
 pub use id::CardId;
-pub use launch::LaunchStage;
+pub use launch::{GOAL_PROMPT, Launch, LaunchStage};
 pub use lineage::Excerpt;
 pub use links::{PullRequest, PullRequestState};
 pub use queue::{QueueEdit, QueuedPrompt};

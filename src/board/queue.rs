@@ -4,9 +4,8 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::activity::Phase;
-use super::seat::Holder;
-use super::{Card, Reason, Refusal, Time, prompt};
+use super::seat::{Holder, Trouble};
+use super::{Card, Refusal, Time, prompt};
 
 const MAX_PROMPTS: usize = 100;
 
@@ -134,29 +133,23 @@ impl Queue {
     }
 }
 
-/// What a person should see before more prompts follow. Prompts that were written since then are their answer to it.
-fn trouble(card: &Card) -> Option<&'static str> {
-    let activity = &card.facts.activity;
-    let why = match activity.phase {
-        Phase::Wrong(Reason::RateLimit) => "The last turn hit a rate limit.",
-        Phase::Wrong(_) => "The last turn went wrong.",
-        Phase::Interrupted => "The last turn was interrupted.",
-        Phase::Blocked(Reason::Question) => "Claude asked a question.",
-        Phase::Idle | Phase::Closed if card.facts.seat.ended_in_question => "Claude asked a question.",
-        _ => return None,
-    };
-    (card.choices.queue.resumed_at < activity.evidence.at).then_some(why)
-}
-
-fn is_behind_trouble(card: &Card, prompt: &QueuedPrompt) -> bool {
-    trouble(card).is_some() && prompt.queued_at < card.facts.activity.evidence.at
+/// The trouble that this prompt was written in ignorance of. A prompt that was written since is the answer to it.
+fn trouble_before(card: &Card, prompt: &QueuedPrompt) -> Option<Trouble> {
+    let (trouble, at) = card.facts.seat.trouble?;
+    (prompt.queued_at.max(card.choices.queue.resumed_at) < at).then_some(trouble)
 }
 
 /// Why the queue will not go on until a person says so.
 pub fn pause(card: &Card) -> Option<String> {
     let queue = &card.choices.queue;
-    let waiting = queue.prompts.iter().any(|prompt| !prompt.now && is_behind_trouble(card, prompt));
-    queue.halt.clone().or_else(|| trouble(card).filter(|_| waiting).map(str::to_owned))
+    let mut waiting = queue.prompts.iter().filter(|prompt| !prompt.now && !prompt.sending);
+    let why = waiting.find_map(|prompt| trouble_before(card, prompt)).map(|trouble| match trouble {
+        Trouble::RateLimit => "The last turn hit a rate limit.",
+        Trouble::Error => "The last turn went wrong.",
+        Trouble::Interrupt => "The last turn was interrupted.",
+        Trouble::Question => "Claude asked a question.",
+    });
+    queue.halt.clone().or(why.map(str::to_owned))
 }
 
 /// The prompt that should be typed now.
@@ -171,8 +164,17 @@ pub fn due(card: &Card) -> Option<&QueuedPrompt> {
     }
     let urgent = queue.prompts.iter().find(|prompt| prompt.now && !prompt.held);
     let is_free = !seat.is_busy && card.facts.queued == 0 && queue.halt.is_none();
-    let next = queue.prompts.iter().find(|prompt| !is_behind_trouble(card, prompt));
+    let next = queue.prompts.iter().find(|prompt| trouble_before(card, prompt).is_none());
     urgent.or(next.filter(|prompt| is_free && !prompt.held))
+}
+
+/// Whether the prompt will go out with no further news from Claude or from a person.
+pub fn is_imminent(card: &Card, id: &str) -> bool {
+    let queue = &card.choices.queue;
+    let Some(prompt) = queue.prompts.iter().find(|prompt| prompt.id == id) else { return false };
+    let is_behind_own_work = card.links.launch.is_some() || queue.prompts.iter().any(|other| other.sending);
+    let is_due = queue.hindrance.is_none() && due(card).is_some_and(|due| due.id == id);
+    is_due || prompt.sending || (prompt.now && is_behind_own_work && !card.is_blocked())
 }
 
 /// What the queue waits for, if it is not paused.
@@ -180,12 +182,12 @@ pub fn awaited(card: &Card) -> Option<String> {
     let (queue, seat) = (&card.choices.queue, &card.facts.seat);
     let first = queue.prompts.first()?;
     let why = match seat.holder {
-        _ if first.sending => return None,
+        _ if card.is_blocked() && (seat.at_dialog || card.links.launch.is_some()) => "A dialog is open.",
+        _ if queue.prompts.iter().any(|prompt| prompt.sending) => return None,
         _ if card.links.launch.is_some() => "Claude Code is starting.",
         _ if card.is_planned() => "The card has not been started.",
         Holder::Nobody => "The session is not running. Resume it.",
         Holder::Terminal | Holder::Program => "The session runs outside tmux, where andon cannot type.",
-        _ if seat.at_dialog => "A dialog is open.",
         _ if due(card).is_some() => return queue.hindrance.clone(),
         _ if first.held => "The next prompt is being edited.",
         _ if pause(card).is_some() => return None,

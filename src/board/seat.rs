@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Time;
 use super::activity::{Activity, Phase, Thread};
 use super::observed::{ProcessStatus, Stage};
+use super::{Reason, Time};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -19,7 +19,8 @@ pub struct Seat {
     pub is_busy: bool,
     /// Enter would answer something.
     pub at_dialog: bool,
-    pub ended_in_question: bool,
+    /// What a person should see before more prompts follow, and when it happened.
+    pub trouble: Option<(Trouble, Time)>,
     /// When a prompt last reached a transcript, or Claude Code's own queue.
     pub heard_at: Option<Time>,
 }
@@ -37,7 +38,26 @@ pub enum Holder {
     Program,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Trouble {
+    RateLimit,
+    Error,
+    Interrupt,
+    Question,
+}
+
 impl Seat {
+    /// `None` also for a process that only hooks tell of.
+    pub fn pid(&self) -> Option<u32> {
+        self.process.as_ref()?.split(':').next()?.parse().ok().filter(|pid| *pid != 0)
+    }
+
+    /// With the pid, it tells the process from any later one.
+    pub fn start_ticks(&self) -> Option<&str> {
+        Some(self.process.as_ref()?.split_once(':')?.1).filter(|ticks| ticks.parse::<u64>().is_ok())
+    }
+
     /// `threads` are oldest first.
     pub(super) fn read(threads: &[Thread], leader: &Thread, activity: &Activity) -> Self {
         let conversations = threads.iter().chain([leader]).filter(|thread| thread.turn().is_some());
@@ -53,10 +73,22 @@ impl Seat {
             is_busy: activity.phase == Phase::Working,
             // A job also counts as blocked when its reply merely ends in a question.
             at_dialog: matches!(activity.phase, Phase::Blocked(_)) && !(is_idle && has_ended),
-            ended_in_question: leader.turn().is_some_and(|turn| turn.ends_in_question),
+            trouble: trouble(leader, activity.phase).map(|trouble| (trouble, activity.evidence.at)),
             heard_at: threads.iter().filter_map(|thread| thread.session?.heard_at).max(),
         }
     }
+}
+
+fn trouble(thread: &Thread, phase: Phase) -> Option<Trouble> {
+    Some(match phase {
+        Phase::Wrong(Reason::RateLimit) => Trouble::RateLimit,
+        Phase::Wrong(_) => Trouble::Error,
+        Phase::Interrupted => Trouble::Interrupt,
+        Phase::Closed if thread.turn()?.stage == Stage::Interrupted => Trouble::Interrupt,
+        Phase::Blocked(Reason::Question) => Trouble::Question,
+        Phase::Idle | Phase::Closed if thread.turn()?.ends_in_question => Trouble::Question,
+        _ => return None,
+    })
 }
 
 fn holder(thread: &Thread) -> Holder {

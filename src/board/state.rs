@@ -74,6 +74,11 @@ impl State {
         self.worlds.get(machine).is_some_and(|world| world.sessions.contains_key(session))
     }
 
+    /// Whether a live process has announced itself on the session.
+    pub fn runs(&self, machine: &str, session: &str) -> bool {
+        self.worlds.get(machine).is_some_and(|world| world.processes_of(session).any(|process| process.alive))
+    }
+
     /// The cards that are linked to this worktree.
     pub fn in_worktree<'a>(&'a self, machine: &str, path: &str) -> impl Iterator<Item = &'a Arc<Card>> + use<'a> {
         self.cards.holding(machine, &Key::Worktree(path.to_owned()))

@@ -6,7 +6,7 @@ use super::launch::{GOAL_PROMPT, Launch, LaunchStage};
 use super::lineage::{self, Excerpt};
 use super::links::{Bond, SessionLink};
 use super::queue::{self, QueuedPrompt};
-use super::{Card, CardAction, CardId, Operation, Refusal, Request, controls, reconcile};
+use super::{Card, CardAction, CardId, Operation, Refusal, Request, Setback, controls, reconcile};
 
 #[derive(Debug, Clone)]
 pub enum Step {
@@ -26,6 +26,10 @@ pub enum Step {
         branch: String,
         base: Option<String>,
     },
+    /// A new task was to be started at once, and could not be.
+    NotLaunched(Setback),
+    /// The folder within its project that a task starts in.
+    StartsIn(Option<String>),
     JobStarted(String),
     Arrived,
     OpenedTerminal,
@@ -35,8 +39,8 @@ pub enum Step {
     Sending(String),
     Hindered(Option<String>),
     Sent(String),
-    /// With a cause, the queue pauses. Without one, nothing was typed and it may be tried again.
-    NotSent(String, Option<String>),
+    /// The queue pauses, with this cause.
+    NotSent(String, String),
     /// Makes a new card, whose operation must be ended too.
     Forked(Excerpt),
     Rewound(Excerpt),
@@ -58,6 +62,9 @@ pub(super) fn apply(draft: &mut Draft, id: &CardId, step: Step, request: Option<
         }
         Step::Ended => card.operation = None,
         Step::Launching { session, is_first, goal } => {
+            if card.facts.live {
+                return Err(Refusal::not_now("It is running already", "`andon attach CARD` shows its terminal."));
+            }
             note = Some(if is_first { "Started." } else { "Resumed." }.to_owned());
             begin_launch(&mut card, Launch { session, is_first, at: now, stage: LaunchStage::Preparing }, goal);
         }
@@ -70,6 +77,8 @@ pub(super) fn apply(draft: &mut Draft, id: &CardId, step: Step, request: Option<
             (links.given_worktree, links.worktree) = (Some(path.clone()), Some(path));
             (links.branch, links.base) = (Some(branch), base.or(links.base.take()));
         }
+        Step::NotLaunched(cause) => card.choices.launch_error = Some(cause),
+        Step::StartsIn(dir) => card.links.start_dir = dir,
         Step::JobStarted(job) => card.links.job = Some(job),
         Step::Arrived => card.links.launch = None,
         Step::OpenedTerminal => card.links.has_had_terminals = true,
@@ -94,9 +103,9 @@ pub(super) fn apply(draft: &mut Draft, id: &CardId, step: Step, request: Option<
         Step::NotSent(id, cause) => {
             let queue = &mut card.choices.queue;
             for prompt in queue.prompts.iter_mut().filter(|prompt| prompt.id == id) {
-                (prompt.sending, prompt.now) = (false, prompt.now && cause.is_none());
+                (prompt.sending, prompt.now) = (false, false);
             }
-            queue.halt = cause.or(queue.halt.take());
+            queue.halt = Some(cause);
         }
         Step::Forked(excerpt) => {
             note = Some(format!("Forked from “{}” after turn {}.", card.title(), excerpt.turns));

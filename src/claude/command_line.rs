@@ -1,1 +1,137 @@
-//! The command lines that start and stop Claude Code.
+//! Claude Code's command lines, and the form in which it takes a person's text as text.
+
+use std::path::PathBuf;
+
+use crate::board::PermissionMode;
+use crate::board::prompt::is_slash_command;
+
+/// What a session passes to its children. A Claude Code that inherits these takes itself for a part of that session.
+const SESSION_VARIABLES: [&str; 15] = [
+    "CLAUDECODE",
+    "AI_AGENT",
+    "CLAUDE_PID",
+    "CLAUDE_EFFORT",
+    "CLAUDE_CODE_SESSION_ID",
+    "CLAUDE_CODE_ENTRYPOINT",
+    "CLAUDE_CODE_EXECPATH",
+    "CLAUDE_CODE_CHILD_SESSION",
+    "CLAUDE_CODE_CHILD_NOTES_DIR",
+    "CLAUDE_CODE_MESSAGING_SOCKET",
+    "CLAUDE_CODE_MESSAGING_TOKEN",
+    "CLAUDE_CODE_PERSONS_COREDUMP_FILTER",
+    "CLAUDE_CODE_SESSION_ATTENDED",
+    "CLAUDE_CODE_STARTER_READS_FOLDER_SETTINGS",
+    "CLAUDE_JOB_DIR",
+];
+/// A session sets these too, but outside one they are the person's own.
+const TOOL_VARIABLES: [&str; 3] = ["GIT_EDITOR", "COREPACK_ENABLE_AUTO_PIN", "NoDefaultCurrentDirectoryInExePath"];
+/// As a whole prompt, these close the session.
+const FAREWELLS: [&str; 6] = ["exit", "quit", ":q", ":q!", ":wq", ":wq!"];
+
+pub const CONFIG_DIR_VARIABLE: &str = "CLAUDE_CONFIG_DIR";
+
+/// The variables that nothing which andon starts may inherit.
+pub fn variables_to_drop() -> Vec<&'static str> {
+    let is_in_a_session = std::env::var_os("CLAUDECODE").is_some();
+    SESSION_VARIABLES.into_iter().chain(TOOL_VARIABLES.into_iter().filter(|_| is_in_a_session)).collect()
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Opening {
+    Session(String),
+    Resume(String),
+    Job,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Run {
+    pub opening: Opening,
+    pub name: Option<String>,
+    pub model: Option<String>,
+    pub permission_mode: Option<PermissionMode>,
+    /// From `as_input`.
+    pub prompt: String,
+}
+
+impl Run {
+    pub fn arguments(&self) -> Vec<String> {
+        let mut arguments = match &self.opening {
+            Opening::Session(id) => vec!["--session-id".to_owned(), id.clone()],
+            Opening::Resume(id) => vec!["--resume".to_owned(), id.clone()],
+            Opening::Job => vec!["--bg".to_owned()],
+        };
+        let mode = self.permission_mode.map(PermissionMode::name);
+        for (flag, value) in
+            [("name", self.name.as_deref()), ("model", self.model.as_deref()), ("permission-mode", mode)]
+        {
+            // `--bg` looks for its own flags among all the arguments, whatever comes before them.
+            let value = value.map(|value| value.trim_start_matches(['-', ' '])).filter(|value| !value.is_empty());
+            arguments.extend(value.into_iter().flat_map(|value| [format!("--{flag}"), value.to_owned()]));
+        }
+        if !self.prompt.is_empty() {
+            // Even after `--`, a lone word such as `update` would be a subcommand.
+            let ending = if self.prompt.contains(char::is_whitespace) { "" } else { " " };
+            arguments.extend(["--".to_owned(), format!("{}{ending}", self.prompt)]);
+        }
+        arguments
+    }
+}
+
+pub fn attach_arguments(job: &str) -> Vec<String> {
+    vec!["attach".to_owned(), job.to_owned()]
+}
+
+pub fn stop_arguments(job: &str) -> Vec<String> {
+    vec!["stop".to_owned(), job.to_owned()]
+}
+
+/// The id in what `--bg` printed.
+pub fn started_job(printed: &str) -> Option<String> {
+    let printed = strip_ansi_escapes::strip_str(printed);
+    let id = printed.split_once("backgrounded · ")?.1.split_whitespace().next()?;
+    id.chars().all(|c| c.is_ascii_hexdigit()).then(|| id.to_owned())
+}
+
+pub fn goal_command(condition: &str) -> String {
+    format!("/goal {condition}")
+}
+
+/// The prompt with its images, changed just enough that no part of it acts as a key or a mode of the input box.
+pub fn as_input(text: &str, images: &[PathBuf]) -> String {
+    let mentions = images.iter().map(|path| format!("@\"{}\"", path.display()));
+    let mut input = Some(text.to_owned())
+        .filter(|text| !text.is_empty())
+        .into_iter()
+        .chain(mentions)
+        .collect::<Vec<_>>()
+        .join("\n");
+    if input.starts_with(['!', '#', '&']) {
+        input.insert(0, ' ');
+    }
+    let last_word = input.rsplit(char::is_whitespace).next().unwrap_or_default();
+    if FAREWELLS.contains(&input.trim()) {
+        input.push('.');
+    } else if last_word.ends_with('\\') || last_word.contains('@') || !images.is_empty() || is_slash_command(last_word)
+    {
+        // Enter would continue the line, or pick from a list of completions.
+        input.push(' ');
+    }
+    input
+}
+
+/// A longer paste is folded, and reaches the model marked as text that is not the person's own.
+pub fn paste_pieces(input: &str) -> Vec<&str> {
+    const MAX_NEWLINES: usize = 2;
+    const MAX_UNITS: usize = 500;
+    let (mut pieces, mut start, mut newlines, mut units) = (Vec::new(), 0, 0, 0);
+    for (at, c) in input.char_indices() {
+        if newlines + usize::from(c == '\n') > MAX_NEWLINES || units + c.len_utf16() > MAX_UNITS {
+            pieces.push(&input[start..at]);
+            (start, newlines, units) = (at, 0, 0);
+        }
+        newlines += usize::from(c == '\n');
+        units += c.len_utf16();
+    }
+    pieces.push(&input[start..]);
+    pieces
+}

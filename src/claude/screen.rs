@@ -1,4 +1,119 @@
-//! Recognises a permission dialog on a terminal's screen, for versions that report it nowhere else.
+//! Reads Claude Code's screen: its dialogs, some of which are reported nowhere else, and its input box.
+
+use crate::board::Reason;
+use crate::board::text::one_line;
+
+/// By some of their words, the dialogs that come before a session.
+const START_UP_DIALOGS: [(&str, Reason, &str); 4] = [
+    ("Yes, I trust this folder", Reason::Trust, "Claude Code asks whether you trust this folder"),
+    ("running in Bypass Permissions mode", Reason::Permission, "Claude Code asks you to accept bypassing permissions"),
+    ("Detected a custom API key", Reason::Question, "Claude Code asks whether to use your API key"),
+    ("Select login method", Reason::Question, "Claude Code asks you to log in"),
+];
+/// For a screen without colours, where nothing else tells them from a draft.
+const PLACEHOLDERS: [&str; 2] = ["Try \"", "Press up to edit queued messages"];
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct InputBox {
+    /// What can be seen of its text.
+    pub text: String,
+    /// A draft has been put aside, and there is room for only one.
+    pub has_stash: bool,
+}
+
+impl InputBox {
+    /// `screen` has its escapes. The box lies between the last two rules, and a dialog takes its place.
+    pub fn find(screen: &str) -> Option<Self> {
+        let (plain, typed) = (strip_ansi_escapes::strip_str(screen), without_hints(screen));
+        let lines: Vec<&str> = plain.lines().collect();
+        let is_rule = |line: &&str| line.starts_with('─') && line.trim_end().ends_with('─');
+        let bottom = lines.iter().rposition(is_rule)?;
+        let top = lines[..bottom].iter().rposition(is_rule)?;
+        // The cursor of a list has a plain space after it.
+        if !lines[top + 1].starts_with("❯\u{a0}") {
+            return None;
+        }
+        let inside: Vec<&str> = typed.lines().take(bottom).skip(top + 1).map(str::trim).collect();
+        let text = inside.join("\n").trim_start_matches('❯').trim().to_owned();
+        let is_placeholder = plain == screen && PLACEHOLDERS.iter().any(|start| text.starts_with(start));
+        let notices = lines[top.saturating_sub(3)..top].iter().chain(&lines[bottom..]);
+        let has_stash =
+            notices.into_iter().any(|line| line.contains("Stashed (auto") || line.contains("draft stashed"));
+        Some(Self { text: if is_placeholder { String::new() } else { text }, has_stash })
+    }
+
+    /// Whether the end of `input` is in it, however that was wrapped.
+    pub fn shows_end_of(&self, input: &str) -> bool {
+        const TAIL_CHARS: usize = 24;
+        // A terminal may not give back symbols and accents as they were sent.
+        let letters = |text: &str| -> Vec<char> {
+            text.chars().filter(|c| c.is_ascii_graphic() || c.is_alphanumeric()).collect()
+        };
+        let (shown, sent) = (letters(&self.text), letters(input));
+        match &sent[sent.len().saturating_sub(TAIL_CHARS)..] {
+            [] => !self.text.is_empty(),
+            tail => shown.windows(tail.len()).any(|window| window == tail),
+        }
+    }
+}
+
+/// The plain text, less what is dim: placeholders and suggestions. The cursor hides that their first letter is.
+fn without_hints(screen: &str) -> String {
+    let (mut text, mut is_dim, mut is_reversed, mut cursor) = (String::new(), false, false, None);
+    for (index, piece) in screen.split("\u{1b}[").enumerate() {
+        let (codes, shown) = piece.split_once('m').filter(|_| index > 0).unwrap_or(("-", piece));
+        // What follows 38, 48 or 58 is a colour.
+        for code in codes.split(';').take_while(|code| !matches!(*code, "38" | "48" | "58")) {
+            match code {
+                "" | "0" => (is_dim, is_reversed) = (false, false),
+                "2" | "22" => is_dim = code == "2",
+                "7" | "27" => is_reversed = code == "7",
+                _ => {}
+            }
+        }
+        for c in shown.chars() {
+            match cursor.take() {
+                Some(at) if is_dim && c != '\n' => text.truncate(at),
+                _ if is_reversed && c != '\n' => cursor = Some(text.len()),
+                _ => {}
+            }
+            text.extend(Some(c).filter(|c| !is_dim || *c == '\n'));
+        }
+    }
+    strip_ansi_escapes::strip_str(text)
+}
+
+/// An input box and a dialog both begin with a rule.
+pub fn is_drawn(screen: &str) -> bool {
+    screen.contains("───")
+}
+
+/// What a session that is starting asks of a person, if anything.
+pub fn start_up_dialog(screen: &str) -> Option<(Reason, String)> {
+    let plain = strip_ansi_escapes::strip_str(screen);
+    let words = one_line(&plain, plain.len());
+    if InputBox::find(screen).is_some() {
+        return None;
+    }
+    if let Some((_, reason, line)) = START_UP_DIALOGS.into_iter().find(|(sign, ..)| words.contains(sign)) {
+        return Some((reason, line.to_owned()));
+    }
+    let lower = words.to_lowercase();
+    let waits =
+        ["enter to confirm", "enter to continue", "enter to select", "❯ 1. "].iter().any(|it| lower.contains(it));
+    let lines: Vec<&str> = plain.lines().collect();
+    let start = lines.iter().rposition(|line| line.starts_with("───")).unwrap_or(0);
+    let title = lines[start..].iter().find(|line| line.contains(char::is_alphabetic)).filter(|_| waits)?;
+    Some((Reason::Question, format!("Claude Code asks: {}", one_line(title, 120))))
+}
+
+/// The last lines of a pane whose program has ended, without tmux's own.
+pub fn last_words(screen: &str) -> String {
+    let plain = strip_ansi_escapes::strip_str(screen);
+    let lines: Vec<&str> =
+        plain.lines().filter(|line| line.contains(char::is_alphabetic) && !line.starts_with("Pane is dead")).collect();
+    one_line(&lines[lines.len().saturating_sub(4)..].join(" "), 400)
+}
 
 /// A dialog is a question, then numbered choices with a cursor. It replaces the input box, so the same words in the
 /// conversation above an input box do not count.

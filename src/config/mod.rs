@@ -2,10 +2,12 @@
 
 pub mod edit;
 mod file;
+mod launch_file;
 mod places;
 mod project;
 pub mod user_file;
 
 pub use file::{Config, LOCAL, Source};
+pub use launch_file::{LaunchFile, own_program};
 pub use places::{Lock, Places, create_private_dir, write_private};
 pub use project::{Project, project_path};

@@ -68,6 +68,12 @@ impl Handle {
         self.act(Action::Stepped { card: card.clone(), step, request }).await
     }
 
+    /// Whether the request has been carried out on this card before.
+    pub(super) async fn has_done(&self, card: &CardId, request: &Request) -> Result<bool> {
+        let Some(store) = self.read(|engine| engine.store.clone()).await? else { return Ok(false) };
+        Ok(store.card_of_request(&request.id, Some(card)).await?.is_some())
+    }
+
     /// Runs `work` as the card's one operation. It runs to its end even if the caller goes away.
     pub(super) async fn operate<T: Send + 'static, Work: Future<Output = Result<T>> + Send + 'static>(
         &self,

@@ -7,4 +7,4 @@ mod program;
 pub mod terminal;
 pub mod tmux;
 
-pub use program::{RunError, run};
+pub use program::{RunError, run, run_with};

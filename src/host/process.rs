@@ -90,6 +90,17 @@ fn was_running_at(pid: u32, time: Time) -> bool {
     .unwrap_or(false)
 }
 
+/// Asks the process to end, unless its pid has gone to another. One that is gone already counts as ended.
+pub fn terminate(pid: u32, start_ticks: Option<&str>, recorded_at: Time) -> std::io::Result<()> {
+    use rustix::process::{Pid, Signal, kill_process};
+    let is_same = Liveness::default().is_alive(pid, start_ticks, recorded_at);
+    match i32::try_from(pid).ok().and_then(Pid::from_raw).filter(|_| is_same).map(|pid| kill_process(pid, Signal::TERM))
+    {
+        None | Some(Ok(()) | Err(rustix::io::Errno::SRCH)) => Ok(()),
+        Some(Err(cause)) => Err(cause.into()),
+    }
+}
+
 /// One variable of a process. The outer `None` means that its environment cannot be read.
 pub fn variable(pid: u32, name: &str) -> Option<Option<String>> {
     let value = |entry: &OsString| Some(entry.to_str()?.strip_prefix(name)?.strip_prefix('=')?.to_owned());

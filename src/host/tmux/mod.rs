@@ -1,8 +1,14 @@
-//! Finds the pane that a process runs in, on whichever tmux server that is.
+//! tmux: finds the pane that a process runs in, on whichever server that is, and makes sessions of our own.
 
-use tokio::process::Command;
+mod server;
+mod target;
 
-use super::{RunError, process, run};
+pub use self::server::{NewSession, Server, session_name};
+pub use self::target::Target;
+use super::{RunError, process};
+
+/// Each viewer in the page has a session whose name begins so, with the window that it shows linked into it.
+pub const VIEW_PREFIX: &str = "andon-view-";
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct TmuxPane {
@@ -22,25 +28,28 @@ pub fn socket_of(pid: u32) -> Option<Option<String>> {
 
 pub async fn panes(socket: &str) -> Result<Vec<TmuxPane>, RunError> {
     let format = "#{pane_pid} #{pane_id} #{session_name}:#{window_id}.#{pane_id}";
-    let listing = match run(tmux(socket).args(["list-panes", "-a", "-F", format])).await {
-        Err(RunError::Failed(message)) if message.starts_with("no server running") => String::new(),
-        listing => listing?,
-    };
-    let pane = |line: &str| {
+    let listing = Server::at(socket).list(&["list-panes", "-a", "-F", format]).await?;
+    let pane = |line: &String| {
         let (pid, rest) = line.split_once(' ')?;
         let (id, name) = rest.split_once(' ')?;
         Some(TmuxPane { socket: socket.to_owned(), id: id.to_owned(), pid: pid.parse().ok()?, name: name.to_owned() })
     };
-    Ok(listing.lines().filter_map(pane).collect())
+    Ok(listing.iter().filter_map(pane).filter(|pane| !pane.name.starts_with(VIEW_PREFIX)).collect())
 }
 
 pub async fn screen(pane: &TmuxPane) -> Result<String, RunError> {
-    run(tmux(&pane.socket).args(["capture-pane", "-p", "-J", "-t", &pane.id])).await
+    pane.target().capture(&["-J"]).await
 }
 
-/// Without `-u`, tmux replaces all but ASCII when no locale is set.
-fn tmux(socket: &str) -> Command {
-    let mut command = Command::new("tmux");
-    command.args(["-u", "-S", socket]);
-    command
+/// The pane that a process runs in now.
+pub async fn pane_of(pid: u32) -> Result<Option<TmuxPane>, RunError> {
+    let Some(socket) = socket_of(pid).flatten() else { return Ok(None) };
+    let owners = process::lineage(pid);
+    Ok(panes(&socket).await?.into_iter().find(|pane| owners.contains(&pane.pid)))
+}
+
+impl TmuxPane {
+    pub fn target(&self) -> Target {
+        Target { server: Server::at(&self.socket), id: self.id.clone() }
+    }
 }

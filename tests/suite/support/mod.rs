@@ -1,6 +1,7 @@
 //! A scratch machine, and the means to fill it as Claude Code would.
 
 mod machine;
+pub mod rig;
 mod server;
 mod session;
 

@@ -77,10 +77,14 @@ impl Server {
     }
 
     pub fn edit(&self, card: &str, edit: Value, key: Option<&str>) -> Response {
+        self.post(&format!("/api/cards/{card}/edits"), edit, key)
+    }
+
+    pub fn post(&self, path: &str, body: Value, key: Option<&str>) -> Response {
         let (bearer, key) = (self.bearer(), key.map(|key| format!("Idempotency-Key: {key}")));
         let headers: Vec<&str> =
             [&bearer, "Content-Type: application/json"].into_iter().chain(key.as_deref()).collect();
-        self.raw(&format!("POST /api/cards/{card}/edits"), &headers, &edit.to_string())
+        self.raw(&format!("POST {path}"), &headers, &body.to_string())
     }
 
     #[track_caller]
@@ -122,6 +126,15 @@ impl Server {
         let stream = TcpStream::connect(&self.address).unwrap();
         stream.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
         tungstenite::client(request, stream).map(|(socket, _)| Socket(socket)).map_err(|error| error.to_string())
+    }
+}
+
+impl Response {
+    /// The body of a success.
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        assert_eq!(self.status, 200, "{}", self.body);
+        serde_json::from_str(&self.body).unwrap()
     }
 }
 

@@ -1,0 +1,101 @@
+//! Watches a launch until Claude Code has taken over. Before that, only its screen shows a dialog or a failure.
+
+use std::time::{Duration, Instant};
+
+use super::launch::stage;
+use super::pane::{launch_file, tmux_error};
+use super::setback;
+use crate::board::{Card, CardId, Holder, Launch, LaunchStage, Step};
+use crate::claude::screen::{self, InputBox};
+use crate::config::LOCAL;
+use crate::engine::Handle;
+use crate::error::{Error, ErrorKind, Result};
+use crate::host::tmux::{self, Server, Target};
+
+const JOB_LIMIT: Duration = Duration::from_secs(60);
+/// A first prompt can leave no trace: it may be a command, or a hook may refuse it.
+const PROMPT_LIMIT: Duration = Duration::from_secs(15);
+const INTERVAL: (Duration, Duration) = (Duration::from_millis(60), Duration::from_secs(1));
+
+/// For a launch whose andon has died.
+pub async fn recover(handle: Handle, id: CardId) -> Result<()> {
+    let card = handle.find(id.to_string()).await?;
+    let Some(launch) = &card.links.launch else { return Ok(()) };
+    let outcome = if launch.has_left_andon() && (launch.session.is_some() || card.links.job.is_some()) {
+        until_over(&handle, &id, launch).await
+    } else {
+        Err(Error::new(ErrorKind::Unavailable, "andon stopped in the middle of the launch", "Try again."))
+    };
+    let Err(error) = outcome else { return Ok(()) };
+    stage(&handle, &id, launch, LaunchStage::Over(setback(error))).await
+}
+
+pub async fn until_over(handle: &Handle, id: &CardId, launch: &Launch) -> Result<()> {
+    let Some(session) = &launch.session else {
+        let hint = "See `claude agents` before you start it again.";
+        let lost = || Error::new(ErrorKind::Unavailable, "Claude Code started a job, whose files never appeared", hint);
+        return handle.wait_until(id, JOB_LIMIT, |card| !launch.is_on(card)).await?.map(drop).ok_or_else(lost);
+    };
+    let (server, name, started) = (Server::default(), tmux::session_name(id, "claude"), Instant::now());
+    let mut ready_since = None;
+    loop {
+        let pane = server.first_pane(&name).await.map_err(tmux_error)?;
+        let card = handle.find(id.to_string()).await?;
+        let pane = match pane {
+            Some(pane) if !pane.is_dead => pane.target,
+            ended => {
+                _ = std::fs::remove_file(launch_file(handle, &name));
+                return Err(failure(ended.map(|pane| pane.target)).await);
+            }
+        };
+        if !launch.is_on(&card) {
+            // It may have been stopped just as its pane was made.
+            let was_stopped = card.choices.launch_error.is_some();
+            return if was_stopped {
+                server.kill_session(&name).await.map_err(tmux_error)
+            } else {
+                release(&pane).await
+            };
+        }
+        let shown = pane.capture(&["-e"]).await.unwrap_or_default();
+        let now_at =
+            screen::start_up_dialog(&shown).map_or(LaunchStage::Starting, |(why, line)| LaunchStage::Asking(why, line));
+        if card.links.launch.as_ref().is_some_and(|known| known.stage != now_at) {
+            _ = stage(handle, id, launch, now_at).await;
+        }
+        let session = session.clone();
+        let is_ready =
+            InputBox::find(&shown).is_some() && handle.read(move |it| it.state.runs(LOCAL, &session)).await?;
+        ready_since = ready_since.or_else(|| Some(Instant::now())).filter(|_| is_ready);
+        if ready_since.is_some_and(|since| awaits_nothing(&card, launch) || since.elapsed() > PROMPT_LIMIT) {
+            release(&pane).await?;
+            return handle.step(id, Step::Arrived, None).await.map(drop);
+        }
+        let pause = (started.elapsed() / 30).clamp(INTERVAL.0, INTERVAL.1);
+        handle.wait_until(id, pause, |card| !launch.is_on(card)).await?;
+    }
+}
+
+/// A first prompt ends the launch by itself, when it reaches the transcript.
+fn awaits_nothing(card: &Card, launch: &Launch) -> bool {
+    if launch.is_first {
+        card.choices.task.as_ref().is_none_or(|task| task.is_blank())
+    } else {
+        card.facts.seat.holder == Holder::Pane
+    }
+}
+
+/// From now on the pane closes when Claude Code ends.
+async fn release(pane: &Target) -> Result<()> {
+    pane.server.list(&["set-option", "-p", "-t", &pane.id, "remain-on-exit", "off"]).await.map(drop).map_err(tmux_error)
+}
+
+async fn failure(dead: Option<Target>) -> Error {
+    let mut message = "Claude Code exited before it had started".to_owned();
+    if let Some(pane) = dead {
+        let words = screen::last_words(&pane.capture(&["-J", "-S", "-50"]).await.unwrap_or_default());
+        _ = pane.server.run(&["kill-pane", "-t", &pane.id]).await;
+        message.extend((!words.is_empty()).then(|| format!(": {words}")));
+    }
+    Error::new(ErrorKind::Unavailable, message, "Run `claude` in the project's folder to see what it needs.")
+}

@@ -1,0 +1,83 @@
+//! Ends a turn, or a whole session.
+
+use std::path::Path;
+use std::time::Duration;
+
+use super::pane::{self, tmux_error};
+use super::typing::{look, look_until};
+use crate::board::{Card, CardId, Holder, LaunchStage, Setback, Step};
+use crate::claude::command_line;
+use crate::engine::Handle;
+use crate::error::{Error, ErrorKind, Result};
+use crate::host::process;
+use crate::host::tmux::{self, Server, Target};
+
+const END_LIMIT: Duration = Duration::from_secs(20);
+const KEY_LIMIT: Duration = Duration::from_secs(4);
+const ATTACH_LIMIT: Duration = Duration::from_secs(15);
+const RETURN_LIMIT: Duration = Duration::from_millis(400);
+
+/// Ends whatever runs the card, its launch included, and returns once the board has seen that.
+pub async fn end_session(handle: &Handle, id: &CardId) -> Result<()> {
+    let mut card = handle.find(id.to_string()).await?;
+    if let Some(launch) = card.links.launch.clone() {
+        let cause = Setback::new("It was stopped before Claude Code had started", "Try again when you are ready.");
+        _ = handle.step(id, Step::Staged(LaunchStage::Over(cause)), None).await;
+        if launch.session.is_some() && launch.has_left_andon() {
+            Server::default().kill_session(&tmux::session_name(id, "claude")).await.map_err(tmux_error)?;
+        }
+        card = handle.find(id.to_string()).await?;
+    }
+    // Two terminals can run one session.
+    while card.facts.live {
+        let (holder, process) = (card.facts.seat.holder, card.facts.seat.process.clone());
+        end_holder(handle, &card).await?;
+        let has_gone = |now: &Card| !now.facts.live || (holder != Holder::Job && now.facts.seat.process != process);
+        card = handle.wait_until(id, END_LIMIT, has_gone).await?.ok_or_else(|| {
+            let hint = "Try again, or close it in its own terminal.";
+            Error::new(ErrorKind::Unavailable, "Claude Code was asked to end, and still runs", hint)
+        })?;
+    }
+    Ok(())
+}
+
+async fn end_holder(handle: &Handle, card: &Card) -> Result<()> {
+    let seat = &card.facts.seat;
+    if let Some(job) = card.links.job.as_ref().filter(|_| seat.holder == Holder::Job) {
+        pane::run_to_end(&pane::claude(handle, Path::new("/"), command_line::stop_arguments(job)).await?).await?;
+        // A key in that pane would wake the job again.
+        _ = Server::default().kill_session(&tmux::session_name(&card.id, "job")).await;
+        return Ok(());
+    }
+    let refuse = |why: String| Error::new(ErrorKind::Conflict, why, "Close it in its own terminal.");
+    let pid = seat.pid().ok_or_else(|| refuse("Its process is not known".to_owned()))?;
+    process::terminate(pid, seat.start_ticks(), card.facts.last_run_at.unwrap_or_default())
+        .map_err(|cause| refuse(format!("Process {pid} could not be ended: {cause}")))
+}
+
+pub async fn interrupt(handle: &Handle, card: &Card) -> Result<()> {
+    pane::with_keyboard(handle, card, async |pane| press_escape(handle, card, pane).await).await
+}
+
+async fn press_escape(handle: &Handle, card: &Card, pane: &Target) -> Result<()> {
+    let seat = &card.facts.seat;
+    if seat.holder == Holder::Job {
+        super::typing::await_drawing(pane, ATTACH_LIMIT).await?;
+    }
+    let had_draft = look(pane).await?.is_none_or(|input| !input.text.is_empty());
+    let rests = |card: &Card| !card.facts.seat.is_busy && !card.facts.seat.at_dialog;
+    // The first may only close a menu, or leave vim's insert mode.
+    for _ in 0..2 {
+        pane.press("Escape").await.map_err(tmux_error)?;
+        if handle.wait_until(&card.id, KEY_LIMIT, rests).await?.is_some() {
+            // Before any reply, Claude Code puts the prompt back in its box, where it would pass for a draft. It stays in
+            // the conversation and in the box's history.
+            if !had_draft && look_until(pane, RETURN_LIMIT, |input| !input.text.is_empty()).await?.is_some() {
+                pane.press("C-c").await.map_err(tmux_error)?;
+            }
+            return Ok(());
+        }
+    }
+    let hint = "A background subagent or a queued message may keep it busy. `andon stop CARD` ends the session.";
+    Err(Error::new(ErrorKind::Conflict, "Esc was pressed, and Claude is still working", hint))
+}

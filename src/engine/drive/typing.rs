@@ -1,0 +1,123 @@
+//! Types one prompt into Claude Code's input box. Enter is pressed only on a screen that shows that prompt in the box,
+//! since at a dialog it would say Yes.
+
+use std::time::{Duration, Instant};
+
+use super::pane::tmux_error;
+use crate::board::Card;
+use crate::claude::command_line;
+use crate::claude::screen::{self, InputBox};
+use crate::engine::Handle;
+use crate::error::{Error, ErrorKind, Result};
+use crate::host::tmux::Target;
+
+const INTERVAL: Duration = Duration::from_millis(25);
+/// How long Claude Code may take to draw what a key did.
+const DRAW_LIMIT: Duration = Duration::from_secs(10);
+/// A draft that changes within this is being typed.
+const TYPING_PAUSE: Duration = Duration::from_millis(700);
+/// Under load an Enter can be dropped.
+const ENTER_AGAIN: Duration = Duration::from_millis(1500);
+const ENTERS: usize = 8;
+
+/// `None` while a dialog or a menu takes its place.
+pub async fn look(pane: &Target) -> Result<Option<InputBox>> {
+    Ok(InputBox::find(&pane.capture(&["-e"]).await.map_err(tmux_error)?))
+}
+
+/// The input box once it meets the condition, or `None` if it has not within the limit.
+pub async fn look_until(
+    pane: &Target,
+    limit: Duration,
+    is_met: impl Fn(&InputBox) -> bool,
+) -> Result<Option<InputBox>> {
+    let started = Instant::now();
+    loop {
+        let input = look(pane).await?.filter(&is_met);
+        if input.is_some() || started.elapsed() > limit {
+            return Ok(input);
+        }
+        tokio::time::sleep(INTERVAL).await;
+    }
+}
+
+/// Waits for a new pane to show an input box or a dialog.
+pub async fn await_drawing(pane: &Target, limit: Duration) -> Result<()> {
+    let started = Instant::now();
+    while started.elapsed() < limit && !screen::is_drawn(&pane.capture(&[]).await.map_err(tmux_error)?) {
+        tokio::time::sleep(INTERVAL).await;
+    }
+    Ok(())
+}
+
+/// The box, if a prompt can be typed now without harm to what a person is doing. Otherwise, what is in the way.
+pub async fn survey(pane: &Target) -> Result<std::result::Result<InputBox, &'static str>> {
+    await_drawing(pane, DRAW_LIMIT).await?;
+    let Some(input) = look_until(pane, TYPING_PAUSE, |_| true).await? else {
+        return Ok(Err("A dialog or a menu is open in its terminal."));
+    };
+    if input.text.is_empty() {
+        return Ok(Ok(input));
+    }
+    if input.has_stash {
+        return Ok(Err("Its terminal has a draft, and another in the stash. Send or clear one of them."));
+    }
+    tokio::time::sleep(TYPING_PAUSE).await;
+    Ok(look(pane).await?.filter(|later| *later == input).ok_or("Someone is typing in its terminal."))
+}
+
+/// Returns once the box has let go of the text. `found` is what `survey` gave.
+pub async fn submit(handle: &Handle, card: &Card, pane: &Target, found: &InputBox, text: &str) -> Result<()> {
+    if !found.text.is_empty() {
+        // Claude Code brings a stashed draft back by itself, after the next prompt.
+        pane.press("C-s").await.map_err(tmux_error)?;
+        let emptied = look_until(pane, DRAW_LIMIT, |input| input.text.is_empty()).await?;
+        emptied.ok_or_else(|| stuck("A draft in its terminal could not be put aside"))?;
+    }
+    for piece in command_line::paste_pieces(text) {
+        past_dialogs(handle, card, pane).await?;
+        pane.paste(piece).await.map_err(tmux_error)?;
+    }
+    let started = Instant::now();
+    let typed = loop {
+        match past_dialogs(handle, card, pane).await? {
+            input if input.shows_end_of(text) => break input,
+            _ if started.elapsed() > DRAW_LIMIT * 3 => return Err(stuck("The prompt did not show in its terminal")),
+            _ => tokio::time::sleep(INTERVAL).await,
+        }
+    };
+    for _ in 0..ENTERS {
+        pane.press("Enter").await.map_err(tmux_error)?;
+        let pressed = Instant::now();
+        loop {
+            tokio::time::sleep(INTERVAL).await;
+            // A pane that is gone took the prompt, as it does `/exit`. A draft that came back must not be submitted.
+            let is_kept = |now: &InputBox| {
+                now.shows_end_of(text) && (now.text == typed.text || found.text.is_empty()) && now.text != found.text
+            };
+            if !look(pane).await.ok().flatten().is_some_and(|now| is_kept(&now)) {
+                return Ok(());
+            }
+            if pressed.elapsed() > ENTER_AGAIN {
+                break;
+            }
+        }
+    }
+    Err(stuck("Claude Code did not take the prompt from its input box"))
+}
+
+/// A running turn can open a dialog at any moment. What was typed is still in the box when it closes.
+async fn past_dialogs(handle: &Handle, card: &Card, pane: &Target) -> Result<InputBox> {
+    loop {
+        if let Some(input) = look(pane).await? {
+            return Ok(input);
+        }
+        if handle.wait_until(&card.id, INTERVAL * 10, |card| !card.facts.live).await?.is_some() {
+            return Err(stuck("The session ended while a prompt was typed"));
+        }
+    }
+}
+
+fn stuck(message: &str) -> Error {
+    Error::new(ErrorKind::Unavailable, message, "Look at its terminal, and then resume the queue.")
+}
