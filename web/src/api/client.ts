@@ -1,7 +1,7 @@
 import createClient from "openapi-fetch";
 import { Failure } from "./failure";
 import type { paths } from "./schema";
-import type { Edit, ErrorBody } from "./types";
+import type { Command, Edit, ErrorBody, Schemas } from "./types";
 
 type CardQuery = paths["/api/cards"]["get"]["parameters"]["query"];
 type PageQuery = paths["/api/cards/{card}/conversation"]["get"]["parameters"]["query"];
@@ -50,6 +50,21 @@ export const api = {
   entry: (card: string, entry: string, agent?: string) =>
     unwrap(
       client.GET("/api/cards/{card}/conversation/{entry}", { params: { path: { card, entry }, query: { agent } } }),
+    ),
+  projects: () => unwrap(client.GET("/api/projects")),
+  create: (body: Schemas["NewCard"], key: string) =>
+    once((header) => client.POST("/api/cards", { params: { header }, body }), key),
+  command: (card: string, body: Command) =>
+    once((header) => client.POST("/api/cards/{card}/commands", { params: { path: { card }, header }, body })),
+  send: (card: string, body: Schemas["NewPrompt"], key: string) =>
+    once((header) => client.POST("/api/cards/{card}/prompts", { params: { path: { card }, header }, body }), key),
+  addImage: (image: Blob) =>
+    unwrap(
+      client.POST("/api/images", {
+        body: "",
+        bodySerializer: () => image,
+        headers: { "Content-Type": "application/octet-stream" },
+      }),
     ),
   edit: (card: string, body: Edit) =>
     once((header) => client.POST("/api/cards/{card}/edits", { params: { path: { card }, header }, body })),

@@ -11,6 +11,7 @@ import { Link } from "../navigation/Link";
 import { route } from "../navigation/navigate";
 import { isPhone } from "../state/environment";
 import { useStore } from "../state/store";
+import { NewTaskButton } from "../task/NewTaskButton";
 import { IconButton } from "../ui/IconButton";
 import { Keys } from "../ui/Keys";
 import { overlay } from "./overlay";
@@ -75,6 +76,7 @@ export function Header() {
         >
           <Settings />
         </Link>
+        {!phone && <NewTaskButton />}
       </div>
     </header>
   );

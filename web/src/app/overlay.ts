@@ -13,7 +13,9 @@ export interface Question {
 export type Overlay =
   | { kind: "palette" }
   | { kind: "help" }
-  | { kind: "rename"; card: Card }
+  | { kind: "rename" | "split" | "combine"; card: Card }
+  /** Without a card, it is a new task. */
+  | { kind: "task"; card?: Card }
   /** Without a card, it is for all finished cards. */
   | { kind: "cleanup"; card?: Card }
   | ({ kind: "confirm" } & Question)

@@ -4,13 +4,12 @@ import { memo, useEffect, useMemo } from "react";
 import type { Card } from "../api/types";
 import { CardList } from "../board/CardList";
 import { useSelectable } from "../board/use-selectable";
-import { controlsOf } from "../card/actions";
+import { offerOf } from "../card/actions";
 import { MenuButton, openMenuAtPointer } from "../card/CardMenu";
 import { CardRow } from "../card/CardRow";
 import { Marks } from "../card/CardTile";
 import { isFiltered } from "../filters/match";
 import { counted } from "../format/numbers";
-import { baseName } from "../format/paths";
 import { archiveVersion, boardStatus } from "../live/cards";
 import { Link } from "../navigation/Link";
 import { route } from "../navigation/navigate";
@@ -62,7 +61,7 @@ export function ArchivePage({ asSidebar }: { asSidebar: boolean }) {
 
 const ArchiveRow = memo(function ArchiveRow({ card }: { card: Card }) {
   const { selected, link } = useSelectable(card.id);
-  const restore = controlsOf(card).find((control) => control.action === "restore");
+  const restore = offerOf(card, "restore");
   return (
     <article
       className="archive-row"
@@ -78,7 +77,7 @@ const ArchiveRow = memo(function ArchiveRow({ card }: { card: Card }) {
         <span className="archive-detail truncate roomy-only">{card.detail}</span>
       </div>
       <span className="archive-project truncate">
-        {[card.project && baseName(card.project), card.mounted && card.machine].filter(Boolean).join(" · ")}
+        {[card.project_name, card.mounted && card.machine].filter(Boolean).join(" · ")}
       </span>
       <span className="card-branch roomy-only">
         {card.branch && <GitBranch />}

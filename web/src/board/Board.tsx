@@ -2,6 +2,7 @@ import "./board.css";
 import { boardStatus } from "../live/cards";
 import { isPhone } from "../state/environment";
 import { useStore } from "../state/store";
+import { NewTaskButton } from "../task/NewTaskButton";
 import { arrangement, shownColumn } from "./arrangement";
 import { ColumnSwitcher } from "./ColumnSwitcher";
 import { ColumnView } from "./ColumnView";
@@ -26,6 +27,7 @@ export function Board({ asSidebar }: { asSidebar: boolean }) {
           <ColumnView key={column} column={column} cards={columns[column]} />
         ))}
       </Motion>
+      {phone && <NewTaskButton className="floating-new-task" />}
       {phone && <ColumnSwitcher columns={columns} shown={only} />}
     </>
   );

@@ -1,11 +1,13 @@
-import { Ban } from "lucide-react";
+import { Ban, Play, Plus } from "lucide-react";
 import { memo, useMemo } from "react";
 import type { Card } from "../api/types";
 import { CardTile } from "../card/CardTile";
 import { ColumnIcon } from "../card/StatusIcon";
 import { COLUMNS } from "../card/vocabulary";
+import { newTask } from "../task/NewTaskButton";
+import { IconButton } from "../ui/IconButton";
 import { CardList, type Heading } from "./CardList";
-import { refusal, useDropTarget } from "./dragging";
+import { useDropTarget } from "./dragging";
 import { type BoardColumn, needsApproval } from "./order";
 
 /** A heading and its cards, or nothing when there are none. */
@@ -36,15 +38,18 @@ export const ColumnView = memo(function ColumnView({ column, cards }: { column: 
         />
         {label} <span className="count">{cards.length}</span>
       </h2>
+      {column === "backlog" && (
+        <IconButton className="column-add wide-only" icon={Plus} label="Add a task" shortcut="N" onClick={newTask} />
+      )}
       {cards.length === 0 ? (
         <p className="column-empty">{empty}</p>
       ) : (
         <CardList rows={rows} cardHeight={96} renderCard={(card) => <CardTile card={card} />} />
       )}
-      {drop.state === "refuses" && (
-        <p className="column-refusal">
-          <Ban />
-          {refusal(column)}
+      {drop.remark && (
+        <p className="column-remark">
+          {drop.state === "refuses" ? <Ban /> : <Play />}
+          {drop.remark}
         </p>
       )}
     </section>

@@ -5,6 +5,7 @@ import { boardStatus } from "../live/cards";
 import { Link } from "../navigation/Link";
 import { route } from "../navigation/navigate";
 import { useStore } from "../state/store";
+import { NewTaskButton } from "../task/NewTaskButton";
 import { CopyButton } from "../ui/CopyButton";
 import { Placeholder } from "../ui/Placeholder";
 
@@ -40,8 +41,9 @@ export function EmptyBoard() {
   return (
     <Placeholder icon={Columns3} title={archived > 0 ? "All quiet" : "No sessions yet"}>
       <p>Each Claude Code session becomes a card here, and moves by itself.</p>
+      <NewTaskButton />
       <div className="next-steps">
-        <NextStep command="claude" purpose="Start a session in any project" />
+        <NextStep command="claude" purpose="Or start a session in any project" />
         <NextStep command="andon demo" purpose="Or try a sample board" />
       </div>
       {missing && (

@@ -5,33 +5,69 @@ import {
 } from "@atlaskit/pragmatic-drag-and-drop/adapter/element-adapter";
 import { useEffect, useRef, useState } from "react";
 import type { Card, Column } from "../api/types";
-import { editCard } from "../card/edit";
+import { offerOf } from "../card/actions";
+import { moveCard } from "../card/drive";
 import { COLUMNS } from "../card/vocabulary";
 import { cards } from "../live/cards";
 import { createStore, useStore } from "../state/store";
 import { toast } from "../ui/toasts";
+import type { Edge } from "./order";
+import { putBeside } from "./reorder";
 
 const draggedId = createStore("");
+/** Where in Backlog the dragged card would go. */
+const slot = createStore<{ id: string; edge: Edge } | undefined>(undefined);
 
 function accepts(card: Card, column: Column): boolean {
   return column === "archive" ? card.actions.includes("archive") : card.move_targets.includes(column);
 }
 
 /** Words for a refusal. Whether a column refuses is the server's say, in `move_targets`. */
-export function refusal(column: Column): string {
+function refusal(card: Card, column: Column): string {
+  const why = column === "in_progress" && offerOf(card, "start", "resume")?.why;
+  if (why) return `${why.message}. ${why.hint}`;
   return COLUMNS[column].refusal ?? `This card cannot go to ${COLUMNS[column].label} now.`;
+}
+
+/** What to say over a column while a card is dragged. */
+function remark(card: Card, column: Column): string | undefined {
+  if (!accepts(card, column)) return refusal(card, column);
+  const launch = column === "in_progress" && offerOf(card, "start", "resume");
+  return launch ? `Drop to ${launch.action} it` : undefined;
+}
+
+/** The slot nearest to the pointer, among the cards that the column has drawn. */
+function slotAt(column: Element, y: number) {
+  const tiles = [...column.querySelectorAll<HTMLElement>("[data-card-id]")];
+  const below = tiles.find((tile) => {
+    const { top, height } = tile.getBoundingClientRect();
+    return y < top + height / 2;
+  });
+  const id = (below ?? tiles.at(-1))?.dataset.cardId;
+  return id ? ({ id, edge: below ? "top" : "bottom" } as const) : undefined;
 }
 
 // One monitor for the page: a card's own handlers would be lost if it changed column during the drag.
 monitorForElements({
   onDragStart: ({ source }) => draggedId.set(String(source.data.id)),
-  onDrop({ source, location }) {
+  onDrag({ location: { current } }) {
+    const [target] = current.dropTargets;
+    slot.set(target?.data.column === "backlog" ? slotAt(target.element, current.input.clientY) : undefined);
+  },
+  onDrop({ source, location: { current } }) {
     draggedId.set("");
+    slot.set(undefined);
     const card = cards.get().get(String(source.data.id));
-    const column = location.current.dropTargets[0]?.data.column as Column | undefined;
-    if (!card || !column || column === card.column) return;
-    if (!accepts(card, column)) return toast({ text: `Not moved to ${COLUMNS[column].label}.`, hint: refusal(column) });
-    void editCard(card, column === "archive" ? { type: "archive" } : { type: "move", column });
+    const [target] = current.dropTargets;
+    if (!card || !target) return;
+    const column = target.data.column as Column;
+    const place = column === "backlog" && !card.blocked && slotAt(target.element, current.input.clientY);
+    if (column !== card.column) {
+      if (!accepts(card, column))
+        return toast({ text: `Not moved to ${COLUMNS[column].label}.`, hint: refusal(card, column) });
+      moveCard(card, column);
+    }
+    if (place) putBeside(card, place.id, place.edge);
   },
 });
 
@@ -40,7 +76,11 @@ export function useDraggable(id: string, enabled: boolean) {
   useEffect(() => {
     if (ref.current && enabled) return draggable({ element: ref.current, getInitialData: () => ({ id }) });
   }, [id, enabled]);
-  return { ref, dragging: useStore(draggedId, (dragged) => dragged === id) };
+  return {
+    ref,
+    dragging: useStore(draggedId, (dragged) => dragged === id),
+    edge: useStore(slot, (now) => (now?.id === id ? now.edge : undefined)),
+  };
 }
 
 export function useDropTarget<T extends HTMLElement>(column: Column) {
@@ -58,10 +98,8 @@ export function useDropTarget<T extends HTMLElement>(column: Column) {
   }, [column]);
 
   const dragged = useStore(draggedId);
-  const verdict = useStore(cards, (all) => {
-    const card = all.get(dragged);
-    if (!card || card.column === column) return undefined;
-    return accepts(card, column) ? "accepts" : "refuses";
-  });
-  return { ref, state: verdict === "accepts" && over ? "over" : verdict };
+  const card = useStore(cards, (all) => all.get(dragged));
+  if (!card || card.column === column) return { ref };
+  const state = accepts(card, column) ? (over ? "over" : "accepts") : "refuses";
+  return { ref, state, remark: remark(card, column) };
 }

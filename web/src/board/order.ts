@@ -17,18 +17,20 @@ export function needsApproval(card: Card): boolean {
 }
 
 /** In Progress goes by `since`, which holds still while a session works. */
-function timeRank(card: Card): number {
+function rank(card: Card): number {
+  if (card.column === "backlog") return card.order;
   if (card.column === "waiting") return Date.parse(card.since);
   return -Date.parse(card.column === "in_progress" ? card.since : card.updated_at);
 }
 
 function sorted(cards: Card[], held?: string): Card[] {
+  const leads = (card: Card) => card.column !== "backlog" && (card.needs_you || card.id === held);
   const ranked = cards.map((card) => ({
     card,
-    group: (needsApproval(card) ? 0 : 4) + (card.pinned ? 0 : 2) + (card.needs_you || card.id === held ? 0 : 1),
-    time: timeRank(card),
+    group: (needsApproval(card) ? 0 : 4) + (card.pinned ? 0 : 2) + (leads(card) ? 0 : 1),
+    rank: rank(card),
   }));
-  ranked.sort((a, b) => a.group - b.group || a.time - b.time || (a.card.id < b.card.id ? -1 : 1));
+  ranked.sort((a, b) => a.group - b.group || a.rank - b.rank || (a.card.id < b.card.id ? -1 : 1));
   return ranked.map(({ card }) => card);
 }
 
@@ -39,7 +41,7 @@ function sorted(cards: Card[], held?: string): Card[] {
 export function arrange(cards: Card[], previous?: Arrangement, held?: string): Arrangement {
   const columns = BOARD_COLUMNS.map((column) => {
     const next = sorted(
-      cards.filter((card) => card.column === column),
+      cards.filter((card) => card.column === column && !card.hidden),
       held,
     );
     const old = previous?.[column];
@@ -50,6 +52,14 @@ export function arrange(cards: Card[], previous?: Arrangement, held?: string): A
 
 export function countNeedingYou(cards: Cards): number {
   let count = 0;
-  for (const card of cards.values()) if (card.needs_you && card.column !== "archive") count++;
+  for (const card of cards.values()) if (card.needs_you && !card.hidden && card.column !== "archive") count++;
   return count;
+}
+
+export type Edge = "top" | "bottom";
+
+/** To put `moved` at that edge of `other`: the id to go just above, null for last, or undefined if it is there now. */
+export function placeBeside(ids: string[], moved: string, other: string, edge: Edge): string | null | undefined {
+  const at = ids.indexOf(other) + (edge === "top" ? 0 : 1);
+  return ids[at] === moved || ids[at - 1] === moved ? undefined : (ids[at] ?? null);
 }

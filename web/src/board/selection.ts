@@ -30,6 +30,7 @@ function byUrgency(): Card[] {
 }
 
 function listed(): Card[] {
+  if (route.get().page === "settings") return [];
   return route.get().page === "archive" ? shownArchive.get() : byUrgency();
 }
 

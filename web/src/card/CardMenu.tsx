@@ -1,6 +1,6 @@
 import * as Menu from "@radix-ui/react-dropdown-menu";
-import { Ellipsis } from "lucide-react";
-import type { KeyboardEvent, MouseEvent } from "react";
+import { ChevronRight, Ellipsis, Lock } from "lucide-react";
+import { Fragment, type KeyboardEvent, type MouseEvent, type ReactNode, useState } from "react";
 import type { Card } from "../api/types";
 import { closeOverlay, type Overlay, overlay } from "../app/overlay";
 import { selectedId } from "../board/selection";
@@ -11,8 +11,8 @@ import { useStore } from "../state/store";
 import { IconButton } from "../ui/IconButton";
 import { Keys } from "../ui/Keys";
 import { useFocusReturn } from "../ui/Modal";
-import { controlsOf, destinationsOf } from "./actions";
-import { editCard } from "./edit";
+import { destinationsOf, type Offer, offersOf } from "./actions";
+import { moveCard } from "./drive";
 import { ColumnIcon } from "./StatusIcon";
 import { COLUMNS } from "./vocabulary";
 
@@ -36,58 +36,135 @@ export function MenuButton({ card }: { card: Card }) {
   );
 }
 
-export function CardMenu({ card: opened, x, y, align, movesOnly }: Extract<Overlay, { kind: "menu" }>) {
-  const card = useStore(cards, (all) => all.get(opened.id)) ?? opened;
-  const restoreFocus = useFocusReturn();
-  const controls = (movesOnly ? [] : controlsOf(card))
-    .filter((control) => control.action !== "move")
-    .map(({ label, icon: Icon, key, run }) => ({ label, key, icon: <Icon />, run: () => run(card) }));
-  const moves = destinationsOf(card).map((column) => ({
-    label: COLUMNS[column].label,
-    key: String(Object.keys(COLUMNS).indexOf(column) + 1),
-    icon: <ColumnIcon column={column} />,
-    run: () => void editCard(card, { type: "move", column }),
-  }));
+interface Choice {
+  label: string;
+  key: string;
+  icon: ReactNode;
+  run(): void;
+}
 
-  // Closing comes first, because the choice may open a dialog in the menu's place.
-  function choose(event: { preventDefault(): void }, run: () => void) {
-    event.preventDefault();
-    closeOverlay();
-    run();
-  }
-  function chooseByKey(event: KeyboardEvent) {
-    const chosen = [...controls, ...moves].find(({ key }) => key === bindingOf(event.nativeEvent));
-    if (chosen) choose(event, chosen.run);
-  }
-  const item = ({ label, key, icon, run }: (typeof controls)[number]) => (
+/** Closing comes first, because the choice may open a dialog in the menu's place. */
+function choose(event: { preventDefault(): void }, run: () => void) {
+  event.preventDefault();
+  closeOverlay();
+  run();
+}
+
+function item({ label, key, icon, run }: Choice) {
+  return (
     <Menu.Item key={label} className="menu-item" aria-label={label} onSelect={(event) => choose(event, run)}>
       {icon}
       {label}
       <Keys binding={key} />
     </Menu.Item>
   );
+}
+
+/** One row for each obstacle, which may stand in the way of many controls. */
+function obstacles(offers: Offer[]) {
+  const reasons = new Map(offers.flatMap(({ why }) => (why ? [[why.message, why.hint]] : [])));
+  return [...reasons].map(([message, hint]) => (
+    <Menu.Item
+      key={message}
+      className="menu-item menu-obstacle"
+      aria-disabled
+      onSelect={(event) => event.preventDefault()}
+    >
+      <Lock />
+      <span>
+        {offers.flatMap(({ why, label }) => (why?.message === message ? label.replace("…", "") : [])).join(", ")}
+        <small>
+          {message}. {hint}
+        </small>
+      </span>
+    </Menu.Item>
+  ));
+}
+
+export function CardMenu({ card: opened, x, y, align, movesOnly }: Extract<Overlay, { kind: "menu" }>) {
+  const card = useStore(cards, (all) => all.get(opened.id)) ?? opened;
+  const restoreFocus = useFocusReturn();
+  const [showsAll, setShowsAll] = useState(false);
+  const offers = movesOnly ? [] : offersOf(card).filter(({ action }) => action !== "move");
+  const choice = ({ label, icon: Icon, key, run }: Offer): Choice => ({
+    label,
+    key,
+    icon: <Icon />,
+    run: () => run(card),
+  });
+  const section = (name: string) =>
+    offers
+      .filter((offer) => offer.section === name && !offer.why)
+      .map(choice)
+      .map(item);
+  const moves = destinationsOf(card).map((column) => ({
+    label: COLUMNS[column].label,
+    key: String(Object.keys(COLUMNS).indexOf(column) + 1),
+    icon: <ColumnIcon column={column} />,
+    run: () => moveCard(card, column),
+  }));
+
+  function chooseByKey(event: KeyboardEvent) {
+    const chosen = [...offers.map(choice), ...moves].find(({ key }) => key === bindingOf(event.nativeEvent));
+    if (chosen) choose(event, chosen.run);
+  }
+
+  const rare = section("Reshape");
+  const more = (
+    <Menu.Item
+      key="more"
+      className="menu-item"
+      onSelect={(event) => {
+        event.preventDefault();
+        setShowsAll(true);
+      }}
+    >
+      <Ellipsis />
+      Fork, go back and more
+      <span className="menu-end">
+        <ChevronRight />
+      </span>
+    </Menu.Item>
+  );
+  const parts = Object.entries(
+    showsAll
+      ? { rare }
+      : {
+          drive: section("Drive"),
+          look: section("Look"),
+          organise: [...section("Organise"), ...(rare.length > 2 ? [more] : rare)],
+          moves:
+            moves.length === 0
+              ? []
+              : [
+                  <Menu.Group key="moves" aria-label="Move to">
+                    <Menu.Label className="menu-label">Move to</Menu.Label>
+                    {moves.map(item)}
+                  </Menu.Group>,
+                ],
+          obstacles: obstacles(offers),
+        },
+  ).filter(([, rows]) => rows.length > 0);
 
   return (
-    <Menu.Root open modal={false} onOpenChange={closeOverlay}>
+    <Menu.Root key={String(showsAll)} open modal={false} onOpenChange={closeOverlay}>
       <Menu.Trigger className="menu-anchor" style={{ left: x, top: y }} tabIndex={-1} aria-label="Card actions" />
       <Menu.Portal>
         <Menu.Content
-          className="menu"
-          align={align}
-          sideOffset={4}
+          className="menu card-menu"
+          side={align === "start" ? "right" : "left"}
+          align="start"
           collisionPadding={8}
           loop
           onKeyDown={chooseByKey}
           onCloseAutoFocus={restoreFocus}
         >
-          {controls.map(item)}
-          {controls.length > 0 && moves.length > 0 && <Menu.Separator className="menu-separator" />}
-          {moves.length > 0 && (
-            <Menu.Group aria-label="Move to">
-              <Menu.Label className="menu-label">Move to</Menu.Label>
-              {moves.map(item)}
-            </Menu.Group>
-          )}
+          {parts.map(([name, rows], index) => (
+            <Fragment key={name}>
+              {index > 0 && <Menu.Separator className="menu-separator" />}
+              {rows}
+            </Fragment>
+          ))}
         </Menu.Content>
       </Menu.Portal>
     </Menu.Root>

@@ -1,12 +1,12 @@
 import { memo } from "react";
 import type { Card } from "../api/types";
 import { useSelectable } from "../board/use-selectable";
-import { baseName } from "../format/paths";
 import { Link } from "../navigation/Link";
 import { Age } from "../ui/Age";
 import { openMenuAtPointer } from "./CardMenu";
 import { Marks } from "./CardTile";
 import { StatusIcon } from "./StatusIcon";
+import { OPERATIONS } from "./vocabulary";
 
 /** A card in two lines, for the sidebar. */
 export const CardRow = memo(function CardRow({ card }: { card: Card }) {
@@ -27,7 +27,12 @@ export const CardRow = memo(function CardRow({ card }: { card: Card }) {
       </div>
       <div className="card-foot">
         <span className="truncate">
-          {[card.project && baseName(card.project), card.detail].filter(Boolean).join(" · ")}
+          {[
+            card.project_name,
+            card.operation ? `${OPERATIONS[card.operation]}…` : (card.launch_error?.message ?? card.detail),
+          ]
+            .filter(Boolean)
+            .join(" · ")}
         </span>
         <Age className="card-age" at={card.since} />
       </div>

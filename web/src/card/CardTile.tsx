@@ -1,19 +1,19 @@
 import "./card.css";
-import { GitBranch, Info, Pin } from "lucide-react";
+import { GitBranch, Info, Pin, Play } from "lucide-react";
 import { memo } from "react";
 import type { Card } from "../api/types";
 import { useDraggable } from "../board/dragging";
-import { needsApproval } from "../board/order";
 import { useSelectable } from "../board/use-selectable";
-import { baseName, relativeTo } from "../format/paths";
 import { Link } from "../navigation/Link";
 import { isPhone } from "../state/environment";
 import { useStore } from "../state/store";
 import { Age } from "../ui/Age";
+import { IconButton } from "../ui/IconButton";
+import { perform } from "./actions";
 import { MenuButton, openMenuAtPointer } from "./CardMenu";
 import { Chips } from "./Chips";
+import { Goal, Now } from "./Now";
 import { StatusIcon } from "./StatusIcon";
-import { lookOf } from "./vocabulary";
 
 export const CardTile = memo(function CardTile({ card }: { card: Card }) {
   const { selected, link } = useSelectable(card.id);
@@ -24,6 +24,7 @@ export const CardTile = memo(function CardTile({ card }: { card: Card }) {
       className="card"
       data-card-id={card.id}
       data-selected={selected}
+      data-drop-edge={drag.edge}
       data-dragging={drag.dragging}
       onContextMenu={(event) => openMenuAtPointer(card, event)}
     >
@@ -35,6 +36,7 @@ export const CardTile = memo(function CardTile({ card }: { card: Card }) {
         <Marks card={card} />
       </div>
       <Now card={card} />
+      <Goal card={card} />
       {card.caveat && (
         <p className="card-caveat">
           <Info />
@@ -43,7 +45,7 @@ export const CardTile = memo(function CardTile({ card }: { card: Card }) {
       )}
       <Chips card={card} />
       <div className="card-foot">
-        {card.project && <span className="card-project truncate">{baseName(card.project)}</span>}
+        {card.project_name && <span className="card-project truncate">{card.project_name}</span>}
         {card.branch && (
           <span className="card-branch">
             <GitBranch />
@@ -51,6 +53,15 @@ export const CardTile = memo(function CardTile({ card }: { card: Card }) {
           </span>
         )}
         <Age className="card-age" at={card.since} />
+        {card.actions.includes("start") && !card.launch_error && (
+          <IconButton
+            className="start-button"
+            icon={Play}
+            label="Start"
+            shortcut="S"
+            onClick={() => perform(card, "start")}
+          />
+        )}
         <MenuButton card={card} />
       </div>
     </article>
@@ -65,34 +76,4 @@ export function Marks({ card }: { card: Card }) {
       {card.unread && <span className="unread-dot" role="img" aria-label="Unread" />}
     </span>
   );
-}
-
-/** Claude Code starts some details with the very words that stand above them, as in "rate limited · …". */
-function withoutLabel(label: string, detail: string): string {
-  const lead = `${label} · `.toLowerCase();
-  return detail.toLowerCase().startsWith(lead) ? detail.slice(lead.length) : detail;
-}
-
-/** What is happening now. What a card asks, or what went wrong, stands out from the rest. */
-export function Now({ card }: { card: Card }) {
-  const { label, tone } = lookOf(card);
-  const detail = card.detail && withoutLabel(label, relativeTo(card.worktree ?? card.project, card.detail));
-  if (needsApproval(card) || tone === "wrong") {
-    return (
-      <p className="callout" data-callout={tone}>
-        <strong data-tone={tone}>{label}</strong>
-        {detail && (
-          <span className="callout-text" data-reason={card.reason} dir="auto">
-            {detail}
-          </span>
-        )}
-      </p>
-    );
-  }
-  const text = card.reason === "interrupted" ? [label, detail].filter(Boolean).join(" · ") : detail;
-  return text ? (
-    <p className="card-now truncate" dir="auto">
-      {text}
-    </p>
-  ) : null;
 }

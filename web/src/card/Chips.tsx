@@ -1,16 +1,19 @@
 import {
   Bot,
+  FileDiff,
   GitFork,
   GitMerge,
   GitPullRequest,
   GitPullRequestClosed,
   ListChecks,
   ListEnd,
+  Pause,
   Server,
 } from "lucide-react";
 import type { Card, PullRequest } from "../api/types";
-import { counted } from "../format/numbers";
+import { compactNumber, counted } from "../format/numbers";
 import { ExternalLink } from "../navigation/ExternalLink";
+import { Link } from "../navigation/Link";
 import { Age } from "../ui/Age";
 
 const MOST_PULL_REQUESTS = 2;
@@ -24,7 +27,8 @@ const PULL_REQUEST_ICONS = {
 
 /** The facts that only some cards have. */
 export function Chips({ card }: { card: Card }) {
-  const { tasks, queued, subagents_running: subagents, pull_requests: pullRequests } = card;
+  const { tasks, diff, queue, subagents_running: subagents, pull_requests: pullRequests } = card;
+  const queued = card.queued + queue.prompts.length;
   return (
     <div className="chips">
       {pullRequests.slice(-MOST_PULL_REQUESTS).map((pr) => (
@@ -53,10 +57,19 @@ export function Chips({ card }: { card: Card }) {
         </span>
       )}
       {queued > 0 && (
-        <span className="chip">
-          <ListEnd />
-          {queued} queued
+        <span className="chip queue-chip" title={queue.paused ?? queue.waiting ?? undefined}>
+          {queue.paused ? <Pause data-tone="attention" /> : <ListEnd />}
+          {queued} queued{queue.paused && ", paused"}
         </span>
+      )}
+      {diff && diff.files > 0 && (
+        <Link
+          className="chip"
+          to={{ card: card.id, tab: "changes", agent: "" }}
+          title={`${counted(diff.files, "file")} changed`}
+        >
+          <FileDiff />+{compactNumber(diff.added)} −{compactNumber(diff.removed)}
+        </Link>
       )}
       {card.mounted && (
         <span className="chip" title="Read from another machine's folder. The age is that of its last evidence.">

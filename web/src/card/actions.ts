@@ -1,33 +1,47 @@
-// The controls for `card.actions`. Menus, keys, the palette and the help all read this one table.
+// The controls for `card.actions`. Menus, keys, the palette, the detail's bar and the help all read this one table.
 
 import {
   Archive,
   ArchiveRestore,
+  ArrowDown,
   ArrowRightLeft,
+  ArrowUp,
   BrushCleaning,
+  CircleStop,
   FileDiff,
   FolderCode,
   GitBranchPlus,
   GitFork,
+  Import,
   type LucideIcon,
   Mail,
   MailOpen,
+  Merge,
   Pencil,
   Pin,
   PinOff,
+  Play,
+  Power,
   Redo2,
+  Reply,
   Rewind,
+  Split,
+  SquarePen,
   SquareTerminal,
   Terminal,
   Undo2,
 } from "lucide-react";
-import type { Card, CardAction, Column } from "../api/types";
+import type { Card, CardAction, Column, Unavailable } from "../api/types";
 import { overlay } from "../app/overlay";
+import { canShift, shift } from "../board/reorder";
 import { passSelectionOn } from "../board/selection";
 import { chooseCheckpoint, forkCard, undoCheckpoint } from "../conversation/lineage";
 import { closeCard, openCard, route } from "../navigation/navigate";
+import { startReply } from "../prompts/focus";
 import { openEditor } from "../terminal/open-editor";
 import { openShell } from "../terminal/open-shell";
+import { toast } from "../ui/toasts";
+import { commandCard, confirmStop, confirmTakeOver } from "./drive";
 import { editCard } from "./edit";
 
 export interface Control {
@@ -40,14 +54,15 @@ export interface Control {
   run(card: Card): void;
 }
 
+/** A control that fits a card. With `why`, it cannot be used now. */
+export type Offer = Control & { section: string; why?: Unavailable };
+
 const isArchived = (card: Card) => card.column === "archive";
 
-function sending(
-  type: "pin" | "unpin" | "mark_read" | "mark_unread" | "archive" | "restore",
-): Pick<Control, "action" | "run"> {
+function sending(type: "pin" | "unpin" | "mark_read" | "mark_unread" | "archive" | "restore") {
   return {
     action: type,
-    run(card) {
+    run(card: Card) {
       const leaves = type === "archive" ? !card.blocked : type === "restore" && isArchived(card);
       if (leaves) passSelectionOn(card.id);
       // An open card would at once be read again.
@@ -57,48 +72,115 @@ function sending(
   };
 }
 
-const CONTROLS: Control[] = [
-  { action: "attach", label: "Terminal", icon: SquareTerminal, key: "t", run: (card) => openCard(card.id, "terminal") },
-  { action: "show_changes", label: "Changes", icon: FileDiff, key: "d", run: (card) => openCard(card.id, "changes") },
-  { action: "open_shell", label: "New shell", icon: Terminal, key: "Shift+t", run: openShell },
-  { action: "open_editor", label: "Open in editor", icon: FolderCode, key: "o", run: openEditor },
-  { action: "fork", label: "Fork", icon: GitFork, key: "b", run: (card) => forkCard(card, { worktree: false }) },
-  {
-    action: "fork_in_worktree",
-    label: "Fork in a new worktree",
-    icon: GitBranchPlus,
-    key: "Shift+b",
-    run: (card) => forkCard(card, { worktree: true }),
-  },
-  { action: "checkpoint", label: "Go back to a turn…", icon: Rewind, key: "v", run: chooseCheckpoint },
-  { action: "undo_checkpoint", label: "Undo the checkpoint", icon: Redo2, key: "Shift+v", run: undoCheckpoint },
-  {
-    action: "cleanup",
-    label: "Clean up…",
-    icon: BrushCleaning,
-    key: "Shift+x",
-    run: (card) => overlay.set({ kind: "cleanup", card }),
-  },
-  { ...sending("pin"), label: "Pin", icon: Pin, key: "p" },
-  { ...sending("unpin"), label: "Unpin", icon: PinOff, key: "p" },
-  { action: "rename", label: "Rename…", icon: Pencil, key: "r", run: (card) => overlay.set({ kind: "rename", card }) },
-  { ...sending("mark_read"), label: "Mark as read", icon: MailOpen, key: "u" },
-  { ...sending("mark_unread"), label: "Mark as unread", icon: Mail, key: "u" },
-  { action: "move", label: "Move to…", icon: ArrowRightLeft, key: "m", run: (card) => openMenuAtCard(card, true) },
-  { ...sending("archive"), label: "Archive", icon: Archive, key: "e" },
-  { ...sending("restore"), label: "Restore", icon: ArchiveRestore, key: "e", fits: isArchived },
-  { ...sending("restore"), label: "Place automatically", icon: Undo2, key: "a", fits: (card) => !isArchived(card) },
-];
+function commanding(type: "start" | "resume" | "interrupt") {
+  return { action: type, run: (card: Card) => void commandCard(card, type) };
+}
 
-export function controlsOf(card: Card): Control[] {
-  return CONTROLS.filter((control) => card.actions.includes(control.action) && (control.fits?.(card) ?? true));
+function shifting(by: 1 | -1) {
+  return { action: "reorder", fits: (card: Card) => canShift(card, by), run: (card: Card) => shift(card, by) } as const;
+}
+
+const opening = (kind: "rename" | "task" | "split" | "combine" | "cleanup") => (card: Card) =>
+  overlay.set({ kind, card });
+
+const SECTIONS: Record<string, Control[]> = {
+  Drive: [
+    { ...commanding("start"), label: "Start", icon: Play, key: "s" },
+    { ...commanding("resume"), label: "Resume", icon: Play, key: "s" },
+    { action: "take_over", label: "Take over…", icon: Import, key: "s", run: confirmTakeOver },
+    { action: "edit_task", label: "Edit task…", icon: SquarePen, key: "Shift+e", run: opening("task") },
+    { action: "send", label: "Write a prompt", icon: Reply, key: "c", run: startReply },
+    { ...commanding("interrupt"), label: "Interrupt", icon: CircleStop, key: "i" },
+    { action: "stop", label: "Stop…", icon: Power, key: "Shift+s", run: confirmStop },
+  ],
+  Look: [
+    {
+      action: "attach",
+      label: "Open terminal",
+      icon: SquareTerminal,
+      key: "t",
+      run: ({ id }) => openCard(id, "terminal"),
+    },
+    {
+      action: "show_changes",
+      label: "Review changes",
+      icon: FileDiff,
+      key: "d",
+      run: ({ id }) => openCard(id, "changes"),
+    },
+    { action: "open_shell", label: "New shell", icon: Terminal, key: "Shift+t", run: (card) => openShell(card) },
+    { action: "open_editor", label: "Open in editor", icon: FolderCode, key: "o", run: (card) => openEditor(card) },
+  ],
+  Organise: [
+    { ...sending("pin"), label: "Pin", icon: Pin, key: "p" },
+    { ...sending("unpin"), label: "Unpin", icon: PinOff, key: "p" },
+    { action: "rename", label: "Rename…", icon: Pencil, key: "r", run: opening("rename") },
+    { ...sending("mark_read"), label: "Mark as read", icon: MailOpen, key: "u" },
+    { ...sending("mark_unread"), label: "Mark as unread", icon: Mail, key: "u" },
+    { action: "move", label: "Move to…", icon: ArrowRightLeft, key: "m", run: (card) => openMenuAtCard(card, true) },
+    { ...shifting(-1), label: "Move up", icon: ArrowUp, key: "Shift+k" },
+    { ...shifting(1), label: "Move down", icon: ArrowDown, key: "Shift+j" },
+    { ...sending("archive"), label: "Archive", icon: Archive, key: "e" },
+    { ...sending("restore"), label: "Restore", icon: ArchiveRestore, key: "e", fits: isArchived },
+    { ...sending("restore"), label: "Place automatically", icon: Undo2, key: "a", fits: (card) => !isArchived(card) },
+  ],
+  Reshape: [
+    { action: "fork", label: "Fork", icon: GitFork, key: "b", run: (card) => forkCard(card, { worktree: false }) },
+    {
+      action: "fork_in_worktree",
+      label: "Fork in a new worktree",
+      icon: GitBranchPlus,
+      key: "Shift+b",
+      run: (card) => forkCard(card, { worktree: true }),
+    },
+    {
+      action: "checkpoint",
+      label: "Go back to a turn…",
+      icon: Rewind,
+      key: "v",
+      run: (card) => chooseCheckpoint(card),
+    },
+    {
+      action: "undo_checkpoint",
+      label: "Undo the checkpoint",
+      icon: Redo2,
+      key: "Shift+v",
+      run: (card) => undoCheckpoint(card),
+    },
+    { action: "split", label: "Split…", icon: Split, key: "Shift+p", run: opening("split") },
+    { action: "combine", label: "Combine with…", icon: Merge, key: "Shift+c", run: opening("combine") },
+    { action: "cleanup", label: "Clean up…", icon: BrushCleaning, key: "Shift+x", run: opening("cleanup") },
+  ],
+};
+
+/** Using one that is unavailable says why. */
+export function offersOf(card: Card): Offer[] {
+  return Object.entries(SECTIONS).flatMap(([section, controls]) =>
+    controls.flatMap((control): Offer[] => {
+      const why = card.unavailable.find(({ action }) => action === control.action);
+      if (!(why || card.actions.includes(control.action)) || control.fits?.(card) === false) return [];
+      const explain = () => toast({ text: `${why?.message}.`, hint: why?.hint });
+      return [{ ...control, section, why, run: why ? explain : control.run }];
+    }),
+  );
+}
+
+export function offerOf(card: Card, ...actions: CardAction[]): Offer | undefined {
+  const offers = offersOf(card);
+  return actions.flatMap((action) => offers.filter((offer) => offer.action === action))[0];
+}
+
+/** What a person most likely wants to do to the card next. */
+export function bestOffer(card: Card): Offer | undefined {
+  if (card.mounted) return undefined;
+  const usable = (action: CardAction) => (card.actions.includes(action) ? [action] : []);
+  if (card.blocked) return offerOf(card, ...usable("attach"));
+  return offerOf(card, "start", ...usable("interrupt"), "resume", "take_over", ...usable("stop"));
 }
 
 /** Does what the action's control does, asking first where that does. */
 export function perform(card: Card, action: CardAction) {
-  controlsOf(card)
-    .find((control) => control.action === action)
-    ?.run(card);
+  offerOf(card, action)?.run(card);
 }
 
 /** Archiving has a control of its own. */
@@ -115,9 +197,12 @@ export function openMenuAtCard(card: Card, movesOnly: boolean) {
   overlay.set({ kind: "menu", card, x: right, y: Math.min(bottom, innerHeight), align: "end", movesOnly });
 }
 
-/** Each key with all that it may do, such as "Pin / Unpin". */
-export function controlsByKey(): Map<string, string> {
-  const labels = new Map<string, string>();
-  for (const { key, label } of CONTROLS) labels.set(key, labels.has(key) ? `${labels.get(key)} / ${label}` : label);
-  return labels;
+/** For each section, each key with all that it may do, such as "Pin / Unpin". */
+export function keysBySection(): Record<string, { label: string; keys: string[] }[]> {
+  const rows = (controls: Control[]) =>
+    [...new Set(controls.map(({ key }) => key))].map((key) => ({
+      keys: [key],
+      label: controls.flatMap((control) => (control.key === key ? control.label.replace("…", "") : [])).join(" / "),
+    }));
+  return Object.fromEntries(Object.entries(SECTIONS).map(([name, controls]) => [name, rows(controls)]));
 }

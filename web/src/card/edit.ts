@@ -6,7 +6,7 @@ import { COLUMNS } from "./vocabulary";
 
 const LONGEST_NAME = 40;
 
-function named(card: Card): string {
+export function named(card: Card): string {
   const letters = [...card.title];
   return `“${letters.length > LONGEST_NAME ? `${letters.slice(0, LONGEST_NAME).join("").trimEnd()}…` : card.title}”`;
 }
@@ -46,8 +46,11 @@ async function attempt(card: Card, edit: Edit): Promise<Card | undefined> {
   }
 }
 
-/** Makes an edit, and tells the person where the card went or why it did not. */
-export async function editCard(card: Card, edit: Edit) {
+/** Makes an edit, and tells the person where the card went or why it did not. Gives nothing if it failed. */
+export async function editCard(card: Card, edit: Edit): Promise<Card | undefined> {
   const after = await attempt(card, edit);
   if (after && ["move", "archive", "restore"].includes(edit.type)) reportMove(card, after, edit);
+  if (after && edit.type === "split")
+    toast({ text: `Split a session off ${named(card)}`, hint: "It has a card of its own now." });
+  return after;
 }

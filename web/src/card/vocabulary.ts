@@ -19,7 +19,7 @@ import {
   MessageCircleQuestionMark,
   ShieldAlert,
 } from "lucide-react";
-import type { Card, Column, Reason } from "../api/types";
+import type { Card, Column, Operation, Reason } from "../api/types";
 
 export type Tone = "attention" | "wrong" | "working" | "neutral";
 
@@ -55,6 +55,16 @@ export const REASONS: Record<Reason, Look> = {
   crashed: { label: "Crashed", icon: CircleX, tone: "wrong" },
   your_turn: { label: "Your turn", icon: MessageCircle, tone: "neutral" },
   interrupted: { label: "Interrupted", icon: CircleStop, tone: "neutral" },
+};
+
+export const OPERATIONS: Record<Operation, string> = {
+  starting: "Starting",
+  resuming: "Resuming",
+  interrupting: "Interrupting",
+  stopping: "Stopping",
+  forking: "Forking",
+  rewinding: "Going back",
+  cleaning_up: "Cleaning up",
 };
 
 export function lookOf(card: Card): Look {

@@ -1,6 +1,6 @@
 import { X } from "lucide-react";
 import { closeOverlay } from "../app/overlay";
-import { controlsByKey } from "../card/actions";
+import { keysBySection } from "../card/actions";
 import { IconButton } from "../ui/IconButton";
 import { Keys } from "../ui/Keys";
 import { Modal } from "../ui/Modal";
@@ -8,12 +8,17 @@ import { COMMANDS } from "./commands";
 
 export function Help() {
   const inGroup = (name: string) => COMMANDS.filter(({ group }) => group === name);
-  const edits = [...controlsByKey()].map(([key, label]) => ({ label, keys: [key] }));
   const sections = {
     "Move around": inGroup("Move around"),
     Anywhere: inGroup("Anywhere"),
     Card: inGroup("Card"),
-    Edit: edits,
+    ...keysBySection(),
+    Writing: [
+      { label: "Send or queue a prompt", keys: ["Enter"] },
+      { label: "Send now, or start the task", keys: ["Mod+Enter"] },
+      { label: "Save the task", keys: ["Mod+s"] },
+      { label: "Choose its project", keys: ["Mod+p"] },
+    ],
   };
   return (
     <Modal title="Keyboard shortcuts" className="help" onClose={closeOverlay}>

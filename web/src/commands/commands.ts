@@ -11,6 +11,7 @@ import {
   type LucideIcon,
   Maximize2,
   MessagesSquare,
+  Plus,
   Settings,
   SquareTerminal,
   X,
@@ -23,6 +24,7 @@ import { isFiltered, NO_FILTERS } from "../filters/match";
 import { closeCard, navigate, openCard, route } from "../navigation/navigate";
 import type { Tab } from "../navigation/route";
 import { isPhone } from "../state/environment";
+import { newTask } from "../task/NewTaskButton";
 import { undo } from "../ui/toasts";
 
 export interface Command {
@@ -116,6 +118,7 @@ export const COMMANDS: Command[] = [
   showing("changes", "3", FileDiff),
   showing("timeline", "4", History),
   { group: "Card", label: "All actions", keys: ["."], when: hasCard, run: showMenu },
+  { group: "Anywhere", label: "New task", keys: ["n"], icon: Plus, run: newTask },
   {
     group: "Anywhere",
     label: "Search cards and commands",
@@ -143,7 +146,7 @@ export const COMMANDS: Command[] = [
     icon: BrushCleaning,
     run: () => overlay.set({ kind: "cleanup" }),
   },
-  { group: "Anywhere", label: "Undo a move", keys: ["z"], run: () => undo() },
+  { group: "Anywhere", label: "Undo", keys: ["z"], run: () => undo() },
   {
     group: "Anywhere",
     label: "Keyboard shortcuts",

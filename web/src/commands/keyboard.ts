@@ -1,20 +1,21 @@
 import { closeOverlay, overlay } from "../app/overlay";
 import { currentCard } from "../board/selection";
-import { controlsOf } from "../card/actions";
+import { offersOf } from "../card/actions";
 import { bindingOf } from "./bindings";
 import { availableCommands } from "./commands";
 
 const SEQUENCE_MS = 1_500;
+const ALIASES: Record<string, string> = { "Shift+ArrowUp": "Shift+k", "Shift+ArrowDown": "Shift+j" };
 
 /** The first key of a binding such as `g a`. */
 let lead = { key: "", at: 0 };
 
 function belongsToTarget(key: string, target: EventTarget | null): boolean {
   if (!(target instanceof Element) || key === "Mod+k") return false;
-  if (target.closest("input, textarea, select, [contenteditable], [role=menu]")) return true;
+  if (target.closest("input, textarea, select, [contenteditable], [role=menu], [role=dialog]")) return true;
   if (key === "Enter") return target.closest("a, button") !== null;
   // In the detail, arrows scroll.
-  return key.startsWith("Arrow") && target.closest(".detail") !== null;
+  return key.includes("Arrow") && target.closest(".detail") !== null;
 }
 
 function onKeyDown(event: KeyboardEvent) {
@@ -33,7 +34,7 @@ function onKeyDown(event: KeyboardEvent) {
 
   const command = commands.find(({ keys }) => keys.includes(binding));
   const card = currentCard();
-  const control = card && controlsOf(card).find((other) => other.key === binding);
+  const control = card && offersOf(card).find((other) => other.key === (ALIASES[binding] ?? binding));
   if (!command && !control) return;
   event.preventDefault();
   // A held key must not archive a whole column.

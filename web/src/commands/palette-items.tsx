@@ -3,13 +3,12 @@ import type { ReactNode } from "react";
 import type { Card } from "../api/types";
 import { arrange, BY_URGENCY } from "../board/order";
 import { select } from "../board/selection";
-import { controlsOf, destinationsOf } from "../card/actions";
-import { editCard } from "../card/edit";
+import { destinationsOf, offersOf } from "../card/actions";
+import { moveCard } from "../card/drive";
 import { ColumnIcon, StatusIcon } from "../card/StatusIcon";
 import { COLUMNS, lookOf } from "../card/vocabulary";
 import { cardMatcher, NO_FILTERS, wordMatcher } from "../filters/match";
 import { machineOptions, projectOptions } from "../filters/options";
-import { baseName } from "../format/paths";
 import { cards } from "../live/cards";
 import { navigate, openCard } from "../navigation/navigate";
 import { availableCommands } from "./commands";
@@ -20,6 +19,7 @@ export interface Item {
   label: string;
   note?: string;
   binding?: string;
+  unavailable?: boolean;
   run(): void;
 }
 
@@ -28,7 +28,7 @@ export function cardItem(card: Card): Item {
     id: card.id,
     icon: <StatusIcon card={card} />,
     label: card.title,
-    note: [card.project && baseName(card.project), lookOf(card).label].filter(Boolean).join(" · "),
+    note: [card.project_name, lookOf(card).label].filter(Boolean).join(" · "),
     run() {
       select(card.id);
       openCard(card.id);
@@ -46,20 +46,22 @@ export function findCards(q: string): Card[] {
 }
 
 export function editItems(card: Card): Item[] {
-  const controls = controlsOf(card)
+  const controls = offersOf(card)
     .filter(({ action }) => action !== "move")
-    .map(({ action, label, icon: Icon, key, run }) => ({
-      id: action,
+    .map(({ label, icon: Icon, key, why, run }) => ({
+      id: `control:${label}`,
+      note: why?.message,
+      unavailable: why && true,
       icon: <Icon />,
       label,
-      binding: key,
+      binding: why ? undefined : key,
       run: () => run(card),
     }));
   const moves = destinationsOf(card).map((column) => ({
     id: `move:${column}`,
     icon: <ColumnIcon column={column} />,
     label: `Move to ${COLUMNS[column].label}`,
-    run: () => void editCard(card, { type: "move", column }),
+    run: () => moveCard(card, column),
   }));
   return [...controls, ...moves];
 }

@@ -1,15 +1,18 @@
 import * as Tabs from "@radix-ui/react-tabs";
-import { ChevronDown, Info } from "lucide-react";
+import { Info, SlidersHorizontal } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import type { Card } from "../api/types";
-import { Now } from "../card/CardTile";
 import { Chips } from "../card/Chips";
 import { editCard } from "../card/edit";
+import { Goal, Now } from "../card/Now";
 import { ConversationTab } from "../conversation/ConversationTab";
 import { navigate, route } from "../navigation/navigate";
 import { TAB_NAMES, type Tab } from "../navigation/route";
+import { Composer } from "../prompts/Composer";
+import { isUnstarted } from "../prompts/forecast";
 import { isVisible } from "../state/environment";
 import { useStore } from "../state/store";
+import { TaskView } from "../task/TaskView";
 import { Timeline } from "../timeline/Timeline";
 import { Age } from "../ui/Age";
 import { Boundary } from "../ui/Boundary";
@@ -36,6 +39,8 @@ function useMarkRead(card: Card) {
 export function Detail({ card }: { card: Card }) {
   const tab = useStore(route, (now) => now.tab);
   const [propertiesOpen, setPropertiesOpen] = useState(false);
+  const inSubagent = useStore(route, (now) => now.agent !== "");
+  const showsTask = isUnstarted(card) || (card.task !== null && card.operation === "starting" && !card.forked_from);
   useMarkRead(card);
 
   return (
@@ -62,6 +67,7 @@ export function Detail({ card }: { card: Card }) {
             </p>
           )}
           <Now card={card} />
+          <Goal card={card} />
           <Chips card={card} />
         </div>
         <div className="detail-tabs">
@@ -75,16 +81,18 @@ export function Detail({ card }: { card: Card }) {
           <button
             type="button"
             className="button subtle properties-toggle"
+            aria-label="Properties"
             aria-expanded={propertiesOpen}
             onClick={() => setPropertiesOpen(!propertiesOpen)}
           >
-            Properties
-            <ChevronDown />
+            <SlidersHorizontal />
+            <span className="wide-only">Properties</span>
           </button>
         </div>
         <Properties card={card} />
         <Tabs.Content className="detail-view" value="conversation" tabIndex={-1}>
-          <ConversationTab card={card} />
+          {showsTask ? <TaskView card={card} /> : <ConversationTab card={card} />}
+          {!inSubagent && <Composer card={card} />}
         </Tabs.Content>
         <Tabs.Content className="detail-view" value="terminal" tabIndex={-1}>
           <Boundary>

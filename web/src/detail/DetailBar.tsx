@@ -1,11 +1,11 @@
 import { ChevronDown, ChevronUp, GitBranch, Maximize2, Minimize2, X } from "lucide-react";
 import type { Card } from "../api/types";
 import { moveSelection } from "../board/selection";
-import { controlsOf } from "../card/actions";
+import { bestOffer, offersOf } from "../card/actions";
 import { MenuButton } from "../card/CardMenu";
+import { OfferButton } from "../card/OfferButton";
 import { StatusIcon } from "../card/StatusIcon";
 import { COLUMNS } from "../card/vocabulary";
-import { baseName } from "../format/paths";
 import { closeCard, navigate, route } from "../navigation/navigate";
 import { useStore } from "../state/store";
 import { IconButton } from "../ui/IconButton";
@@ -14,21 +14,22 @@ const AT_HAND = ["pin", "unpin", "archive", "restore"];
 
 export function DetailBar({ card }: { card: Card }) {
   const focus = useStore(route, (now) => now.focus);
-  const controls = controlsOf(card).filter(({ action }) => AT_HAND.includes(action));
+  const controls = offersOf(card).filter(({ action }) => AT_HAND.includes(action));
   return (
     <div className="detail-bar">
       <span className="detail-status">
         <StatusIcon card={card} />
         {COLUMNS[card.column].label}
       </span>
-      {card.project && <span className="detail-crumb truncate">{baseName(card.project)}</span>}
+      {card.project_name && <span className="detail-crumb truncate">{card.project_name}</span>}
       {card.branch && (
-        <span className="card-branch wide-only">
+        <span className="card-branch">
           <GitBranch />
           <span className="truncate">{card.branch}</span>
         </span>
       )}
       <div className="detail-bar-end">
+        <OfferButton card={card} offer={bestOffer(card)} className="best-offer" />
         {controls.map(({ action, icon, label, key, run }) => (
           <IconButton
             key={action}

@@ -36,7 +36,7 @@ export function DetailPanel({ id }: { id: string }) {
   useEffect(() => select(id), [id, focus]);
 
   useEffect(() => {
-    panel.current?.focus({ preventScroll: true });
+    if (!panel.current?.contains(document.activeElement)) panel.current?.focus({ preventScroll: true });
     return () => {
       if (!route.get().card) revealId.set(id);
     };

@@ -5,7 +5,7 @@ import type { KeyboardEvent } from "react";
 import { selectFirst } from "../board/selection";
 import { isComposing } from "../commands/bindings";
 import { baseName } from "../format/paths";
-import { boardStatus } from "../live/cards";
+import { boardStatus, cards } from "../live/cards";
 import { navigate, route } from "../navigation/navigate";
 import { useStore } from "../state/store";
 import { IconButton } from "../ui/IconButton";
@@ -18,6 +18,9 @@ export const FILTER_FIELD_ID = "filter-text";
 export function FilterBar({ onUse }: { onUse(): void }) {
   const current = useStore(route);
   const manyMachines = useStore(boardStatus, (status) => (status?.sources.length ?? 0) > 1);
+  const projectName = useStore(cards, () =>
+    current.project ? projectOptions().find(({ value }) => value === current.project)?.label : undefined,
+  );
   const label = current.page === "archive" ? "Search the archive" : "Filter cards";
 
   function leaveField(event: KeyboardEvent<HTMLInputElement>) {
@@ -50,7 +53,7 @@ export function FilterBar({ onUse }: { onUse(): void }) {
         name="project"
         icon={Folder}
         label="Project"
-        chosen={baseName(current.project)}
+        chosen={projectName ?? baseName(current.project)}
         options={projectOptions}
       />
       {(manyMachines || current.machine) && (

@@ -1,5 +1,4 @@
 import { archivedCards } from "../archive/pages";
-import { baseName } from "../format/paths";
 import { boardStatus, cards } from "../live/cards";
 
 export interface Option {
@@ -12,11 +11,12 @@ export interface Option {
 /** The projects of the board, and of as much of the archive as was loaded. */
 export function projectOptions(): Option[] {
   const known = [...cards.get().values(), ...archivedCards.get().cards];
-  const paths = [...new Set(known.flatMap((card) => card.project ?? []))];
-  const names = paths.map(baseName);
-  return paths
-    .map((path) => {
-      const label = baseName(path);
+  const projects = new Map(
+    known.flatMap((card) => (card.project && !card.hidden ? [[card.project, card.project_name ?? card.project]] : [])),
+  );
+  const names = [...projects.values()];
+  return [...projects]
+    .map(([path, label]) => {
       return { value: path, label, note: names.indexOf(label) === names.lastIndexOf(label) ? undefined : path };
     })
     .sort((a, b) => a.label.localeCompare(b.label));

@@ -1,5 +1,5 @@
 import { api } from "../api/client";
-import type { BoardStatus, Card, Edit, LiveMessage } from "../api/types";
+import type { BoardStatus, Card, Command, Edit, LiveMessage } from "../api/types";
 import { createStore } from "../state/store";
 import { type Cards, type PendingEdit, withCards, withChange, withPending, withSnapshot } from "./ledger";
 
@@ -43,13 +43,26 @@ export function remember(card: Card) {
 let lastEdit: Promise<unknown> = Promise.resolve();
 
 /** Shows the edit at once, and takes it back if it is refused. Edits reach the server in the order made. */
-export async function submitEdit(card: Card, edit: Edit): Promise<Card> {
+export function submitEdit(card: Card, edit: Edit): Promise<Card> {
+  const request = lastEdit.then(() => api.edit(card.id, edit));
+  lastEdit = request.catch(() => {});
+  return showMeanwhile(card, edit, request);
+}
+
+/** A command can take seconds, so later edits do not wait for it. */
+export function submitCommand(card: Card, command: Command): Promise<Card> {
+  return showMeanwhile(
+    card,
+    command,
+    lastEdit.then(() => api.command(card.id, command)),
+  );
+}
+
+async function showMeanwhile(card: Card, edit: Edit | Command, request: Promise<Card>): Promise<Card> {
   const pending = { cardId: card.id, edit };
   if (!confirmed.has(card.id)) confirmed = withCards(confirmed, [card]);
   pendingEdits.set([...pendingEdits.get(), pending]);
   publish();
-  const request = lastEdit.then(() => api.edit(card.id, edit));
-  lastEdit = request.catch(() => {});
   try {
     const answer = await request;
     confirmed = withCards(confirmed, [answer]);

@@ -1,13 +1,14 @@
 // What the server has said about each card, and the edits that it has not answered yet. The two stay apart, so
 // that rolling an edit back is only forgetting it.
 
-import type { Card, CardAction, Edit } from "../api/types";
+import type { Card, Command, Edit } from "../api/types";
+import { predict } from "./predict";
 
 export type Cards = ReadonlyMap<string, Card>;
 
 export interface PendingEdit {
   cardId: string;
-  edit: Edit;
+  edit: Edit | Command;
 }
 
 /** A snapshot omits the archive, so archived cards that the page has opened stay. */
@@ -38,30 +39,7 @@ export function withPending(known: Cards, pending: readonly PendingEdit[]): Card
   const shown = new Map(known);
   for (const { cardId, edit } of pending) {
     const card = shown.get(cardId);
-    if (card) shown.set(cardId, predict(card, edit));
+    if (card) shown.set(cardId, predict(card, edit, shown));
   }
   return shown;
-}
-
-/** A guess to show until the answer comes. Where only the server can know, the card stays as it is. */
-function predict(card: Card, edit: Edit): Card {
-  const offering = (next: CardAction) => card.actions.map((action) => (action === edit.type ? next : action));
-  switch (edit.type) {
-    case "pin":
-      return { ...card, pinned: true, actions: offering("unpin") };
-    case "unpin":
-      return { ...card, pinned: false, actions: offering("pin") };
-    case "mark_read":
-      return { ...card, unread: false, needs_you: card.blocked, actions: offering("mark_unread") };
-    case "mark_unread":
-      return { ...card, unread: true, needs_you: true, actions: offering("mark_read") };
-    case "rename":
-      return edit.title ? { ...card, title: edit.title, renamed: true } : card;
-    case "move":
-      return card.blocked ? card : { ...card, column: edit.column, reason: null, moved_by_hand: true };
-    case "archive":
-      return card.blocked ? card : { ...card, column: "archive", reason: null, needs_you: false };
-    default:
-      return card;
-  }
 }

@@ -15,4 +15,7 @@ const tick = () => isVisible.get() && clock.set(Date.now());
 setInterval(tick, 5_000);
 isVisible.subscribe(tick);
 
+/** There, Enter is the only way to start a new line. */
+export const hasTouchKeyboard = matchMedia("(pointer: coarse)").matches;
+
 export const isApple = /Mac|iPhone|iPad/.test(navigator.userAgent);

@@ -3,6 +3,7 @@ import { isApple } from "../state/environment";
 const NAMES: Record<string, string> = {
   Mod: isApple ? "⌘" : "Ctrl",
   Shift: "⇧",
+  Enter: "↵",
   Escape: "Esc",
   ArrowUp: "↑",
   ArrowDown: "↓",

@@ -9,6 +9,10 @@ interface Props {
   children: ReactNode;
 }
 
+function keepForToasts(event: Event) {
+  if (event.target instanceof Element && event.target.closest(".toaster")) event.preventDefault();
+}
+
 function focusMarked(event: Event) {
   const marked = (event.target as Element).querySelector<HTMLElement>("[data-autofocus]");
   if (!marked) return;
@@ -26,6 +30,7 @@ export function Modal({ title, hideTitle, className = "", onClose, children }: P
         <Dialog.Content
           className={`modal ${className}`}
           aria-describedby={undefined}
+          onInteractOutside={keepForToasts}
           onOpenAutoFocus={focusMarked}
           onCloseAutoFocus={restoreFocus}
           onEscapeKeyDown={(event) => event.isComposing && event.preventDefault()}

@@ -1,0 +1,44 @@
+import { CardMenu } from "../card/CardMenu";
+import { RenameDialog } from "../card/RenameDialog";
+import { Help } from "../commands/Help";
+import { Palette } from "../commands/Palette";
+import { useStore } from "../state/store";
+import { Confirm } from "../ui/Confirm";
+import { lazy } from "../ui/lazy";
+import { overlay } from "./overlay";
+
+const TaskDialog = lazy(async () => (await import("../task/TaskDialog")).TaskDialog);
+const SplitDialog = lazy(async () => (await import("../card/SplitDialog")).SplitDialog);
+const CombineDialog = lazy(async () => (await import("../card/CombineDialog")).CombineDialog);
+const CleanupDialog = lazy(async () => (await import("../cleanup/CleanupDialog")).CleanupDialog);
+
+/** Fetched ahead, or the first letters typed after `n` would be lost. */
+export const preloadTaskDialog = TaskDialog.preload;
+
+export function Overlays() {
+  const open = useStore(overlay);
+  switch (open?.kind) {
+    case "palette":
+      return <Palette />;
+    case "help":
+      return <Help />;
+    case "task":
+      return <TaskDialog key={open.card?.id} card={open.card} />;
+    case "rename":
+      return <RenameDialog card={open.card} />;
+    case "split":
+      return <SplitDialog card={open.card} />;
+    case "combine":
+      return <CombineDialog card={open.card} />;
+    case "cleanup":
+      return <CleanupDialog card={open.card} />;
+    case "confirm":
+      return <Confirm {...open} />;
+    case "dialog":
+      return open.element;
+    case "menu":
+      return <CardMenu {...open} />;
+    default:
+      return null;
+  }
+}

@@ -1,0 +1,71 @@
+// Starting and stopping a card's session.
+
+import { asFailure } from "../api/failure";
+import type { Card, Column, Command } from "../api/types";
+import { overlay } from "../app/overlay";
+import { cards, submitCommand } from "../live/cards";
+import { toast } from "../ui/toasts";
+import { editCard, named } from "./edit";
+
+const NOT_DONE = {
+  start: "did not start",
+  resume: "was not resumed",
+  take_over: "was not taken over",
+  interrupt: "was not interrupted",
+  stop: "was not stopped",
+};
+
+export async function commandCard(card: Card, type: Command["type"]) {
+  try {
+    await submitCommand(card, { type });
+    if (type !== "interrupt" && type !== "stop") followLaunch(card.id, type);
+  } catch (error) {
+    const { message, hint } = asFailure(error);
+    toast({ text: `${named(card)} ${NOT_DONE[type]}: ${message}`, hint, failed: true });
+  }
+}
+
+/** A launch goes on after its answer, and the card that shows its failure may be out of sight by then. */
+export function followLaunch(id: string, type: Command["type"]) {
+  const stop = cards.subscribe(look);
+  function look() {
+    const card = cards.get().get(id);
+    if (card?.operation) return;
+    stop();
+    if (!card?.launch_error) return;
+    const { message, hint } = card.launch_error;
+    toast({ text: `${named(card)} ${NOT_DONE[type]}: ${message}`, hint, failed: true });
+  }
+  look();
+}
+
+export function confirmStop(card: Card) {
+  const cut =
+    card.actions.includes("interrupt") || card.column === "in_progress"
+      ? "The turn that is running is cut short. "
+      : "";
+  overlay.set({
+    kind: "confirm",
+    title: `Stop ${named(card)}?`,
+    text: `${cut}Claude Code ends, with all that it has started. The conversation and the files stay, and you can resume it.`,
+    verb: "Stop",
+    run: () => void commandCard(card, "stop"),
+  });
+}
+
+export function confirmTakeOver(card: Card) {
+  overlay.set({
+    kind: "confirm",
+    title: `Take over ${named(card)}?`,
+    text: "Claude Code ends in its own terminal, and the conversation is resumed in tmux, where the board can reach it. Text that is typed there and not sent is lost, and its background commands end.",
+    verb: "Take over",
+    run: () => void commandCard(card, "take_over"),
+  });
+}
+
+/** Going to In Progress is a start or a resume, and not a move that could be undone. */
+export function moveCard(card: Card, column: Column) {
+  const launch = (["start", "resume"] as const).find((action) => card.actions.includes(action));
+  if (column === "in_progress" && launch) void commandCard(card, launch);
+  else void editCard(card, column === "archive" ? { type: "archive" } : { type: "move", column });
+}

@@ -1,0 +1,30 @@
+import type { Card } from "../api/types";
+
+export interface Forecast {
+  /** The words on the button. */
+  verb: string;
+  note: string;
+  /** Send now would get it there sooner. */
+  canHurry: boolean;
+}
+
+/** Its task is written down, and nothing has run yet. */
+export function isUnstarted(card: Card): boolean {
+  return [...card.actions, ...card.unavailable.map(({ action }) => action)].includes("edit_task");
+}
+
+/** What will become of a prompt that is sent now. The server decides, and the queue shows what it did. */
+export function forecast(card: Card): Forecast {
+  const queued = (note: string, canHurry = false) => ({ verb: "Queue", note, canHurry });
+  if (card.blocked) return queued("Waits until the dialog is answered.");
+  if (card.operation === "starting" || card.operation === "resuming")
+    return queued("Waits until Claude Code is ready.");
+  if (isUnstarted(card)) return queued("Follows the task, once it is started.");
+  if (!card.live) return { verb: "Resume and send", note: "The session is not running.", canHurry: false };
+  if (card.actions.includes("interrupt")) {
+    return queued(card.queue.paused ? "The queue is paused." : "Waits until this turn ends.", true);
+  }
+  if (card.queue.paused) return { verb: "Send", note: "The queue is paused.", canHurry: true };
+  if (card.queue.prompts.length > 0) return queued("Follows the prompts above.", true);
+  return { verb: "Send", note: "", canHurry: false };
+}

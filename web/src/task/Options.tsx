@@ -1,0 +1,215 @@
+import * as Menu from "@radix-ui/react-dropdown-menu";
+import { Check, Cpu, GitBranch, type LucideIcon, Moon, Shield, Target, TriangleAlert } from "lucide-react";
+import { type ReactNode, useRef, useState } from "react";
+import type { PermissionMode, Project } from "../api/types";
+import { type Draft, type Form, PERMISSION_MODES } from "./form";
+
+/** Claude Code's names for the latest model of each size. */
+const MODELS = ["opus", "sonnet", "haiku"];
+const OTHER = "other";
+
+/** How a task is to run. */
+export function Options({ form, project, change }: { form: Form; project?: Project; change(fields: Draft): void }) {
+  const [typesModel, setTypesModel] = useState(form.model !== null && !MODELS.includes(form.model));
+  const [goalField, modelField] = [useRef<HTMLInputElement>(null), useRef<HTMLInputElement>(null)];
+  const { model: usualModel, permission_mode: usualMode } = project?.settings ?? {};
+  const mode = form.permission_mode ?? usualMode;
+  const bypasses = mode === "bypassPermissions";
+  const outsideGit = project?.is_repository === false;
+
+  function toggleGoal() {
+    change({ goal: form.goal === null ? "" : null });
+    requestAnimationFrame(() => goalField.current?.focus());
+  }
+  function chooseModel(model: string) {
+    setTypesModel(model === OTHER);
+    change({ model: model === OTHER ? null : model || null });
+  }
+
+  return (
+    <>
+      {form.goal !== null && (
+        <label className="task-field">
+          <Target />
+          Goal
+          <input
+            ref={goalField}
+            placeholder="Claude works on until this holds, such as: all tests pass"
+            maxLength={1000}
+            value={form.goal}
+            onChange={({ target }) => change({ goal: target.value })}
+          />
+        </label>
+      )}
+      {typesModel && (
+        <label className="task-field">
+          <Cpu />
+          Model name
+          <input
+            ref={modelField}
+            placeholder="As claude --model takes it"
+            autoCapitalize="none"
+            spellCheck={false}
+            maxLength={100}
+            value={form.model ?? ""}
+            onChange={({ target }) => change({ model: target.value || null })}
+          />
+        </label>
+      )}
+      <div className="task-options">
+        <Toggle
+          icon={GitBranch}
+          label="Worktree"
+          title={outsideGit ? "This folder is not a git repository" : "Work on a new branch, in a folder of its own"}
+          on={form.worktree}
+          disabled={outsideGit}
+          toggle={() => change({ worktree: !form.worktree })}
+        />
+        <Toggle
+          icon={Moon}
+          label="Background"
+          title="Run as a Claude Code background job, and not in tmux"
+          on={form.background}
+          toggle={() => change({ background: !form.background })}
+        />
+        <Toggle
+          icon={Target}
+          label="Goal"
+          title="A condition that Claude works on until it holds"
+          on={form.goal !== null}
+          toggle={toggleGoal}
+        />
+        <Choice
+          icon={Cpu}
+          name="Model"
+          shown={form.model ?? usualModel}
+          value={typesModel ? OTHER : (form.model ?? "")}
+          choose={chooseModel}
+          focusAfter={modelField}
+        >
+          <Option
+            value=""
+            label="Default"
+            note={usualModel ? `The project's: ${usualModel}` : "Claude Code's own setting"}
+          />
+          {MODELS.map((model) => (
+            <Option key={model} value={model} label={model} />
+          ))}
+          <Option value={OTHER} label="Another model…" />
+        </Choice>
+        <Choice
+          icon={bypasses ? TriangleAlert : Shield}
+          name="Permissions"
+          shown={mode && PERMISSION_MODES[mode].label}
+          dangerous={bypasses}
+          value={form.permission_mode ?? ""}
+          choose={(next) => change({ permission_mode: (next || null) as PermissionMode | null })}
+        >
+          <Option
+            value=""
+            label="Default"
+            note={usualMode ? `The project's: ${PERMISSION_MODES[usualMode].label}` : "Claude Code's own setting"}
+          />
+          {Object.entries(PERMISSION_MODES).map(([value, words]) => (
+            <Option key={value} value={value} {...words} dangerous={value === "bypassPermissions"} />
+          ))}
+        </Choice>
+      </div>
+      {bypasses && (
+        <p className="callout" data-callout="wrong">
+          <strong data-tone="wrong">Dangerous</strong>
+          Claude will run any command and change any file without asking, also outside the project.
+        </p>
+      )}
+    </>
+  );
+}
+
+interface ToggleProps {
+  icon: LucideIcon;
+  label: string;
+  title: string;
+  on: boolean;
+  disabled?: boolean;
+  toggle(): void;
+}
+
+function Toggle({ icon: Icon, label, title, on, disabled, toggle }: ToggleProps) {
+  return (
+    <button
+      type="button"
+      className="button option"
+      title={title}
+      aria-pressed={on}
+      disabled={disabled}
+      onClick={toggle}
+    >
+      {on ? <Check /> : <Icon />}
+      {label}
+    </button>
+  );
+}
+
+interface ChoiceProps {
+  icon: LucideIcon;
+  name: string;
+  shown?: string | null;
+  dangerous?: boolean;
+  value: string;
+  choose(value: string): void;
+  /** A field that a choice may bring up. */
+  focusAfter?: { current: HTMLElement | null };
+  children: ReactNode;
+}
+
+function Choice({ icon: Icon, name, shown, dangerous, value, choose, focusAfter, children }: ChoiceProps) {
+  function focusField(event: Event) {
+    if (!focusAfter?.current) return;
+    event.preventDefault();
+    focusAfter.current.focus();
+  }
+  return (
+    <Menu.Root modal={false}>
+      <Menu.Trigger
+        className="button option"
+        aria-label={shown ? `${name}: ${shown}` : name}
+        data-chosen={Boolean(shown)}
+        data-tone={dangerous ? "wrong" : undefined}
+      >
+        <Icon />
+        <span className="truncate">{shown ?? name}</span>
+      </Menu.Trigger>
+      <Menu.Portal>
+        <Menu.Content className="menu" align="start" sideOffset={4} collisionPadding={8} onCloseAutoFocus={focusField}>
+          <Menu.RadioGroup value={value} onValueChange={choose}>
+            {children}
+          </Menu.RadioGroup>
+        </Menu.Content>
+      </Menu.Portal>
+    </Menu.Root>
+  );
+}
+
+function Option({
+  value,
+  label,
+  note,
+  dangerous,
+}: {
+  value: string;
+  label: string;
+  note?: string;
+  dangerous?: boolean;
+}) {
+  return (
+    <Menu.RadioItem className="menu-item tall" value={value}>
+      <span data-tone={dangerous ? "wrong" : undefined}>
+        {label}
+        {note && <small>{note}</small>}
+      </span>
+      <Menu.ItemIndicator className="menu-end">
+        <Check />
+      </Menu.ItemIndicator>
+    </Menu.RadioItem>
+  );
+}

@@ -1,0 +1,30 @@
+import { api } from "../api/client";
+import type { Card } from "../api/types";
+import { select } from "../board/selection";
+import { commandCard, followLaunch } from "../card/drive";
+import { named } from "../card/edit";
+import { remember, submitEdit } from "../live/cards";
+import { openCard, route } from "../navigation/navigate";
+import { savedStore } from "../state/saved";
+import { toast } from "../ui/toasts";
+import { type Form, type Habits, taskOf } from "./form";
+
+export const habits = savedStore<Habits>("task-habits", { project: "", worktree: true });
+
+export async function createTask(form: Form, start: boolean, key: string) {
+  const card = await api.create({ project: form.project, title: form.title, task: taskOf(form), start }, key);
+  remember(card);
+  habits.set({ ...habits.get(), project: card.project ?? "" });
+  select(card.id);
+  if (route.get().card) openCard(card.id);
+  if (start) followLaunch(card.id, "start");
+  if (card.launch_error) return;
+  const hint = card.hidden ? "Its project is hidden, so the board does not show it." : undefined;
+  toast({ text: start ? `Starting ${named(card)}` : `Added ${named(card)} to Backlog`, hint });
+}
+
+export async function changeTask(card: Card, form: Form, start: boolean) {
+  const project = form.project === card.project ? undefined : form.project;
+  const changed = await submitEdit(card, { type: "edit_task", task: taskOf(form), title: form.title, project });
+  if (start) void commandCard(changed, "start");
+}
