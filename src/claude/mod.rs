@@ -15,6 +15,7 @@ pub mod scan;
 pub mod screen;
 mod tasks;
 pub mod transcript;
+pub mod worktree_lock;
 
 pub use live::ProcessIdentity;
 pub use problems::ProblemKind;

@@ -2,6 +2,7 @@
 
 pub mod git;
 pub mod locate;
+pub mod occupants;
 pub mod process;
 mod program;
 pub mod terminal;

@@ -43,6 +43,23 @@ pub async fn copy_named(globs: &[String], from: &Checkout, to: &Checkout) -> Res
     .await
 }
 
+/// The copies that are still as they were recorded.
+pub async fn untouched_copies(worktree: &Checkout) -> Result<Vec<String>> {
+    let (copied, top) = (Record::read(worktree).copied, worktree.top.clone());
+    let is_same = move |(path, old): &(String, String)| digest(&top.join(path)).is_ok_and(|now| now == *old);
+    aside(move || Ok(copied.into_iter().filter(is_same).map(|(path, _)| path).collect())).await
+}
+
+pub async fn record_again(worktree: &Checkout, paths: Vec<String>) -> Result<()> {
+    let worktree = worktree.clone();
+    aside(move || {
+        let mut record = Record::read(&worktree);
+        record.copied.extend(paths.iter().filter_map(|it| Some((it.clone(), digest(&worktree.top.join(it)).ok()?))));
+        record.write(&worktree)
+    })
+    .await
+}
+
 /// Makes a new worktree, which is at the same commit, hold the uncommitted and untracked files of `from`.
 pub async fn copy_uncommitted(from: &Checkout, to: &Checkout) -> Result<()> {
     let changed = from.status().await?.into_iter().filter(|(standing, _)| *standing != Standing::Ignored);

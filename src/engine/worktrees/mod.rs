@@ -1,6 +1,9 @@
 //! The engine's side of a card's worktree: making it, its changes, and cleaning up after it.
 
+mod changes;
+mod cleanup;
 mod files;
+mod obstacles;
 mod provide;
 mod record;
 mod set_up;
@@ -9,20 +12,39 @@ use std::path::Path;
 
 use async_trait::async_trait;
 
+pub(super) use self::changes::attend;
 pub(super) use self::provide::{is_wanted, provide};
 use super::Handle;
 use crate::api::backend::Worktrees;
+use crate::api::wire::worktrees::{Changes, ChangesQuery, Cleanup, CleanupChoice, CleanupReport};
 use crate::board::observed::Observation;
-use crate::board::{Action, Dependency};
+use crate::board::{Action, Dependency, Request};
 use crate::config::LOCAL;
 use crate::error::{Error, ErrorKind, Result};
 use crate::host::git::{self, GitError, Repository};
 
 #[async_trait]
-impl Worktrees for Handle {}
+impl Worktrees for Handle {
+    async fn changes(&self, card: String, query: ChangesQuery) -> Result<Changes> {
+        changes::read(self, card, query).await
+    }
 
-/// Keeps the size of each card's changes up to date for as long as the server runs.
-pub(super) async fn attend(handle: Handle) {}
+    async fn preview_cleanup(&self, card: String) -> Result<Cleanup> {
+        cleanup::preview(self, card).await
+    }
+
+    async fn clean_up(&self, card: String, request: Request) -> Result<Cleanup> {
+        cleanup::one(self, card, request).await
+    }
+
+    async fn preview_finished_cleanup(&self) -> Result<CleanupReport> {
+        cleanup::preview_finished(self).await
+    }
+
+    async fn clean_up_finished(&self, choice: CleanupChoice, request: Request) -> Result<CleanupReport> {
+        cleanup::all_finished(self, choice, request).await
+    }
+}
 
 /// The project of a canonical folder, and the folder itself if that is another.
 pub(super) fn project_of(dir: &Path) -> (String, Option<String>) {

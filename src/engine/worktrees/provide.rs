@@ -163,7 +163,11 @@ async fn furnish(
         if handle.find(card.id.to_string()).await?.links.launch.is_none() {
             return Ok(());
         }
-        set_up::run(handle, &card.id, &command, &repository.root, worktree).await?;
+        let untouched = files::untouched_copies(worktree).await?;
+        let outcome = set_up::run(handle, &card.id, &command, &repository.root, worktree).await;
+        // What the command wrote into a copy, such as a port, is not a person's work.
+        files::record_again(worktree, untouched).await?;
+        outcome?;
     }
     Record { needs_set_up: false, ..Record::read(worktree) }.write(worktree)
 }

@@ -36,8 +36,9 @@ pub enum GitError {
     Missing,
     #[error("git did not finish within {} seconds", .0.as_secs())]
     TimedOut(Duration),
-    #[error("git printed more than {} MiB", .0 >> 20)]
-    TooMuch(usize),
+    /// With the start of it.
+    #[error("git printed more than {} MiB", .0.len() >> 20)]
+    TooMuch(Vec<u8>),
     #[error("{message}")]
     Failed { code: Option<i32>, message: String },
     #[error(transparent)]
@@ -132,7 +133,7 @@ async fn read(pipe: Option<impl AsyncRead + Unpin>, max_bytes: usize) -> Result<
     if let Some(pipe) = pipe {
         pipe.take(max_bytes as u64 + 1).read_to_end(&mut bytes).await?;
     }
-    if bytes.len() > max_bytes { Err(GitError::TooMuch(max_bytes)) } else { Ok(bytes) }
+    if bytes.len() > max_bytes { Err(GitError::TooMuch(bytes)) } else { Ok(bytes) }
 }
 
 /// The fields of what `-z` prints.

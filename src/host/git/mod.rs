@@ -1,7 +1,13 @@
 //! Repositories, their worktrees and their changes. Looking never takes a lock, so it cannot get in a person's way.
 
+mod base;
 mod call;
 mod checkout;
+mod diff;
+mod patch;
+#[cfg(test)]
+mod tests;
+mod unsaved;
 mod worktree;
 
 use std::fs;
@@ -10,8 +16,8 @@ use std::time::SystemTime;
 
 pub use self::call::{GitError, INHERITED};
 pub use self::checkout::{Checkout, Standing};
-use self::worktree::Registered;
-pub use self::worktree::WORKTREES_FOLDER;
+pub use self::diff::{Budget, Comparison};
+pub use self::worktree::{Registered, WORKTREES_FOLDER};
 use crate::board::Time;
 use crate::board::observed::{Location, Worktree};
 

@@ -67,13 +67,12 @@ impl Repository {
         writeln!(fs::OpenOptions::new().create(true).append(true).open(file)?, "{gap}{rule}")
     }
 
-    /// Unless it is forced, git itself looks once more for changed and untracked files.
-    pub async fn remove_worktree(&self, worktree: &Registered, force: bool) -> Result<(), GitError> {
+    /// It is never forced, so git itself looks once more for changed and untracked files.
+    pub async fn remove_worktree(&self, worktree: &Registered) -> Result<(), GitError> {
         if worktree.lock.is_some() {
             git(&self.root, ["worktree", "unlock", "--"]).args([&worktree.path]).bytes().await?;
         }
         let remove = git(&self.root, ["-c", "status.showUntrackedFiles=normal", "worktree", "remove"]);
-        let remove = remove.args(force.then_some("--force")).args(["--"]).args([&worktree.path]);
-        remove.within(CHECKOUT_LIMIT).bytes().await.map(drop)
+        remove.args(["--"]).args([&worktree.path]).within(CHECKOUT_LIMIT).bytes().await.map(drop)
     }
 }
