@@ -14,7 +14,7 @@ use tokio::sync::broadcast;
 pub use self::drive::Drive;
 pub use self::lineage::Lineage;
 pub use self::setup::Setup;
-pub use self::terminals::Terminals;
+pub use self::terminals::{Terminals, Viewer, ViewerInput};
 pub use self::worktrees::Worktrees;
 use super::wire::{BoardStatus, Card, CardQuery, ConversationQuery, DoctorReport, LiveMessage};
 use crate::board::conversation::{ConversationPage, Entry, Subagent};
