@@ -1,0 +1,31 @@
+import { openCard, route } from "../navigation/navigate";
+import { createStore } from "../state/store";
+
+export const CLAUDE = "claude";
+
+/** The terminal that was last picked, by card. Each pick is a new object, so picking one again is seen too. */
+export const choices = createStore<Record<string, { terminal: string }>>({});
+
+/**
+ * Whether the next terminal to appear takes the keyboard. Not after a step to another card: the next `j` would go
+ * to Claude.
+ */
+export const wantsFocus = createStore(true);
+
+let before = route.get();
+route.subscribe(() => {
+  const now = route.get();
+  wantsFocus.set(before.tab !== "terminal" || !before.card || before.card === now.card);
+  before = now;
+});
+
+export function showTerminal(card: string, terminal: string) {
+  openCard(card, "terminal");
+  wantsFocus.set(true);
+  choices.set({ ...choices.get(), [card]: { terminal } });
+}
+
+export function forgetChoice(card: string) {
+  const { [card]: _, ...others } = choices.get();
+  choices.set(others);
+}
