@@ -1,1 +1,6 @@
-//! A tmux client on a pseudo-terminal, for one viewer.
+//! Shows a tmux pane to a viewer, and starts the person's editor.
+
+pub mod editor;
+mod view;
+
+pub use self::view::View;

@@ -49,7 +49,7 @@ async function closeShell(card: string, id: string) {
     kind: "confirm",
     title: `Close ${labelOf(id)}?`,
     text: `${running} is running in it, and will be ended.`,
-    label: "Close the shell",
+    verb: "Close the shell",
     run: close,
   });
 }
