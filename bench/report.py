@@ -43,7 +43,7 @@ def number(value: float) -> str:
     return f"{value:.0f}" if value >= 100 else f"{value:.3g}"
 
 
-def as_markdown(figures: list[Figure], hardware: str, corpus: str) -> str:
+def as_markdown(figures: list[Figure], hardware: str, corpus: str | None) -> str:
     rows = [["Measure", "Result", "Range (runs)", "Target", "Verdict", "Note"], ["---"] * 6]
     for figure in figures:
         spread = f"{number(min(figure.runs))} to {number(max(figure.runs))} ({len(figure.runs)})"
@@ -53,9 +53,10 @@ def as_markdown(figures: list[Figure], hardware: str, corpus: str) -> str:
         rows.append([figure.label, result, spread, target, verdict, figure.note])
     table = "\n".join(f"| {' | '.join(row)} |" for row in rows)
     legend = "Results are medians, except counts of faults, which are the worst run's."
-    return f"{table}\n\n{legend} Corpus: {corpus}, warm cache.\nHardware: {hardware}."
+    history = f" Corpus: {corpus}, warm cache." if corpus else ""
+    return f"{table}\n\n{legend}{history}\nHardware: {hardware}."
 
 
-def as_json(figures: list[Figure], hardware: str, corpus: str) -> str:
+def as_json(figures: list[Figure], hardware: str, corpus: str | None) -> str:
     rows = [asdict(figure) | {"value": figure.value, "passed": figure.passed} for figure in figures]
     return json.dumps({"hardware": hardware, "corpus": corpus, "figures": rows}, indent=2)

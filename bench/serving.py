@@ -71,10 +71,7 @@ class Stage:
 
         with ExitStack() as stack:
             sessions = [stack.enter_context(closing(Session(self._config_dir, f"Live {n}"))) for n in range(SESSIONS)]
-            serve: list[str | Path] = [self._binary, "serve", "--port", "0", "--no-open"]
-            server = stack.enter_context(subprocess.Popen(serve, env=environment, stdout=subprocess.DEVNULL))
-            stack.callback(server.terminate)
-            address = read_address(server, Path(environment["ANDON_HOME"]) / "server.json")
+            server_pid, address = stack.enter_context(running_server(self._binary, environment))
 
             # `list` waits for the server's scan.
             cards = {session: card for card in json.loads(andon("list", "--json")) for session in card["session_ids"]}
@@ -92,7 +89,18 @@ class Stage:
             if not browser.stdout or browser.stdout.readline() != "ready\n":
                 raise BenchError("the browser did not show the board")
             time.sleep(SETTLE_SECONDS)
-            yield Scene(server.pid, sessions, card_ids, browser)
+            yield Scene(server_pid, sessions, card_ids, browser)
+
+
+@contextmanager
+def running_server(binary: Path, environment: dict[str, str]) -> Iterator[tuple[int, Json]]:
+    """Its process id, and its server.json."""
+    serve: list[str | Path] = [binary, "serve", "--port", "0", "--no-open"]
+    with subprocess.Popen(serve, env=environment, stdout=subprocess.DEVNULL) as server:
+        try:
+            yield server.pid, read_address(server, Path(environment["ANDON_HOME"]) / "server.json")
+        finally:
+            server.terminate()
 
 
 def read_address(server: subprocess.Popen[bytes], path: Path) -> Json:

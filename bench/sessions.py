@@ -35,14 +35,15 @@ def process_stat(pid: int) -> dict[int, str]:
 class Session:
     """Starts idle, with one finished turn."""
 
-    def __init__(self, config_dir: Path, title: str) -> None:
+    def __init__(self, config_dir: Path, title: str, project: str = PROJECT) -> None:
         self.id = str(uuid.uuid4())
         self.step = 0
+        self._project = project
         # It waits on a pipe, so it ends with the benchmark however that ends.
         self._process = subprocess.Popen(["cat"], stdin=subprocess.PIPE, env={})
         self._proc_start = process_stat(self._process.pid)[22]
         self._started_at = round(time.time() * 1000)
-        self._transcript = config_dir / "projects" / PROJECT.replace("/", "-") / f"{self.id}.jsonl"
+        self._transcript = config_dir / "projects" / project.replace("/", "-") / f"{self.id}.jsonl"
         self._status_file = config_dir / "sessions" / f"{self._process.pid}.json"
         self._parent: str | None = None
         for path in (self._transcript, self._status_file):
@@ -91,7 +92,7 @@ class Session:
         parent, self._parent = self._parent, str(uuid.uuid4())
         now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
         row: Json = {"type": role, "uuid": self._parent, "parentUuid": parent, "timestamp": now, "isSidechain": False}
-        place = {"cwd": PROJECT, "gitBranch": "main", "version": VERSION, "entrypoint": "cli"}
+        place = {"cwd": self._project, "gitBranch": "main", "version": VERSION, "entrypoint": "cli"}
         return row | place | {"message": {"role": role} | message}
 
     def _append(self, *rows: Json) -> None:
@@ -101,7 +102,8 @@ class Session:
     def _set_status(self, status: str) -> None:
         now = round(time.time() * 1000)
         process: Json = {"pid": self._process.pid, "procStart": self._proc_start, "startedAt": self._started_at}
-        session = {"sessionId": self.id, "cwd": PROJECT, "version": VERSION, "kind": "interactive", "entrypoint": "cli"}
+        process |= {"version": VERSION, "kind": "interactive", "entrypoint": "cli"}
+        session = {"sessionId": self.id, "cwd": self._project}
         draft = self._status_file.with_suffix(".tmp")
         draft.write_text(json.dumps(process | session | {"status": status, "statusUpdatedAt": now, "updatedAt": now}))
         draft.replace(self._status_file)

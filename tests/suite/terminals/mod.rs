@@ -1,0 +1,6 @@
+//! A card's terminals, in real tmux: over the socket, from the command line, and in an editor.
+
+mod commands;
+mod desk;
+mod socket;
+mod viewer;
