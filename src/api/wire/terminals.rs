@@ -53,7 +53,9 @@ pub struct TerminalSize {
 pub enum ViewerMessage {
     Resize(TerminalSize),
     /// This many more bytes of output have been drawn.
-    Ack { bytes: usize },
+    Ack {
+        bytes: usize,
+    },
 }
 
 /// The one text frame that a viewer gets, just before the socket closes.
@@ -62,7 +64,9 @@ pub enum ViewerMessage {
 pub enum TerminalEnding {
     /// The terminal was closed, or its viewer was detached.
     Ended,
-    Failed { error: Error },
+    Failed {
+        error: Error,
+    },
 }
 
 /// With no `path`, the card's folder is opened.

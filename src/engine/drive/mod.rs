@@ -19,7 +19,7 @@ use tokio::sync::broadcast::error::RecvError;
 use tokio::task::JoinSet;
 
 pub(super) use self::launch::launch;
-pub(super) use self::pane::{open_session, pane_of};
+pub(super) use self::pane::{open_session, pane_of, tmux_error};
 pub(super) use self::stop::end_session;
 use super::{Engine, Handle, worktrees};
 use crate::api::backend::Drive;

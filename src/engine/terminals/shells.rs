@@ -65,7 +65,11 @@ pub async fn pane(card: &Card, terminal: &str) -> Result<Target> {
     };
     pane.map(|pane| pane.target).ok_or_else(|| {
         let message = format!("This card has no terminal called “{}”", one_line(terminal, 60));
-        Error::new(ErrorKind::NotFound, message, "Give claude, or a shell such as shell-1. `andon shell CARD` opens one.")
+        Error::new(
+            ErrorKind::NotFound,
+            message,
+            "Give claude, or a shell such as shell-1. `andon shell CARD` opens one.",
+        )
     })
 }
 

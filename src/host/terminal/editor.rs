@@ -64,7 +64,8 @@ pub async fn start(line: &[String], folder: &str, unset: &[&str]) -> Result<(), 
     for name in unset {
         command.env_remove(name);
     }
-    let mut editor = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().map_err(failed)?;
+    let mut editor =
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().map_err(failed)?;
     let exit = tokio::spawn(async move { editor.wait().await });
     match tokio::time::timeout(FAILURE_WINDOW, exit).await {
         Ok(Ok(Ok(status))) if !status.success() => Err(RunError::Failed(status.to_string())),

@@ -17,7 +17,8 @@ fn viewers_share_a_persons_pane_and_leave_their_tmux_as_it_was() {
     desk.tmux("own", &["split-window", "-t", "mine", ";", "new-window", "-t", "mine"]);
     let settings = || {
         let focus = desk.tmux("own", &["list-panes", "-s", "-t", "mine", "-F", "#{window_active}#{pane_active}"]);
-        let scopes = ["-s", "-g", "-gw", "-tmine", "-wt%0"].map(|scope| desk.tmux("own", &["show-options", "-H", scope]));
+        let scopes =
+            ["-s", "-g", "-gw", "-tmine", "-wt%0"].map(|scope| desk.tmux("own", &["show-options", "-H", scope]));
         (focus, scopes, desk.tmux("own", &["list-keys"]))
     };
     let before = settings();

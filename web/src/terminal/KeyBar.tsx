@@ -42,7 +42,13 @@ export function KeyBar({ emulator }: { emulator: Emulator }) {
   const paste = () => navigator.clipboard.readText().then((text) => terminal.paste(text), tellFailure);
   return (
     // A press must not take the focus, or the keyboard would close.
-    <div className="key-bar" role="toolbar" aria-label="Keys" style={{ marginBottom }} onMouseDown={(event) => event.preventDefault()}>
+    <div
+      className="key-bar"
+      role="toolbar"
+      aria-label="Keys"
+      style={{ marginBottom }}
+      onMouseDown={(event) => event.preventDefault()}
+    >
       <button type="button" aria-label="Control" aria-pressed={holds} onClick={toggleControl}>
         ctrl
       </button>

@@ -85,11 +85,17 @@ export function TerminalTab({ card }: { card: Card }) {
               <small className="truncate">{shells.find((shell) => shell.id === id)?.running}</small>
             </button>
             {id !== CLAUDE && (
-              <IconButton icon={X} label={`Close ${labelOf(id)}`} onClick={() => closeShell(card.id, id).catch(tellFailure)} />
+              <IconButton
+                icon={X}
+                label={`Close ${labelOf(id)}`}
+                onClick={() => closeShell(card.id, id).catch(tellFailure)}
+              />
             )}
           </span>
         ))}
-        {card.actions.includes("open_shell") && <IconButton icon={Plus} label="New shell" onClick={() => openShell(card)} />}
+        {card.actions.includes("open_shell") && (
+          <IconButton icon={Plus} label="New shell" onClick={() => openShell(card)} />
+        )}
         <span className="terminal-hint" aria-hidden>
           <Keys binding="Shift+Escape" /> leaves
         </span>
@@ -97,7 +103,12 @@ export function TerminalTab({ card }: { card: Card }) {
       {/* biome-ignore lint/a11y/noStaticElementInteractions: it only stops keys */}
       <div className="terminal-stage" tabIndex={-1} onKeyDown={swallowTyping}>
         {hasScreen ? (
-          <TerminalView key={`${card.id}/${shown}`} {...{ card, onGone, onLeave }} terminal={shown} label={labelOf(shown)} />
+          <TerminalView
+            key={`${card.id}/${shown}`}
+            {...{ card, onGone, onLeave }}
+            terminal={shown}
+            label={labelOf(shown)}
+          />
         ) : (
           <NoTerminal card={card} />
         )}

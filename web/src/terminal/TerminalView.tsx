@@ -29,7 +29,9 @@ export function TerminalView({ card, terminal, label, onGone, onLeave }: Props) 
   const [state, setState] = useState<LinkState>({ is: "connecting" });
   const path = `/api/cards/${card.id}/terminals/${terminal}/socket`;
 
-  const create = useEffectEvent((element: HTMLElement) => new Emulator(element, { path, label, onState: setState, onLeave }));
+  const create = useEffectEvent(
+    (element: HTMLElement) => new Emulator(element, { path, label, onState: setState, onLeave }),
+  );
   useLayoutEffect(() => {
     let made: Emulator | undefined;
     let element = host.current;

@@ -5,7 +5,10 @@ type Press = Pick<KeyboardEvent, "key" | "shiftKey" | "ctrlKey" | "altKey" | "me
 /** `emulate` is the terminal's usual reading of a key. `browser` leaves it to the browser. */
 export type Meaning = "emulate" | "browser" | "copy" | "leave" | "new_line";
 
-export function meaningOf(press: Press, { isApple, hasSelection }: { isApple: boolean; hasSelection: boolean }): Meaning {
+export function meaningOf(
+  press: Press,
+  { isApple, hasSelection }: { isApple: boolean; hasSelection: boolean },
+): Meaning {
   const { key, shiftKey, ctrlKey, altKey, metaKey } = press;
   if (shiftKey && !ctrlKey && !altKey && !metaKey) {
     if (key === "Escape") return "leave";

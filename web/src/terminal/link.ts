@@ -34,7 +34,9 @@ export class Link {
     if (this.socket) return;
     clearTimeout(this.timer);
     const { columns, rows } = this.display.size();
-    const socket = new WebSocket(`${location.origin.replace(/^http/, "ws")}${this.path}?columns=${columns}&rows=${rows}`);
+    const socket = new WebSocket(
+      `${location.origin.replace(/^http/, "ws")}${this.path}?columns=${columns}&rows=${rows}`,
+    );
     this.socket = socket;
     socket.binaryType = "arraybuffer";
     let isBlank = true;

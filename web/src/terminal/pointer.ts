@@ -22,7 +22,8 @@ export function scrollByTouch(terminal: Terminal, host: HTMLElement, signal: Abo
     const cell = (share: number, cells: number) => Math.min(Math.max(Math.ceil(share * cells), 1), cells);
     const column = cell((touch.clientX - box.left) / box.width, terminal.cols);
     const row = cell((touch.clientY - box.top) / box.height, terminal.rows);
-    for (let left = Math.abs(steps); left > 0; left--) terminal.input(`${ESC}[<${steps > 0 ? 64 : 65};${column};${row}M`);
+    for (let left = Math.abs(steps); left > 0; left--)
+      terminal.input(`${ESC}[<${steps > 0 ? 64 : 65};${column};${row}M`);
   };
   // A touch's events go to the element that it began on, and rows are replaced as they scroll.
   host.addEventListener(
@@ -38,5 +39,8 @@ export function scrollByTouch(terminal: Terminal, host: HTMLElement, signal: Abo
 
 /** tmux would open a menu of its own, with Kill in it, under the browser's. */
 export function keepContextMenu(host: HTMLElement, signal: AbortSignal) {
-  host.addEventListener("mousedown", (event) => event.button === 2 && event.stopPropagation(), { capture: true, signal });
+  host.addEventListener("mousedown", (event) => event.button === 2 && event.stopPropagation(), {
+    capture: true,
+    signal,
+  });
 }
