@@ -31,6 +31,7 @@ export default defineConfig(({ command, mode }) => ({
         codeSplitting: {
           groups: [
             { name: "vendor", test: /node_modules/, tags: ["$initial"], priority: 4 },
+            { name: "board", test: /src/, tags: ["$initial"], priority: 3 },
             { name: "vendor-terminal", test: /node_modules[\\/]@xterm/, priority: 3 },
             { name: "vendor-highlight", test: /node_modules[\\/](highlight\.js|lowlight)/, priority: 1 },
             { name: "vendor-detail", test: /node_modules[\\/](?!highlight\.js|lowlight)/, priority: 2 },

@@ -1,30 +1,13 @@
-import { join } from "node:path";
-import { obstacle, Rig, VERSIONS } from "./support/rig.ts";
-import { test as base, expect } from "./support/test.ts";
+import { VERSIONS } from "./support/rig.ts";
+import { testInRig } from "./support/rig-test.ts";
+import { expect } from "./support/test.ts";
 
 const TITLE = "Make a file";
 const SCRIPT = "[[bash /mnt/rig/hold first]] [[bash touch made.txt]] [[bash /mnt/rig/hold second]] [[say All made.]]";
 const FLAGS = `--name '${TITLE}' --permission-mode default --allowedTools 'Bash(/mnt/rig/hold:*)'`;
 
 for (const version of VERSIONS) {
-  const test = base.extend<{ rig: Rig }>({
-    rig: async ({ root, page }, provide, info) => {
-      const reason = obstacle(version);
-      if (reason && process.env.CI === "true") throw new Error(`CI may not skip this test, but ${reason}`);
-      if (reason) console.warn(`Skipping Claude Code ${version}: ${reason}`);
-      info.skip(reason !== null, reason ?? "");
-
-      const rig = new Rig(version, join(root, "home"));
-      await provide(rig);
-      // Or the page would log the loss of its server.
-      page.removeAllListeners("console");
-      try {
-        if (info.status !== "passed" && rig.has("tmux-started")) await info.attach("terminal", { body: rig.screen() });
-      } finally {
-        await rig.stop();
-      }
-    },
-  });
+  const test = testInRig(version);
 
   test(`a real session of Claude Code ${version} crosses the board with no reload`, async ({ page, board, rig }) => {
     test.slow();

@@ -58,6 +58,19 @@ export class BoardPage {
     return this.page.getByRole("region", { name: "Messages", exact: true });
   }
 
+  get replyBox(): Locator {
+    return this.detail.getByRole("textbox", { name: "Prompt", exact: true });
+  }
+
+  get queue(): Locator {
+    return this.detail.getByRole("region", { name: "Queue" });
+  }
+
+  async send(prompt: string) {
+    await this.replyBox.fill(prompt);
+    await this.replyBox.press("Enter");
+  }
+
   async press(...keys: string[]) {
     for (const key of keys) await this.page.keyboard.press(key);
   }

@@ -1,7 +1,7 @@
-import { type ChildProcess, spawn } from "node:child_process";
+import { type ChildProcess, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdirSync, readFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { existsSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
+import { delimiter, join, resolve } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 
 const BINARY = resolve(process.env.ANDON_BIN ?? join(import.meta.dirname, "../../../target/debug/andon"));
@@ -35,7 +35,7 @@ export async function startServer(root: string, { sources = {}, port = 0, env }:
 
   const mounts = Object.entries(sources).flatMap(([name, dir]) => ["--source", `${name}=${dir}`]);
   const child = spawn(BINARY, ["serve", "--port", String(port), "--no-open", ...mounts], {
-    env: { PATH: process.env.PATH, ...places },
+    env: { PATH: pathWithoutClaude(root), ...places },
     stdio: ["ignore", "ignore", "pipe"],
   });
   let log = "";
@@ -68,4 +68,29 @@ async function stop(child: ChildProcess) {
   if (!isRunning(child)) return;
   child.kill("SIGKILL");
   await once(child, "exit");
+}
+
+/** Sets up through the API what a test is not about. */
+export async function post({ url, token }: Server, path: string, body: object) {
+  const headers = { Authorization: `Bearer ${token}`, "Content-Type": "application/json" };
+  const answer = await fetch(url + path, { method: "POST", headers, body: JSON.stringify(body) });
+  if (!answer.ok) throw new Error(`POST ${path}: ${await answer.text()}`);
+  return answer.json();
+}
+
+/** `root/bin` comes first, and the user's own Claude Code is left out. git and tmux may have stood beside it. */
+function pathWithoutClaude(root: string): string {
+  const [bin, folders] = [join(root, "bin"), (process.env.PATH ?? "").split(delimiter)];
+  mkdirSync(bin, { recursive: true });
+  for (const name of ["git", "tmux"].filter((name) => !existsSync(join(bin, name)))) {
+    const found = folders.map((folder) => join(folder, name)).find((path) => existsSync(path));
+    if (found) symlinkSync(found, join(bin, name));
+  }
+  return [bin, ...folders.filter((folder) => !existsSync(join(folder, "claude")))].join(delimiter);
+}
+
+/** Its sessions outlive andon. */
+export function stopTmux(root: string) {
+  const socket = join(root, `tmux/tmux-${process.getuid?.()}/default`);
+  if (existsSync(socket)) spawnSync("tmux", ["-S", socket, "kill-server"]);
 }

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { test as base, expect } from "@playwright/test";
 import { BoardPage } from "./board.ts";
 import { ClaudeFiles } from "./claude-files.ts";
-import { type Server, type ServerOptions, startServer } from "./server.ts";
+import { type Server, type ServerOptions, startServer, stopTmux } from "./server.ts";
 
 interface Fixtures {
   /** A scratch folder that holds all the test's files. */
@@ -25,6 +25,7 @@ export const test = base.extend<Fixtures>({
   root: async ({}, provide) => {
     const root = mkdtempSync(join(tmpdir(), "andon-e2e-"));
     await provide(root);
+    stopTmux(root);
     rmSync(root, { recursive: true, force: true });
   },
   claude: ({ root }, provide) => provide(new ClaudeFiles(join(root, "box"))),

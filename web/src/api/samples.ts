@@ -1,6 +1,6 @@
 // Wire values for unit tests.
 
-import type { Card, Entry } from "./types";
+import type { Card, Entry, QueuedPrompt } from "./types";
 
 const AT = "2026-05-15T12:00:00Z";
 
@@ -69,4 +69,8 @@ export function sampleEntry(id: string, fields: Partial<Entry> = {}): Entry {
     tool: null,
     ...fields,
   };
+}
+
+export function samplePrompt(id: string): QueuedPrompt {
+  return { id, text: id, images: [], queued_at: AT, held: false, now: false, sending: false };
 }

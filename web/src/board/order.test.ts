@@ -59,3 +59,20 @@ test("the archive does not count as needing you", () => {
   ];
   expect(countNeedingYou(new Map(cards.map((card) => [card.id, card])))).toBe(1);
 });
+
+test("Backlog goes by pin, then by the order given, whatever is unread or recent", () => {
+  const planned = (id: string, order: number, fields: Partial<Card> = {}) =>
+    sampleCard(id, { column: "backlog", order, ...fields });
+  const cards = [
+    planned("third", 3, { needs_you: true, updated_at: at(9) }),
+    planned("second", -2),
+    planned("first", 9, { pinned: true }),
+  ];
+  expect(ids(arrange(cards).backlog)).toEqual(["first", "second", "third"]);
+});
+
+test("a hidden project's cards are neither shown nor counted", () => {
+  const card = waiting("a", { needs_you: true, hidden: true });
+  expect(arrange([card]).waiting).toEqual([]);
+  expect(countNeedingYou(new Map([["a", card]]))).toBe(0);
+});
