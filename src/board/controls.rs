@@ -173,9 +173,7 @@ fn misfit(card: &Card, action: CardAction) -> Option<Why> {
         A::MarkUnread => only_if(may_be_read && !card.is_unread()),
         A::Reorder => unless(column == Column::Backlog, ("Only Backlog has an order", "Move the card there first.")),
         A::EditTask => unless(card.is_planned(), ("It has been started", "Send it a prompt instead.")),
-        A::Split => {
-            unless(links.active_sessions().count() > 1, ("It has only one session", "There is nothing to split."))
-        }
+        A::Split => unless(links.sessions.len() > 1, ("It has only one session", "There is nothing to split.")),
         A::Start if runs || launches => Some(("It is running already", "`andon attach CARD` shows its terminal.")),
         A::Start => unless(card.is_planned() || card.is_fresh_fork(), ("It has been started before", NOT_RUNNING.1)),
         A::Resume if runs || launches => Some((

@@ -43,6 +43,8 @@ pub enum Step {
     NotSent(String, String),
     /// Makes a new card, whose operation must be ended too.
     Forked(Excerpt),
+    /// Takes back a fork whose transcript was never written.
+    Unforked,
     Rewound(Excerpt),
     UndidRewind,
     Measured(Option<DiffSize>),
@@ -110,6 +112,10 @@ pub(super) fn apply(draft: &mut Draft, id: &CardId, step: Step, request: Option<
         Step::Forked(excerpt) => {
             note = Some(format!("Forked from “{}” after turn {}.", card.title(), excerpt.turns));
             card = Card { operation: Some(Operation::Forking), ..lineage::fork(draft, &card, &excerpt) };
+        }
+        Step::Unforked => {
+            draft.remove(id);
+            return Ok(());
         }
         Step::Rewound(excerpt) => {
             note = Some(format!("Taken back to turn {}. No file was changed.", excerpt.turns));

@@ -168,6 +168,9 @@ pub(super) fn create(draft: &mut Draft, new: NewTask, request: Request) -> Resul
 
 /// Puts the card just above `before`, or last. Cards above it make room if they must.
 pub(super) fn reorder(draft: &mut Draft, card: &mut Card, before: Option<&CardId>) -> Result<(), Refusal> {
+    if before == Some(&card.id) {
+        return Ok(());
+    }
     let in_backlog = draft.state.cards().filter(|other| other.status.column == Column::Backlog && other.id != card.id);
     let mut others: Vec<(i64, CardId)> = in_backlog.map(|other| (other.order(), other.id.clone())).collect();
     others.sort();

@@ -6,9 +6,9 @@ use crate::board::{Column, Edit};
 
 #[derive(clap::Args)]
 pub struct Target {
-    card: String,
+    pub card: String,
     #[command(flatten)]
-    format: Format,
+    pub format: Format,
 }
 
 /// Takes `in_review`, `in-review` and `"In Review"` alike.

@@ -118,6 +118,7 @@ async fn run(command: Command, launcher: &dyn Launcher) -> Outcome {
         Command::Pin(target) => edit::run(target, Edit::Pin, launcher).await,
         Command::Unpin(target) => edit::run(target, Edit::Unpin, launcher).await,
         Command::Rename { target, title } => edit::run(target, Edit::Rename { title }, launcher).await,
+        Command::Move { target, column: Column::InProgress } => drive::move_into_progress(target, launcher).await,
         Command::Move { target, column } => edit::run(target, Edit::Move { column }, launcher).await,
         Command::Archive(target) => edit::run(target, Edit::Archive, launcher).await,
         Command::Restore(target) => edit::run(target, Edit::Restore, launcher).await,

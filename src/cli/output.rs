@@ -73,6 +73,10 @@ pub fn warn(message: &str, hint: &str) {
     tell(AMBER, "warning", message, hint);
 }
 
+pub fn note(message: &str, hint: &str) {
+    tell(ACCENT, "note", message, hint);
+}
+
 fn tell(style: Style, label: &str, message: &str, hint: &str) {
     _ = writeln!(
         anstream::stderr(),

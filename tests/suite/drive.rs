@@ -1,1 +1,205 @@
-//! Drive.
+//! Writing down, starting, resuming and stopping work.
+
+use std::fs;
+use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+use std::process::Stdio;
+
+use serde_json::{Value, json};
+
+use crate::support::rig::{
+    andon, andon_fails, in_the_rig, press_until, request_with, serve, submit, terminal_of, tmux,
+};
+use crate::support::{Machine, PNG, check, lacks};
+
+fn titles(cards: &Value) -> Vec<&str> {
+    cards.as_array().unwrap().iter().map(|card| card["title"].as_str().unwrap()).collect()
+}
+
+fn write_program(path: &Path, script: &str) {
+    fs::write(path, format!("#!/bin/sh\n{script}\n")).unwrap();
+    fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
+}
+
+#[track_caller]
+fn assert_has(text: &str, parts: &[&str]) {
+    assert!(parts.iter().all(|part| text.contains(part)), "expected {parts:?} in:\n{text}");
+}
+
+#[test]
+fn tasks_are_written_down_edited_and_ordered() {
+    let machine = Machine::new();
+    let shop = machine.repository("my shop");
+    fs::create_dir(shop.join("web")).unwrap();
+    fs::write(machine.root.join("shot.txt"), PNG).unwrap();
+    let one = machine.json(&["new", "--project=~/my shop/web/", "--image=shot.txt", "--goal= tests pass ", "one"]);
+    let task = json!({"prompt": "one", "goal": "tests pass", "permission_mode": null, "worktree": false});
+    check(&one, json!({"column": "backlog", "project": shop, "session_ids": [], "task": task}));
+    let image = machine.home.join("images").join(one["task"]["images"][0].as_str().unwrap());
+    assert_eq!(
+        (fs::read(&image).unwrap(), image.metadata().unwrap().permissions().mode() & 0o777),
+        (PNG.to_vec(), 0o600)
+    );
+
+    let pipe = |bytes: &[u8]| {
+        let mut new = machine.andon(&["new", "--project=my shop"]);
+        let mut child = new.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+        _ = child.stdin.take().unwrap().write_all(bytes);
+        String::from_utf8(child.wait_with_output().unwrap().stderr).unwrap()
+    };
+    pipe("\u{feff}two\r\n\r\n\tin\u{1b}[201~ full\r\n".as_bytes());
+    check(&machine.card("two"), json!({"task": {"prompt": "two\n\n\tin full"}}));
+    assert_has(&pipe(b"\xff\xfet\0w\0o\0"), &["not UTF-8"]);
+    assert_has(&pipe(&[b'x'; 100_001]), &["100000 bytes"]);
+    assert_has(&pipe(b" \n"), &["The task is empty"]);
+    assert_has(&machine.fail(&["new", "--project=nowhere", "x"]), &["nowhere", "No such file"]);
+    assert_has(&machine.fail(&["new", "--image=my shop/.git/HEAD", "x"]), &["HEAD", "PNG, JPEG"]);
+    assert_has(&machine.fail(&["new", "--worktree-name=../up", "x"]), &["cannot name a worktree"]);
+
+    let server = machine.serve();
+    let new = json!({"project": shop, "task": {"prompt": "three"}});
+    let made = [(); 2].map(|()| server.post("/api/cards", new.clone(), Some("once")).json()["id"].clone());
+    assert_eq!(made[0], made[1]);
+    let prompt = || server.post("/api/cards/three/prompts", json!({"text": "later"}), Some("again")).json();
+    for delivery in [prompt(), prompt()] {
+        check(&delivery, json!({"sent": false, "card": {"queue": {"prompts": [{"text": "later"}]}}}));
+    }
+    assert_eq!(server.raw("GET /api/images/..%2Ftoken", &[&server.bearer()], "").status, 404);
+    assert_eq!(titles(&machine.cards()), ["three", "two", "one"]);
+    machine.run(&["reorder", "one", "--first"]);
+    machine.run(&["reorder", "two", "--before", "three"]);
+    assert_eq!(titles(&machine.cards()), ["one", "two", "three"]);
+    let edited = machine.json(&["edit", "one", "--worktree", "--goal=", "--project=~", "won"]);
+    let task = json!({"prompt": "won", "goal": null, "worktree": true, "images": one["task"]["images"]});
+    check(&edited, json!({"title": "won", "project": machine.root, "task": task}));
+}
+
+#[test]
+fn without_tmux_git_or_claude_the_board_works_and_each_control_says_what_it_lacks() {
+    let machine = Machine::new();
+    let shop = machine.repository("shop");
+    for program in ["git", "tmux"] {
+        _ = fs::remove_file(machine.root.join("bin").join(program));
+    }
+    let id = machine.json(&["new", "--project=shop", "--worktree", "plan"])["id"].clone();
+    assert_has(&machine.fail(&["new", "--start", "--project=shop", "eager"]), &["Claude Code was not found"]);
+    check(&machine.card("eager"), json!({"column": "backlog", "launch_error": {}, "task": {"prompt": "eager"}}));
+
+    for (program, hint) in [("claude", "npm install"), ("tmux", "apt install tmux"), ("git", "apt install git")] {
+        let card = machine.card("plan");
+        check(&card, json!({"id": id, "column": "backlog", "project": shop}));
+        let start = card["unavailable"].as_array().unwrap().iter().find(|it| it["action"] == "start").unwrap();
+        assert_has(start["hint"].as_str().unwrap(), &[hint]);
+        assert!(!card["move_targets"].to_string().contains("in_progress"));
+        assert_has(&machine.fail(&["move", "plan", "in_progress"]), &[hint]);
+        write_program(&machine.root.join("bin").join(program), "exit 1");
+    }
+    assert!(machine.card("plan")["actions"].as_array().unwrap().contains(&json!("start")));
+}
+
+#[test]
+fn a_launch_that_fails_says_why_and_keeps_its_task() {
+    if lacks(&["tmux"]) {
+        return;
+    }
+    let machine = Machine::new();
+    let shop = machine.repository("a #{shop};");
+    // As nvm installs it: off the PATH, with its interpreter beside it.
+    fs::create_dir(machine.root.join("nvm")).unwrap();
+    write_program(&machine.root.join("nvm/claude"), "exec node \"$@\"");
+    let report = r#"echo "in $PWD with$CLAUDECODE$GIT_EDITOR $KEPT: $3 $4 $5 ${#6}" >&2; exit 3"#;
+    write_program(&machine.root.join("nvm/node"), report);
+    machine.config(&format!(
+        "claude = \"~/nvm/claude\"\n[[projects]]\npath = {shop:?}\nmodel = \"haiku\"\ntemplate = \"<{{prompt}}> .\"\n"
+    ));
+    let prompt = "long ".repeat(19_999) + "prose";
+    let id = machine.json(&["new", "--project", shop.to_str().unwrap(), "--goal=done", &prompt])["id"].clone();
+    let id = id.as_str().unwrap();
+    let mut start = machine.andon(&["start", id]);
+    let output = start.envs([("CLAUDECODE", "1"), ("GIT_EDITOR", "true"), ("KEPT", "mine")]).output().unwrap();
+    let cause = format!("in {} with mine: --model haiku -- 100004", shop.display());
+    assert!(!output.status.success());
+    assert_has(&String::from_utf8_lossy(&output.stderr), &[&cause]);
+    let kept = json!({"column": "backlog", "session_ids": [], "task": {"prompt": prompt}, "queue": {"prompts": []}});
+    check(&machine.cards(), json!([kept]));
+    assert_has(machine.card(id)["launch_error"]["message"].as_str().unwrap(), &[&cause]);
+    assert_eq!(fs::read_dir(machine.home.join("launches")).unwrap().count(), 0);
+
+    fs::create_dir_all(shop.join(".claude/worktrees/taken/work")).unwrap();
+    machine.run(&["edit", id, "--worktree-name=taken"]);
+    assert_has(&machine.fail(&["start", id]), &["worktrees/taken", "already exists"]);
+    machine.run(&["edit", id, "--no-worktree", "--background"]);
+    assert_has(&machine.fail(&["start", id]), &["`claude --bg` failed", "with : "]);
+    check(&machine.cards(), json!([kept]));
+}
+
+#[test]
+fn a_launch_waits_for_trust_and_outlives_andon() {
+    in_the_rig(|rig| {
+        rig.kill_server();
+        fs::create_dir("/tmp/strange").unwrap();
+        let card = andon(&["new", "--start", "--project=/tmp/strange", "--goal=all is well", "--", "update"]);
+        check(&card, json!({"reason": "trust", "operation": "starting"}));
+        let (id, terminal) = (card["id"].as_str().unwrap(), &terminal_of(&card, "claude"));
+
+        // The goal waits, so the command has started a server.
+        let started: Value = serde_json::from_slice(&fs::read("/tmp/andon/server.json").unwrap()).unwrap();
+        rig.kill(&started["pid"]);
+        let server = serve(&[]);
+        server.wait_for_cards(json!([{"reason": "trust"}]));
+        press_until(terminal, "Down", |screen| screen.lines().any(|line| line.contains('❯') && line.contains("Yes")));
+        press_until(terminal, "Enter", |screen| !screen.contains("I trust this folder"));
+        let met = json!({"id": id, "reason": "your_turn", "goal": {"condition": "all is well", "met": true}});
+        server.wait_for_cards(json!([met]));
+        assert_eq!(request_with("all is well")[0].trim(), "update");
+        assert_has(&andon_fails(&["resume", id]), &["two copies"]);
+
+        drop(server);
+        check(&andon(&["stop", id]), json!({"column": "done", "live": false}));
+        let sent = andon(&["send", id, "--", "again"]);
+        check(&sent, json!({"sent": true, "card": {"live": true, "session_ids": card["session_ids"]}}));
+        assert_eq!(request_with("again")[0].trim(), "update");
+        assert!(!fs::exists("/tmp/andon/server.json").unwrap());
+    });
+}
+
+#[test]
+fn a_job_is_started_prompted_interrupted_stopped_and_resumed() {
+    in_the_rig(|rig| {
+        let card = andon(&["new", "--start", "--background", "--title=job", "--", "-one [[say result: first]]"]);
+        rig.only_card(json!({"id": card["id"], "column": "done", "live": true, "detail": "result: first"}));
+        assert_has(&andon_fails(&["resume", "job"]), &["two copies"]);
+        check(&andon(&["send", "job", "--", "two [[bash ls]] [[sleep 500]]"]), json!({"sent": true}));
+        rig.only_card(json!({"column": "in_progress", "detail": "I'll run a command."}));
+        check(&andon(&["send", "job", "--", "three"]), json!({"sent": false}));
+        andon(&["interrupt", "job"]);
+        rig.only_card(json!({"queue": {"paused": "The last turn was interrupted."}}));
+        check(&andon(&["stop", "job"]), json!({"live": false}));
+
+        let resumed = andon(&["move", "job", "in_progress"]);
+        check(&resumed, json!({"live": true, "session_ids": card["session_ids"]}));
+        andon(&["queue", "job", "resume"]);
+        assert_eq!(request_with("three")[0], "-one [[say result: first]]");
+        rig.only_card(json!({"id": card["id"], "reason": "your_turn"}));
+    });
+}
+
+#[test]
+fn a_session_outside_tmux_is_taken_over() {
+    in_the_rig(|rig| {
+        tmux(&["new", "-d", "-s", "a", "-x", "200", "-y", "50", "env", "-u", "TMUX", "-u", "TMUX_PANE", "claude"]);
+        submit("a", "before [[say One.]]");
+        let card = rig.only_card(json!({"reason": "your_turn", "detail": "One.", "terminals": []}));
+        let id = card["id"].as_str().unwrap();
+        assert_has(&andon_fails(&["send", id, "--", "lost"]), &["outside tmux", "take it over"]);
+        let old = rig.session_file(&card)["pid"].clone();
+
+        check(&andon(&["take-over", id]), json!({"live": true, "session_ids": card["session_ids"]}));
+        assert_ne!(rig.session_file(&card)["pid"], old);
+        check(&andon(&["send", id, "--", "after"]), json!({"sent": true}));
+        assert_eq!(request_with("after")[0], "before [[say One.]]");
+        check(&andon(&["send", id, "--", "/exit"]), json!({"sent": true}));
+        rig.only_card(json!({"id": id, "column": "done", "live": false}));
+    });
+}

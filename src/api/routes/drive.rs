@@ -11,11 +11,9 @@ use utoipa_axum::routes;
 use super::request::IdempotencyKey;
 use crate::api::backend::SharedBackend;
 use crate::api::wire::Card;
-use crate::api::wire::drive::{Command, Delivery, Image, NewCard, NewPrompt, Review};
+use crate::api::wire::drive::{Command, Delivery, Image, MAX_IMAGE_BYTES, NewCard, NewPrompt, Review};
 use crate::board::{Request, prompt};
 use crate::error::{Error, Result};
-
-const MAX_IMAGE_BYTES: usize = 10 << 20;
 
 pub fn routes() -> OpenApiRouter<SharedBackend> {
     OpenApiRouter::new()

@@ -7,6 +7,8 @@ use super::Card;
 use crate::board::Task;
 use crate::board::prompt::ReviewComment;
 
+pub const MAX_IMAGE_BYTES: usize = 10 << 20;
+
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NewCard {

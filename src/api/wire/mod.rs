@@ -9,7 +9,7 @@ pub mod setup;
 pub mod terminals;
 pub mod worktrees;
 
-pub use card::{Card, CardQuery, ConversationQuery};
+pub use card::{Card, CardQuery, ConversationQuery, Queue};
 pub use doctor::{Comparison, DoctorReport, Problem, Program, SourceReport};
 pub use live::{
     BoardStatus, LiveMessage, MissingProgram, ScanProgress, SignInLink, SourceState, SourceStatus, Warning,

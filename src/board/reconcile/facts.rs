@@ -68,7 +68,12 @@ pub fn of_work(card: &Card, threads: &[Thread], leader: &Thread, activity: Activ
         tokens: card.links.sessions.iter().map(|link| link.tokens).sum(),
         tasks: leader.session.and_then(|session| session.tasks.clone()),
         model: sessions().rev().find_map(|session| session.model.clone()),
-        forked_from: threads.first().and_then(|thread| thread.session?.forked_from.clone()).filter(is_foreign),
+        forked_from: threads
+            .first()
+            .and_then(|thread| thread.session?.forked_from.clone())
+            .filter(is_foreign)
+            // A checkpoint sets aside the session that showed it.
+            .or_else(|| known.forked_from.clone().filter(|_| !card.links.checkpoints.is_empty())),
         last_run_at: leader.live_process().map(|process| process.started_at).max(known.last_run_at),
         turn_started_at,
         prompted_at: sessions().filter_map(|session| session.prompted_at).max(),
@@ -118,7 +123,8 @@ pub fn unless_just_made(activity: Activity, card: &Card, leader: &Thread) -> Act
     let Some(at) = made_at.filter(|_| !matches!(activity.phase, Phase::Working | Phase::Blocked(_))) else {
         return activity;
     };
-    let is_checkpoint = card.links.sessions.len() > 1;
+    let is_checkpoint =
+        card.links.checkpoints.iter().any(|checkpoint| link.is_some_and(|link| link.id == checkpoint.session));
     let (phase, evidence) = match (is_checkpoint, leader.is_live()) {
         (true, _) => (Phase::Idle, "It was taken back to an earlier turn, and has had no prompt since."),
         (false, true) => (Phase::Idle, "It is a fork that has had no prompt of its own."),

@@ -40,5 +40,6 @@ pub async fn move_into_progress(target: Target, launcher: &dyn Launcher) -> Outc
 
 pub fn print(format: &Format, card: &Card, news: &str) -> Outcome {
     let standing = output::standing(card.column, card.reason);
-    format.print(card, |out| writeln!(out, "“{}” {news}. It is in {standing}.\n{}", output::clean(&card.title), card.id))
+    format
+        .print(card, |out| writeln!(out, "“{}” {news}. It is in {standing}.\n{}", output::clean(&card.title), card.id))
 }

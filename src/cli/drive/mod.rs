@@ -74,5 +74,6 @@ fn exec(file: &Path) -> Outcome {
     let launch = LaunchFile::take(file)?;
     let cause = launch.command().exec();
     let message = format!("Could not run {} in {}: {cause}", launch.program.display(), launch.dir.display());
-    Err(Error::new(ErrorKind::Unavailable, message, "Check that program, and the interpreter on its first line.").into())
+    Err(Error::new(ErrorKind::Unavailable, message, "Check that program, and the interpreter on its first line.")
+        .into())
 }

@@ -48,7 +48,8 @@ enum Change {
 pub async fn run(Arguments { card, json, change }: Arguments, launcher: &dyn Launcher) -> Outcome {
     let print = |queue: &Queue| Format { json }.print(queue, |out| list(out, queue));
     let Some(change) = change else {
-        return connect::with_client(launcher, Vec::new(), async |client| print(&client.card(&card).await?.queue)).await;
+        return connect::with_client(launcher, Vec::new(), async |client| print(&client.card(&card).await?.queue))
+            .await;
     };
     let text = if let Change::Edit { text, .. } = &change { Some(input::prompt(text)?) } else { None };
     driving(launcher, async |client| {

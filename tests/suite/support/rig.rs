@@ -169,11 +169,20 @@ pub fn answer(terminal: &str, dialog: &str, key: &str) {
     press_until(terminal, key, |screen| !screen.contains(dialog));
 }
 
+pub fn serve(variables: &[(&str, &str)]) -> Server {
+    let mut serve = Command::new(ANDON);
+    serve.args(["serve", "--port=0", "--no-open"]).env("ANDON_HOME", "/tmp/andon").envs(variables.iter().copied());
+    Server::start(serve, Path::new("/tmp/andon"))
+}
+
 impl Rig {
     fn new(version: String) -> Self {
-        let mut serve = Command::new(ANDON);
-        serve.args(["serve", "--port=0", "--no-open"]).env("ANDON_HOME", "/tmp/andon");
-        Self { is_old: version == VERSIONS[0], server: Server::start(serve, Path::new("/tmp/andon")) }
+        Self { is_old: version == VERSIONS[0], server: serve(&[]) }
+    }
+
+    /// As `kill -9` does. Commands then run with no server.
+    pub fn kill_server(&self) {
+        self.kill(&self.server.process.0.id().into());
     }
 
     pub fn open(&self, terminal: &str, arguments: &[&str]) {
