@@ -1,3 +1,4 @@
+import { cards } from "../live/cards";
 import { openCard, route } from "../navigation/navigate";
 import { createStore } from "../state/store";
 
@@ -15,7 +16,8 @@ export const wantsFocus = createStore(true);
 let before = route.get();
 route.subscribe(() => {
   const now = route.get();
-  wantsFocus.set(before.tab !== "terminal" || !before.card || before.card === now.card);
+  // An address may name its card by a session id, which then gives way to the card's own.
+  wantsFocus.set(before.tab !== "terminal" || !cards.get().has(before.card) || before.card === now.card);
   before = now;
 });
 

@@ -2,7 +2,6 @@ import "@xterm/xterm/css/xterm.css";
 import { FitAddon } from "@xterm/addon-fit";
 import { Unicode11Addon } from "@xterm/addon-unicode11";
 import { WebLinksAddon } from "@xterm/addon-web-links";
-import { WebglAddon } from "@xterm/addon-webgl";
 import { Terminal } from "@xterm/xterm";
 import { isApple } from "../state/environment";
 import { createStore } from "../state/store";
@@ -11,9 +10,6 @@ import { clipboardText, ESC, meaningOf, withControl } from "./keys";
 import { Link, type LinkState } from "./link";
 import { keepContextMenu, scrollByTouch } from "./pointer";
 import { darkScheme, lookOf } from "./theme";
-
-/** WebGL joins up box and block characters, but without a graphics card it is slower than plain elements. */
-const hasGraphics = !!document.createElement("canvas").getContext("webgl2", { failIfMajorPerformanceCaveat: true });
 
 /** Cells are measured once, so the font must be there first. */
 export const fontLoaded = document.fonts.load('13px "JetBrains Mono"').catch(() => []);
@@ -67,11 +63,6 @@ export class Emulator {
     terminal.unicode.activeVersion = "11";
     terminal.open(host);
     terminal.textarea?.setAttribute("aria-label", `${label} terminal. Shift+Escape leaves it.`);
-    if (hasGraphics) {
-      const webgl = new WebglAddon();
-      webgl.onContextLoss(() => webgl.dispose());
-      terminal.loadAddon(webgl);
-    }
     fit.fit();
 
     this.link = new Link(
