@@ -103,10 +103,10 @@ fn a_failed_listing_clears_nothing() {
     let worktree = machine.worktree(&repository, "fix");
     machine.worktree(&repository, "unused");
     machine.session_in("s", &worktree).turn("Go");
-    let before = machine.cards();
-    check(&before, json!([{"title": "unused"}, {"worktree": worktree}]));
+    let cards = json!([{"title": "unused"}, {"worktree": worktree, "branch": "fix"}]);
+    check(&machine.cards(), cards.clone());
     fs::remove_file(machine.root.join("bin/git")).unwrap();
-    assert_eq!(machine.cards(), before);
+    check(&machine.cards(), cards);
     assert_eq!(machine.problems(), json!({"git_failed": 1}));
 }
 

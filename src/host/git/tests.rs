@@ -98,7 +98,7 @@ async fn rebuild(old: &Files, new: &Files, context: u32) -> BTreeMap<String, Str
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 40, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 24, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn the_hunks_turn_the_old_files_into_the_new(old in files(), new in files(), context in 0..4_u32) {

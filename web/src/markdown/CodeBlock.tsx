@@ -1,12 +1,9 @@
 import { useEffect, useMemo } from "react";
-import { createChunk } from "../state/chunk";
 import { useStore } from "../state/store";
 import { CopyButton } from "../ui/CopyButton";
+import { highlighter } from "./highlighter";
 
 const LONGEST_HIGHLIGHTED = 30_000;
-
-/** Code shows plain until the grammars have loaded. */
-const highlighter = createChunk(() => import("./highlight"));
 
 export function CodeBlock({ code, language }: { code: string; language: string }) {
   const highlight = useStore(highlighter.state).module?.highlight;

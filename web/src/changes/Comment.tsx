@@ -1,0 +1,76 @@
+import { Trash2 } from "lucide-react";
+import type { ComponentProps, KeyboardEvent } from "react";
+import { createStore, type Store, useStore } from "../state/store";
+import { IconButton } from "../ui/IconButton";
+import { toast } from "../ui/toasts";
+import { type Anchor, change, type Draft, forget } from "./comments";
+import { numberOf } from "./lines";
+import type { Row } from "./rows";
+
+/** The comment that takes the focus when it is next drawn. Scrolling draws it again, and must not. */
+export const commentToFocus = createStore<string | null>(null);
+
+function remove(draft: Store<Draft>, anchor: Anchor) {
+  const text = draft.get().texts[anchor.id];
+  forget(draft, [anchor.id]);
+  if (!text?.trim()) return;
+  const undo = () =>
+    change(draft, { anchors: [...draft.get().anchors, anchor], texts: { ...draft.get().texts, [anchor.id]: text } });
+  toast({ text: "The comment was deleted.", undo });
+}
+
+export function Comment({
+  row: { anchor, file, line },
+  draft,
+}: {
+  row: Row & { kind: "comment" };
+  draft: Store<Draft>;
+}) {
+  const text = useStore(draft, ({ texts }) => texts[anchor.id] ?? "");
+  const wantsFocus = useStore(commentToFocus, (id) => id === anchor.id);
+  const place = `${anchor.removed ? "removed line" : "line"} ${line ? numberOf(line) : anchor.line}`;
+
+  function takeFocus(field: HTMLTextAreaElement | null) {
+    if (!field || !wantsFocus) return;
+    commentToFocus.set(null);
+    // By then its row has been measured and put in its place.
+    queueMicrotask(() => field.focus());
+  }
+  function finishOnKey(event: KeyboardEvent<HTMLTextAreaElement>) {
+    const finishes = event.key === "Escape" || (event.key === "Enter" && (event.metaKey || event.ctrlKey));
+    if (!finishes || event.nativeEvent.isComposing) return;
+    event.preventDefault();
+    event.currentTarget.closest<HTMLElement>(".diff-scroll")?.focus({ preventScroll: true });
+    if (!text.trim()) remove(draft, anchor);
+  }
+
+  return (
+    <div className="diff-comment">
+      <div className="diff-comment-head">
+        <span className="truncate">
+          {file ? "Comment" : anchor.path} on {place}
+          {!line && !file?.folded && ", which has changed since"}
+        </span>
+        <IconButton icon={Trash2} label="Delete the comment" onClick={() => remove(draft, anchor)} />
+      </div>
+      {!line && <code className="truncate">{anchor.code}</code>}
+      <GrowingField
+        ref={takeFocus}
+        aria-label={`Comment on ${place} of ${anchor.path}`}
+        placeholder="What should Claude change here?"
+        value={text}
+        onChange={({ target }) => change(draft, { texts: { ...draft.get().texts, [anchor.id]: target.value } })}
+        onKeyDown={finishOnKey}
+      />
+    </div>
+  );
+}
+
+/** An unseen copy of its text gives it its height. */
+export function GrowingField(props: ComponentProps<"textarea"> & { value: string }) {
+  return (
+    <div className="diff-field" data-text={props.value}>
+      <textarea rows={1} dir="auto" {...props} />
+    </div>
+  );
+}

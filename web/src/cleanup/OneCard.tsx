@@ -1,0 +1,71 @@
+import { useCallback, useState } from "react";
+import { asFailure } from "../api/failure";
+import type { Card } from "../api/types";
+import { useResource } from "../api/use-resource";
+import { closeOverlay, overlay } from "../app/overlay";
+import { commandCard } from "../card/drive";
+import { named } from "../card/edit";
+import { cards } from "../live/cards";
+import { useStore } from "../state/store";
+import { toast } from "../ui/toasts";
+import { Frame } from "./Frame";
+import { cleanUp, preview } from "./requests";
+import { Summary } from "./Summary";
+import { sizeInWords } from "./size";
+
+export function OneCard({ card: opened }: { card: Card }) {
+  const card = useStore(cards, (all) => all.get(opened.id)) ?? opened;
+  const [doing, setDoing] = useState<"cleaning" | "stopping" | null>(null);
+  const load = useCallback(() => preview(opened.id), [opened.id]);
+  // It looks again when the session starts or ends, and not at each of its steps.
+  const { data, failure, refresh } = useResource(load, Number(card.actions.includes("stop")));
+  const cleanup = data?.[0];
+  const isFree = cleanup?.obstacles.length === 0;
+
+  async function run() {
+    const own = overlay.get();
+    setDoing("cleaning");
+    try {
+      const { bytes } = await cleanUp(card.id);
+      toast({ text: `${named(card)} is cleaned up${bytes > 0 ? `, which freed ${sizeInWords(bytes)}` : ""}.` });
+      if (overlay.get() === own) closeOverlay();
+    } catch (error) {
+      const { message, hint } = asFailure(error);
+      toast({ text: message, hint, failed: true });
+      refresh();
+    }
+    setDoing(null);
+  }
+  async function stop() {
+    setDoing("stopping");
+    await commandCard(card, "stop");
+    refresh();
+    setDoing(null);
+  }
+
+  const canStop = card.actions.includes("stop") && cleanup?.obstacles.some(({ kind }) => kind === "running");
+  const [label, act] = isFree ? ["Clean up", run] : canStop ? ["Stop the session", stop] : ["Check again", refresh];
+  const freed = cleanup?.bytes ? `Frees ${sizeInWords(cleanup.bytes)}` : "";
+  return (
+    <Frame
+      isLoading={!cleanup}
+      failure={doing ? undefined : failure}
+      status={cleanup && !isFree ? "Nothing is removed while work could be lost." : freed}
+      buttons={
+        (cleanup || failure) && (
+          <button
+            key={label}
+            type="button"
+            className="button primary"
+            disabled={doing !== null}
+            onClick={() => void act()}
+          >
+            {doing ? { cleaning: "Cleaning up…", stopping: "Stopping…" }[doing] : label}
+          </button>
+        )
+      }
+    >
+      {cleanup && <Summary cleanup={cleanup} />}
+    </Frame>
+  );
+}
