@@ -17,6 +17,10 @@ use std::process::ExitCode;
 use tracing::level_filters::LevelFilter;
 
 fn main() -> ExitCode {
+    if hook::is_called() {
+        hook::run();
+        return ExitCode::SUCCESS;
+    }
     let level = std::env::var("ANDON_LOG").ok().and_then(|level| level.parse().ok()).unwrap_or(LevelFilter::WARN);
     tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(level).with_target(false).init();
     cli::main(&launcher::MachineLauncher)

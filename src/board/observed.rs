@@ -192,7 +192,7 @@ pub struct Pane {
     pub terminal: Option<String>,
     /// The tool call for which its screen shows a permission dialog.
     pub dialog_for: Option<String>,
-    /// The time of the ask that the process was seen to have got past.
+    /// The time of the last ask that the process was seen to have got past.
     pub answered: Option<Time>,
 }
 

@@ -5,6 +5,8 @@ use std::collections::{BTreeSet, HashMap};
 use super::Card;
 use super::observed::{Hooked, Job, Location, Observation, Pane, Process, Session, Worktree};
 
+const MAX_CLEARS: usize = 100;
+
 #[derive(Debug, Clone, Default)]
 pub struct World {
     /// Its processes cannot be asked, so its files are believed.
@@ -141,9 +143,11 @@ impl World {
         self.session(session)?.forked_from.as_deref()
     }
 
-    /// Whether the session's transcript has been read, or is known not to exist.
+    /// Whether the session's transcript has been read, or is known not to exist. So must those that it was cleared from,
+    /// whose card it belongs on.
     pub fn has_read(&self, session: &str) -> bool {
-        self.complete || self.sessions.contains_key(session)
+        let line = std::iter::successors(Some(session), |id| self.hooks.get(*id)?.cleared_from.as_deref());
+        self.complete || line.take(MAX_CLEARS).all(|id| self.sessions.contains_key(id))
     }
 
     /// Until this is so, a card stays as it was stored.

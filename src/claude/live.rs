@@ -1,6 +1,6 @@
 //! Running sessions: `sessions/<pid>.json`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -53,6 +53,10 @@ pub struct SessionFile {
     pub process: Process,
     pub job: Option<String>,
     pub spare: bool,
+}
+
+pub fn session_file(claude_dir: &Path, pid: u32) -> PathBuf {
+    claude_dir.join(format!("sessions/{pid}.json"))
 }
 
 pub fn parse(path: &Path, json: &str, problems: &mut Problems) -> Option<SessionFile> {

@@ -17,7 +17,7 @@ mod tasks;
 pub mod transcript;
 pub mod worktree_lock;
 
-pub use live::ProcessIdentity;
+pub use live::{ProcessIdentity, session_file};
 pub use problems::ProblemKind;
 
 /// The longest line of detail that a card carries, in characters.

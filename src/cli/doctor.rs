@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::output::{AMBER, BOLD, DIM, Format, Outcome, clean};
-use super::{Launcher, Sources, connect};
+use super::{Launcher, Sources, connect, setup};
 use crate::api::wire::{DoctorReport, SourceReport, SourceState};
 
 #[derive(clap::Args)]
@@ -23,7 +23,7 @@ pub async fn run(arguments: Arguments, launcher: &dyn Launcher) -> Outcome {
     .await
 }
 
-fn finding(out: &mut dyn Write, fine: bool, text: &str) -> io::Result<()> {
+pub(super) fn finding(out: &mut dyn Write, fine: bool, text: &str) -> io::Result<()> {
     if fine { writeln!(out, "  ✓ {}", clean(text)) } else { writeln!(out, "  {AMBER}!{AMBER:#} {}", clean(text)) }
 }
 
@@ -48,6 +48,9 @@ fn describe(out: &mut dyn Write, report: &DoctorReport) -> io::Result<()> {
         let text = program.version.as_ref().or(program.hint.as_ref()).map_or("", String::as_str);
         finding(out, program.version.is_some(), &format!("{}: {text}", program.name))?;
     }
+
+    writeln!(out, "\n{BOLD}Hooks{BOLD:#}")?;
+    setup::hooks::describe(out, &report.hooks)?;
 
     writeln!(out, "\n{BOLD}Compared with `claude agents --json`{BOLD:#}")?;
     let comparison = &report.comparison;

@@ -15,6 +15,9 @@ use crate::error::{Error, ErrorKind};
 /// Most scans end within this, and then the first request already gets the whole board.
 const HEAD_START: Duration = Duration::from_millis(250);
 
+const HOOKS_OFFER: &str = "With hooks, a card says at once what Claude runs and why it waits. \
+    `andon hooks install --dry-run` shows the change.";
+
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
@@ -77,7 +80,11 @@ pub async fn serve(launch: Launch, listening: Listening, launcher: &dyn Launcher
         let server = Server::start(backend.clone(), &places, listening.port).await?;
         // Nobody may be reading the output, which is no reason to stop.
         _ = announce("andon is running", &server.file, &listening).await;
-        connect::report_trouble(&connect::wait_for_scan(&client).await?);
+        let status = connect::wait_for_scan(&client).await?;
+        connect::report_trouble(&status);
+        if status.offer_hooks {
+            _ = writeln!(anstream::stderr(), "{DIM}{HOOKS_OFFER}{DIM:#}");
+        }
         std::future::pending().await
     };
     let outcome = tokio::select! {

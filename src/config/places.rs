@@ -16,6 +16,8 @@ pub struct Places {
     pub cache_dir: PathBuf,
     /// The local source.
     pub claude_dir: PathBuf,
+    /// `ANDON_HOME`, if it is set.
+    pub chosen_home: Option<PathBuf>,
 }
 
 /// The right to write the store. The system releases it when the process ends, however it ends.
@@ -44,6 +46,7 @@ impl Places {
             config_file: config_dir.join("andon/config.toml"),
             data_dir: platform.data_dir().join("andon"),
             cache_dir: platform.cache_dir().join("andon"),
+            chosen_home: None,
             claude_dir,
         })
     }
@@ -53,6 +56,7 @@ impl Places {
             config_file: home.join("config.toml"),
             data_dir: home.to_owned(),
             cache_dir: home.join("cache"),
+            chosen_home: Some(home.to_owned()),
             claude_dir,
         }
     }

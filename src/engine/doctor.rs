@@ -7,7 +7,9 @@ use tokio::process::Command;
 
 use super::Engine;
 use super::Handle;
+use crate::api::backend::Setup;
 use crate::api::wire::{Comparison, DoctorReport, Program, SourceReport};
+use crate::board::Dependency;
 use crate::board::text::one_line;
 use crate::claude::agents;
 use crate::config::LOCAL;
@@ -17,10 +19,18 @@ use crate::host::{self, RunError};
 const REPORT_LIMIT: Duration = Duration::from_secs(3);
 
 pub async fn examine(handle: &Handle) -> Result<DoctorReport> {
-    let (git, tmux, claude) = tokio::join!(
-        program("git", "--version", "Without it, worktrees are not listed."),
-        program("tmux", "-V", "Without it, terminals are not found."),
-        program(agents::PROGRAM, "--version", "The board still reads its files. `andon demo` needs none."),
+    let found = handle.claude().await;
+    let claude = async {
+        match &found {
+            Ok(path) => program(Dependency::Claude, path, "--version").await,
+            Err(error) => lacking(Dependency::Claude, &error.message),
+        }
+    };
+    let (git, tmux, claude, hooks) = tokio::join!(
+        program(Dependency::Git, Path::new("git"), "--version"),
+        program(Dependency::Tmux, Path::new("tmux"), "-V"),
+        claude,
+        handle.hooks(),
     );
     let look = |engine: &Engine| {
         let (options, cards) = (&engine.options, engine.state.cards().count());
@@ -49,29 +59,39 @@ pub async fn examine(handle: &Handle) -> Result<DoctorReport> {
         store: places.store().display().to_string(),
         warnings: status.warnings,
         programs: vec![git, tmux, claude],
-        comparison: compare(handle, &places.claude_dir).await?,
+        comparison: compare(handle, found.ok().as_deref(), &places.claude_dir).await?,
+        hooks: hooks?,
         server,
         cards,
         sources,
     })
 }
 
-async fn program(name: &str, version_flag: &str, without_it: &str) -> Program {
-    let answer = host::run(Command::new(name).arg(version_flag)).await;
-    Program {
-        name: name.to_owned(),
-        hint: answer.as_ref().err().map(|cause| format!("{cause}. {without_it}")),
-        version: answer.ok().map(|version| one_line(&version, 80)),
+async fn program(dependency: Dependency, path: &Path, version_flag: &str) -> Program {
+    match host::run(Command::new(path).arg(version_flag)).await {
+        Ok(version) => Program { version: Some(one_line(&version, 80)), hint: None, ..lacking(dependency, "") },
+        Err(cause) => lacking(dependency, &cause.to_string()),
     }
 }
 
-async fn compare(handle: &Handle, claude_dir: &Path) -> Result<Comparison> {
+fn lacking(dependency: Dependency, cause: &str) -> Program {
+    let (name, lost) = match dependency {
+        Dependency::Claude => (agents::PROGRAM, "no card can be started or resumed"),
+        Dependency::Git => ("git", "there are no worktrees and no diffs"),
+        Dependency::Tmux => ("tmux", "there are no launches and no terminals"),
+    };
+    let hint = format!("{cause}, so {lost}. {}", dependency.lack().1);
+    Program { name: name.to_owned(), version: None, hint: Some(hint) }
+}
+
+async fn compare(handle: &Handle, claude: Option<&Path>, claude_dir: &Path) -> Result<Comparison> {
     let skipped = |why: String| Ok(Comparison { skipped: Some(why), listed: 0, differences: Vec::new() });
     // Claude Code would create it.
     if !claude_dir.exists() {
         return skipped(format!("{} does not exist", claude_dir.display()));
     }
-    let listed = match host::run(Command::new(agents::PROGRAM).args(agents::LIST_ARGUMENTS)).await {
+    let Some(claude) = claude else { return skipped("Claude Code was not found".to_owned()) };
+    let listed = match host::run(Command::new(claude).args(agents::LIST_ARGUMENTS)).await {
         Ok(json) => agents::parse(&json),
         Err(RunError::Failed(cause)) if cause.contains("unknown") => {
             return skipped("this version of Claude Code has no `claude agents --json`".to_owned());

@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use tokio::sync::oneshot;
 
 use super::cache::Cache;
+use super::hooks::HookFeed;
 use super::survey::Surveyor;
 use super::watch::{Hint, Watch};
 use crate::api::wire::{Problem, ScanProgress, SourceState};
@@ -41,6 +42,7 @@ pub struct FeedOptions {
     pub dir: PathBuf,
     pub kind: FeedKind,
     pub cache_dir: PathBuf,
+    pub spool_dir: PathBuf,
     pub writes_cache: bool,
     pub watches: bool,
 }
@@ -88,7 +90,10 @@ impl Feed {
         let surveyor = (options.kind == FeedKind::Local).then(|| Surveyor::start(options.watches, tell.clone()));
         let (hints, shared) = (inbox.clone(), signals.clone());
         std::thread::spawn(move || {
-            let lost = shared.clone();
+            let (lost, alarm) = (shared.clone(), hints.clone());
+            let wake = (options.watches && options.writes_cache).then_some(move || _ = alarm.try_send(Message::Wake));
+            let hooks = (options.kind == FeedKind::Local)
+                .then(|| HookFeed::new(options.spool_dir.clone(), options.dir.clone(), wake));
             let hint = move |hint| {
                 _ = lost.hints_lost.fetch_or(hints.try_send(Message::Hint(hint)).is_err(), Ordering::Relaxed)
             };
@@ -113,6 +118,7 @@ impl Feed {
                 options,
                 cache,
                 surveyor,
+                hooks,
             };
             reader.run(&messages);
             _ = end.send(());
@@ -155,6 +161,7 @@ struct Reader {
     liveness: Liveness,
     watch: Option<Watch>,
     surveyor: Option<Surveyor>,
+    hooks: Option<HookFeed>,
     tell: Box<dyn Fn(News) + Send>,
     signals: Arc<Signals>,
     state: SourceState,
@@ -223,13 +230,16 @@ impl Reader {
         let is_alive = |identity: &ProcessIdentity| {
             self.liveness.is_alive(identity.pid, identity.proc_start.as_deref(), identity.recorded_at)
         };
-        let step = self.scanner.step(now + SCAN_SLICE, (self.options.kind == FeedKind::Local).then_some(&is_alive));
+        let mut step = self.scanner.step(now + SCAN_SLICE, (self.options.kind == FeedKind::Local).then_some(&is_alive));
         if is_full_look {
             self.next_full_look = Instant::now() + self.full_interval(now.elapsed());
         }
+        if let Some(hooks) = &mut self.hooks {
+            hooks.add_to(&mut step.observation, &self.liveness);
+        }
         self.signals.waiting.store(true, Ordering::Relaxed);
-        if let Some(surveyor) = &mut self.surveyor {
-            surveyor.survey(&step.observation, &self.scanner);
+        if let Some((surveyor, hooks)) = self.surveyor.as_mut().zip(self.hooks.as_ref()) {
+            surveyor.survey(&step.observation, &self.scanner, &hooks.tracker);
         }
         let progress =
             self.scanner.progress().map(|(bytes_read, bytes_total)| ScanProgress { bytes_read, bytes_total });
@@ -294,7 +304,8 @@ impl Reader {
             count: problem.count,
             example: self.options.dir.join(problem.example).display().to_string(),
         });
-        let problems = of_files.chain(self.surveyor.iter().flat_map(Surveyor::problems)).collect();
+        let of_hooks = self.hooks.iter().filter_map(HookFeed::problem);
+        let problems = of_files.chain(of_hooks).chain(self.surveyor.iter().flat_map(Surveyor::problems)).collect();
         Report { counts: self.scanner.counts(), polling: self.polling(), problems }
     }
 }

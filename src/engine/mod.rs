@@ -6,6 +6,7 @@ mod doctor;
 mod drive;
 mod feed;
 mod handle;
+mod hooks;
 mod lineage;
 mod panes;
 mod refusal;

@@ -70,6 +70,7 @@ impl Sources {
             dir: dir.clone(),
             kind,
             cache_dir: options.places.cache_dir.clone(),
+            spool_dir: options.places.spool_dir(),
             writes_cache: options.lock.is_some(),
             watches: options.watches,
         };

@@ -10,6 +10,7 @@ use super::panes::{Terminals, Wanted};
 use super::repositories::{Failures, Repositories};
 use crate::api::wire::Problem;
 use crate::board::observed::{Observation, Process};
+use crate::claude::hooks::Tracker;
 use crate::claude::scan::Scanner;
 
 const TICK: Duration = Duration::from_secs(1);
@@ -62,7 +63,7 @@ impl Surveyor {
     }
 
     /// Returns once the engine has the answers about what `seen` names, or patience runs out.
-    pub fn survey(&mut self, seen: &Observation, scanner: &Scanner) {
+    pub fn survey(&mut self, seen: &Observation, scanner: &Scanner, hooks: &Tracker) {
         if *seen == Observation::default() {
             return;
         }
@@ -74,6 +75,7 @@ impl Surveyor {
             .flatten();
         let named = (sessions.iter().flat_map(|session| [&session.dir, &session.shell_dir]))
             .chain(seen.processes.changed.iter().map(|process| &process.dir))
+            .chain(seen.hooks.changed.iter().filter_map(|hooked| Some(&hooked.stand_in.as_ref()?.dir)))
             .chain(seen.jobs.changed.iter().map(|job| &job.dir))
             .flatten()
             .chain(entered.flat_map(|worktree| worktree.origin.iter().chain([&worktree.path])));
@@ -81,7 +83,12 @@ impl Surveyor {
             .filter(|dir| !self.asked_dirs.contains(*dir) && self.asked_dirs.insert((*dir).clone()))
             .cloned()
             .collect();
-        let wanted = |(process, call): (&Process, _)| Wanted { process: process.key.clone(), pid: process.pid, call };
+        let wanted = |(process, call): (&Process, _)| Wanted {
+            process: process.key.clone(),
+            pid: process.pid,
+            call,
+            ask: hooks.doubtful_ask(process).cloned(),
+        };
         let terminals: Vec<Wanted> = scanner.terminal_processes().map(wanted).collect();
 
         if !dirs.is_empty() || terminals != self.asked_terminals {

@@ -1,5 +1,6 @@
 //! Other programs on this machine. They get argument arrays, never a shell line, and each has a time limit.
 
+pub mod family;
 pub mod git;
 pub mod locate;
 pub mod occupants;

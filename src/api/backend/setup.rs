@@ -2,7 +2,7 @@
 
 use async_trait::async_trait;
 
-use crate::api::wire::setup::{Project, ProjectChange, Settings, SettingsChange};
+use crate::api::wire::setup::{Hooks, Project, ProjectChange, Settings, SettingsChange};
 use crate::error::Result;
 
 /// A change is in force before its call returns.
@@ -13,4 +13,7 @@ pub trait Setup {
     async fn remove_project(&self, path: String) -> Result<Project>;
     async fn settings(&self) -> Result<Settings>;
     async fn change_settings(&self, change: SettingsChange) -> Result<Settings>;
+    async fn hooks(&self) -> Result<Hooks>;
+    async fn install_hooks(&self) -> Result<Hooks>;
+    async fn uninstall_hooks(&self) -> Result<Hooks>;
 }

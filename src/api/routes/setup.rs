@@ -6,13 +6,14 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use crate::api::backend::SharedBackend;
-use crate::api::wire::setup::{Project, ProjectChange, ProjectQuery, Settings, SettingsChange};
+use crate::api::wire::setup::{Hooks, Project, ProjectChange, ProjectQuery, Settings, SettingsChange};
 use crate::error::{Error, Result};
 
 pub fn routes() -> OpenApiRouter<SharedBackend> {
     OpenApiRouter::new()
         .routes(routes!(list_projects, set_project, remove_project))
         .routes(routes!(get_settings, change_settings))
+        .routes(routes!(get_hooks, install_hooks, uninstall_hooks))
 }
 
 /// List this machine's projects
@@ -56,4 +57,25 @@ async fn change_settings(
     Json(change): Json<SettingsChange>,
 ) -> Result<Json<Settings>> {
     backend.change_settings(change).await.map(Json)
+}
+
+/// Say whether the hooks are installed, and what an install would change
+#[utoipa::path(get, path = "/api/hooks",
+    responses((status = OK, body = Hooks, description = "The hooks now"), (status = "default", body = Error, description = "A failure")))]
+async fn get_hooks(State(backend): State<SharedBackend>) -> Result<Json<Hooks>> {
+    backend.hooks().await.map(Json)
+}
+
+/// Install the hooks in Claude Code's settings, or bring them up to date
+#[utoipa::path(put, path = "/api/hooks",
+    responses((status = OK, body = Hooks, description = "The hooks now"), (status = "default", body = Error, description = "A failure")))]
+async fn install_hooks(State(backend): State<SharedBackend>) -> Result<Json<Hooks>> {
+    backend.install_hooks().await.map(Json)
+}
+
+/// Take the hooks out of Claude Code's settings
+#[utoipa::path(delete, path = "/api/hooks",
+    responses((status = OK, body = Hooks, description = "The hooks now"), (status = "default", body = Error, description = "A failure")))]
+async fn uninstall_hooks(State(backend): State<SharedBackend>) -> Result<Json<Hooks>> {
+    backend.uninstall_hooks().await.map(Json)
 }

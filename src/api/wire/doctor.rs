@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::setup::Hooks;
 use super::{SourceStatus, Warning};
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
@@ -16,6 +17,7 @@ pub struct DoctorReport {
     pub warnings: Vec<Warning>,
     pub sources: Vec<SourceReport>,
     pub programs: Vec<Program>,
+    pub hooks: Hooks,
     /// The local cards against `claude agents --json`.
     pub comparison: Comparison,
 }

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
+use super::Warning;
 use crate::board::{PermissionMode, Time};
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
@@ -81,4 +82,43 @@ pub struct SettingsChange {
     pub claude: Option<String>,
     pub editor: Option<String>,
     pub offer_hooks: Option<bool>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct Hooks {
+    pub state: HooksState,
+    /// Claude Code's `settings.json`.
+    pub file: String,
+    /// A copy of it from before the hooks went in.
+    #[schema(required)]
+    pub backup: Option<String>,
+    /// The line that an install writes for each of `events`.
+    pub command: String,
+    pub events: Vec<String>,
+    /// Null if Claude Code was not found.
+    #[schema(required)]
+    pub claude_version: Option<String>,
+    /// What an install would change, as a unified diff. Texts that are not andon's own are masked.
+    pub preview: String,
+    /// What this request changed, in the same form.
+    pub changed: String,
+    /// Why hooks cannot be installed, or will not run.
+    #[schema(required)]
+    pub problem: Option<Warning>,
+    /// The folder in which events are kept.
+    pub spool: String,
+    pub spool_bytes: u64,
+    #[schema(required)]
+    pub last_event_at: Option<Time>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum HooksState {
+    Installed,
+    Absent,
+    /// They are for another path, another `ANDON_HOME` or another version of Claude Code.
+    Outdated,
+    /// The file cannot be read or edited.
+    Unreadable,
 }

@@ -29,7 +29,7 @@ impl<'a> Thread<'a> {
                 _ => false,
             };
         let transcript_went_on = self.turn().is_some_and(|turn| turn.at > ask.at && turn.tool.is_none());
-        let was_seen_answered = self.pane.is_some_and(|pane| pane.answered == Some(ask.at));
+        let was_seen_answered = self.pane.is_some_and(|pane| pane.answered >= Some(ask.at));
         (!(status_went_on || (transcript_went_on && !hooked.subagent_asks) || was_seen_answered)).then_some(ask)
     }
 

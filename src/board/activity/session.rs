@@ -16,7 +16,10 @@ pub fn activity(thread: &Thread, now: Time) -> Activity {
     match thread.process {
         Some(process) if process.alive => live(thread, process, now),
         Some(process) if died_working(thread, process) => {
-            let evidence = format!("Process {} is gone, and its session file still says that it is busy.", process.pid);
+            let evidence = match process.pid {
+                0 => "Its process is gone, and no hook said that its turn ended.".to_owned(),
+                pid => format!("Process {pid} is gone, and its session file still says that it is busy."),
+            };
             let at = process.status_at.max(thread.active_at());
             Activity::new(Phase::Wrong(Reason::Crashed), evidence, at)
                 .with_detail(Some("Claude Code died in the middle of a turn"))
@@ -37,6 +40,11 @@ fn live(thread: &Thread, process: &Process, now: Time) -> Activity {
     match process.status {
         _ if process.scripted && thread.turn().is_none() => working(thread, "A script has just started it."),
         None => from_transcript(thread),
+        Some(ProcessStatus::Busy) if process.pid == 0 => match thread.turn() {
+            // Old versions fire no hook on Esc.
+            Some(turn) if turn.stage == Stage::Interrupted && turn.at > process.status_at => at_rest(thread),
+            _ => working(thread, "A hook said that a turn began, and none that it ended."),
+        },
         Some(ProcessStatus::Busy) => {
             let mut activity = working(thread, "Its session file says that it is busy.");
             let is_watched = thread.pane.is_some_and(|pane| pane.terminal.is_some()) || thread.fresh_hooks().is_some();

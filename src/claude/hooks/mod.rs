@@ -1,1 +1,15 @@
-//! Claude Code's hooks.
+//! Claude Code's hooks: their entries in `settings.json`, their payloads, and what a run of them adds up to.
+
+mod answer;
+mod catalogue;
+mod event;
+mod run;
+pub mod settings;
+#[cfg(test)]
+mod tests;
+mod tracker;
+
+pub use answer::runs_the_command;
+pub use catalogue::{Version, events_of};
+pub use event::{Event, Origin};
+pub use tracker::Tracker;

@@ -14,4 +14,5 @@ pub(super) use digest::{Digest, Role};
 pub(super) use lines::{Line, Lines};
 pub use pages::{Conversation, PageError, Position, SessionPaths, subagents};
 pub(super) use prompt::real_prompt;
+pub(super) use tool::{asks as tool_asks, label as tool_label};
 pub(super) use usage::{Counts, Usage};

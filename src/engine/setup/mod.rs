@@ -1,5 +1,6 @@
 //! The engine's side of projects, settings and hooks.
 
+mod hooks;
 mod projects;
 mod surroundings;
 
@@ -8,10 +9,11 @@ use std::path::Path;
 use async_trait::async_trait;
 use tokio::sync::Mutex;
 
+use self::hooks::Installation;
 pub(super) use self::surroundings::{Surroundings, attend};
 use super::{Handle, refusal};
 use crate::api::backend::Setup;
-use crate::api::wire::setup::{Project, ProjectChange, Settings, SettingsChange};
+use crate::api::wire::setup::{Hooks, Project, ProjectChange, Settings, SettingsChange};
 use crate::config::edit::{self, Entry};
 use crate::error::{Error, ErrorKind, Result};
 
@@ -55,6 +57,18 @@ impl Setup for Handle {
         let file = self.places.config_file.clone();
         self.change_files(move || edit::set_general(&file, entries.into_iter().flatten().collect())).await?;
         self.settings().await
+    }
+
+    async fn hooks(&self) -> Result<Hooks> {
+        hooks::status(self).await
+    }
+
+    async fn install_hooks(&self) -> Result<Hooks> {
+        hooks::change(self, Installation::install).await
+    }
+
+    async fn uninstall_hooks(&self) -> Result<Hooks> {
+        hooks::change(self, Installation::uninstall).await
     }
 }
 

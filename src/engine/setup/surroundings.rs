@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use super::{FILES, on_disk};
+use super::{FILES, hooks, on_disk};
 use crate::board::Dependency;
 use crate::claude::agents;
 use crate::config::{Config, Places};
@@ -26,7 +26,7 @@ pub struct Surroundings {
 
 impl Surroundings {
     /// Runs no program.
-    pub fn look(config: &Config, _places: &Places, demo: bool) -> Self {
+    pub fn look(config: &Config, places: &Places, demo: bool) -> Self {
         if demo {
             return Self::default();
         }
@@ -39,7 +39,7 @@ impl Surroundings {
         ];
         Self {
             missing: found.into_iter().filter(|(_, found)| !found).map(|(program, _)| program).collect(),
-            offers_hooks: false,
+            offers_hooks: config.offer_hooks && hooks::are_absent(places),
         }
     }
 }

@@ -1,0 +1,164 @@
+//! A hook's payload, trimmed to what the board needs. A tool's input and output, and all but one line of a prompt, are
+//! left behind.
+
+use std::collections::HashMap;
+use std::fmt;
+
+use serde::de::{MapAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::value::RawValue;
+
+use crate::board::text::one_line;
+use crate::board::{Reason, Time};
+use crate::claude::DETAIL_CHARS;
+use crate::claude::fields::{self, Object};
+use crate::claude::problems::Problems;
+use crate::claude::transcript::{real_prompt, tool_asks, tool_label};
+
+const MAX_ID_BYTES: usize = 200;
+const MAX_PATH_BYTES: usize = 4096;
+const MAX_FIELDS: usize = 200;
+pub(super) const MAX_SUBAGENTS: usize = 100;
+
+/// One line of the spool. A later release may add fields and kinds, and must go on reading these.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Event {
+    pub at: Time,
+    pub session: String,
+    pub dir: Option<String>,
+    /// Set if it happened in a subagent.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub agent: Option<String>,
+    pub origin: Origin,
+    pub what: What,
+}
+
+/// The process that ran the hook.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Origin {
+    pub pid: u32,
+    pub scripted: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum What {
+    Started {
+        cleared: bool,
+    },
+    /// Without a line, it is Claude Code's own news that a background task ended.
+    Prompted {
+        line: Option<String>,
+    },
+    CallBegan(Call),
+    Asked(Call),
+    CallEnded {
+        id: Option<String>,
+        name: String,
+    },
+    BatchEnded,
+    SubagentStarted,
+    SubagentStopped,
+    Stopped {
+        said: Option<String>,
+        background_subagents: Vec<String>,
+    },
+    Failed {
+        reason: Reason,
+        said: Option<String>,
+    },
+    Interrupted,
+    Ended {
+        cleared: bool,
+    },
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Call {
+    /// A permission request has none.
+    pub id: Option<String>,
+    pub name: String,
+    pub label: String,
+    pub asks: Option<Reason>,
+}
+
+impl Origin {
+    pub fn new(pid: u32, arguments: &[String]) -> Self {
+        let mut options = arguments.iter().take_while(|argument| *argument != "--");
+        Self { pid, scripted: options.any(|option| option == "-p" || option == "--print") }
+    }
+}
+
+impl Event {
+    /// `None` for an event that says nothing to the board. A payload that is cut short gives what came before the cut.
+    pub fn from_payload(payload: &str, at: Time, origin: Origin) -> Option<Self> {
+        let mut fields = HashMap::new();
+        _ = serde_json::Deserializer::from_str(payload.trim_start_matches('\u{feff}'))
+            .deserialize_map(Fields(&mut fields));
+        let text = |name: &str| fields::text(fields.get(name)?).filter(|text| !text.is_empty());
+        let short = |name: &str, max_bytes| Some(text(name).filter(|text| text.len() <= max_bytes)?.into_owned());
+        let is = |name: &str, value: &str| text(name).is_some_and(|text| text == value);
+        let said = || text("last_assistant_message").map(|said| one_line(&said, DETAIL_CHARS));
+        let (dir, id) = (short("cwd", MAX_PATH_BYTES), short("tool_use_id", MAX_ID_BYTES));
+        let call = || {
+            let (name, input) =
+                (short("tool_name", MAX_ID_BYTES)?, fields.get("tool_input").map_or("", |raw| raw.get()));
+            Some(Call { id: id.clone(), label: tool_label(&name, input, dir.as_deref()), asks: tool_asks(&name), name })
+        };
+        let what = match text("hook_event_name")?.as_ref() {
+            "SessionStart" if is("source", "compact") => return None,
+            "SessionStart" => What::Started { cleared: is("source", "clear") },
+            "UserPromptSubmit" => {
+                let prompt = text("prompt").and_then(|prompt| real_prompt(&prompt));
+                What::Prompted { line: prompt.map(|prompt| one_line(&prompt, DETAIL_CHARS)) }
+            }
+            "PreToolUse" => What::CallBegan(call()?),
+            "PermissionRequest" => What::Asked(call()?),
+            "PostToolUse" | "PostToolUseFailure" => What::CallEnded { id, name: short("tool_name", MAX_ID_BYTES)? },
+            "PostToolBatch" => What::BatchEnded,
+            "SubagentStart" => What::SubagentStarted,
+            "SubagentStop" => What::SubagentStopped,
+            "Stop" => {
+                What::Stopped { said: said(), background_subagents: subagents(fields.get("background_tasks").copied()) }
+            }
+            "StopFailure" if is("error", "rate_limit") => What::Failed { reason: Reason::RateLimit, said: said() },
+            "StopFailure" => What::Failed { reason: Reason::Error, said: said() },
+            "Interrupt" => What::Interrupted,
+            "SessionEnd" => What::Ended { cleared: is("reason", "clear") },
+            _ => return None,
+        };
+        let is_id = |id: &String| id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
+        let session = short("session_id", MAX_ID_BYTES).filter(is_id)?;
+        Some(Self { at, session, dir, agent: short("agent_id", MAX_ID_BYTES), origin, what })
+    }
+}
+
+fn subagents(tasks: fields::Raw) -> Vec<String> {
+    let problems = &mut Problems::default();
+    let tasks: Vec<Object> = problems.value("background_tasks", tasks).unwrap_or_default();
+    let running = tasks.iter().filter_map(|task| {
+        let [kind, status, id] = ["type", "status", "id"].map(|name| task.text(name, problems));
+        id.filter(|id| {
+            kind.as_deref() == Some("subagent") && status.as_deref() == Some("running") && id.len() <= MAX_ID_BYTES
+        })
+    });
+    running.take(MAX_SUBAGENTS).collect()
+}
+
+/// Fills the map as it goes, so that an error loses only what follows it.
+struct Fields<'a, 'de>(&'a mut HashMap<String, &'de RawValue>);
+
+impl<'de> Visitor<'de> for Fields<'_, 'de> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
+        while let Some((name, value)) = map.next_entry()?.filter(|_| self.0.len() < MAX_FIELDS) {
+            self.0.insert(name, value);
+        }
+        Ok(())
+    }
+}
