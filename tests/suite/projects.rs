@@ -39,7 +39,7 @@ fn a_project_is_found_named_hidden_and_reset_in_a_config_that_keeps_its_comments
     check(&server.get("/api/cards"), json!([{"title": "Fix login"}]));
 
     check(&machine.json(&["project", "remove", "link"]), json!({"name": "shop", "configured": false}));
-    check(&server.post("/api/settings", json!({"archive_after": "2d"})).json(), json!({"archive_after": "2d"}));
+    check(&server.post("/api/settings", json!({"archive_after": "2d"}), None).json(), json!({"archive_after": "2d"}));
     assert_eq!(config_of(&machine), "\u{feff}# Mine\r\narchive_after = \"2d\" # a week\r\n");
 }
 
@@ -60,11 +60,11 @@ fn a_bad_value_is_refused_with_its_cause_and_changes_nothing() {
         ("/api/settings", json!({"editor": "code 'a"}), "quote"),
     ];
     for (route, change, cause) in changes {
-        let answer = server.post(route, change);
+        let answer = server.post(route, change, None);
         assert!(answer.status >= 400 && answer.body.contains(cause), "{}", answer.body);
     }
     assert_eq!(config_of(&machine), before);
-    server.post("/api/projects", json!({"path": "~/bin", "model": "opus"})).json();
+    server.post("/api/projects", json!({"path": "~/bin", "model": "opus"}), None).json();
     check(&server.get("/api/projects"), json!([{"path": path}, {"name": "bin", "settings": {"model": "opus"}}]));
     drop(server);
 
@@ -97,7 +97,7 @@ fn a_program_is_missing_until_it_is_installed_named_or_known_to_the_login_shell(
     let claude = machine.root.join("nvm/claude");
     install(&claude);
     let change = json!({"claude": "~/nvm/claude", "offer_hooks": false});
-    check(&server.post("/api/settings", change).json(), json!({"claude_found": claude}));
+    check(&server.post("/api/settings", change, None).json(), json!({"claude_found": claude}));
     check(&server.get("/api/status"), json!({"missing": [], "offer_hooks": false}));
     drop(server);
 

@@ -1,3 +1,84 @@
+import "./settings.css";
+import { TriangleAlert } from "lucide-react";
+import type { Schemas } from "../api/types";
+import { boardStatus } from "../live/cards";
+import { useStore } from "../state/store";
+import { Failed, Loading } from "../ui/Placeholder";
+import { HooksSection } from "./HooksSection";
+import { Projects } from "./Projects";
+import { Section, TextSetting } from "./Rows";
+import { requests } from "./requests";
+import { useStored } from "./use-stored";
+
 export function SettingsPage() {
-  return <p className="placeholder">Settings</p>;
+  const missing = useStore(boardStatus)?.missing ?? [];
+  const { data: settings, failure, refresh, show } = useStored(requests.settings, missing.length);
+  if (!settings)
+    return failure ? <Failed title="The settings did not load" failure={failure} retry={refresh} /> : <Loading />;
+
+  const change = (fields: Schemas["SettingsChange"]) => requests.changeSettings(fields).then(show);
+  return (
+    <div className="settings">
+      <header>
+        <p className="settings-title" aria-hidden>
+          Settings
+        </p>
+        <p className="quiet">
+          Each change is saved to <code>{settings.file}</code>, which you can also edit by hand.
+        </p>
+      </header>
+      {missing.length > 0 && (
+        <Section title="Missing programs" about="The board works without them. Controls that need one are greyed out.">
+          {missing.map(({ program, message, hint }) => (
+            <div key={program} className="setting-notice">
+              <TriangleAlert data-tone="attention" />
+              <div className="setting-words">
+                <strong>{message}</strong>
+                <p>{withCode(hint)}</p>
+              </div>
+            </div>
+          ))}
+        </Section>
+      )}
+      <Section title="General">
+        <TextSetting
+          label="Archive after"
+          about="How long a closed card stays on the board, such as 12h or 7d."
+          value={settings.archive_after}
+          save={(archive_after) => change({ archive_after })}
+        />
+        <TextSetting
+          label="Editor"
+          about="The command that opens a folder, such as code, zed or nvim."
+          placeholder="Automatic"
+          code
+          value={settings.editor ?? ""}
+          save={(editor) => change({ editor })}
+        />
+        <TextSetting
+          label="Claude Code"
+          about={
+            settings.claude_found ? (
+              <>
+                Found at <code>{settings.claude_found}</code>
+              </>
+            ) : (
+              "Not found. Give the path of its program."
+            )
+          }
+          placeholder="claude"
+          code
+          value={settings.claude ?? ""}
+          save={(claude) => change({ claude })}
+        />
+      </Section>
+      <HooksSection />
+      <Projects />
+    </div>
+  );
+}
+
+/** The server's hints mark commands with backticks. */
+function withCode(text: string) {
+  return text.split("`").map((part, index) => (index % 2 ? <code key={part}>{part}</code> : part));
 }

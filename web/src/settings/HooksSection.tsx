@@ -1,0 +1,75 @@
+import { CircleCheck, CircleDashed, TriangleAlert } from "lucide-react";
+import { overlay } from "../app/overlay";
+import { Age } from "../ui/Age";
+import { HooksDialog } from "./HooksDialog";
+import { Refusal, Section } from "./Rows";
+import { type Hooks, requests } from "./requests";
+import { useSaving } from "./use-saving";
+import { useStored } from "./use-stored";
+
+const STATES = {
+  installed: { icon: CircleCheck, title: "Installed", tone: undefined },
+  absent: { icon: CircleDashed, title: "Not installed", tone: "neutral" },
+  outdated: { icon: TriangleAlert, title: "Out of date", tone: "attention" },
+  unreadable: { icon: TriangleAlert, title: "Cannot be installed", tone: "wrong" },
+};
+
+export function HooksSection() {
+  const { data: hooks, failure, show } = useStored(requests.hooks);
+  const saving = useSaving();
+  const about = "Claude Code tells the board at once which tool runs, and why it waits. The board also works without.";
+  if (!hooks) {
+    return (
+      <Section title="Hooks" about={about}>
+        <div className="setting-notice">
+          {failure ? <Refusal failure={failure} /> : <span className="quiet">Checking…</span>}
+        </div>
+      </Section>
+    );
+  }
+  const { state, problem } = hooks;
+  const { icon: Icon, title, tone } = STATES[state];
+  const review = () => overlay.set({ kind: "dialog", element: <HooksDialog installed={show} /> });
+  const remove = () => saving.attempt(() => requests.uninstallHooks().then(show));
+  return (
+    <Section title="Hooks" about={about}>
+      <div className="setting-notice">
+        <Icon data-tone={tone} />
+        <div className="setting-words">
+          <strong>{title}</strong>
+          <Detail hooks={hooks} />
+          <Refusal failure={saving.failure ?? problem} />
+        </div>
+        {(state === "installed" || state === "outdated") && (
+          <button type="button" className="button" disabled={saving.stage === "busy"} onClick={remove}>
+            Remove
+          </button>
+        )}
+        {(state === "absent" || state === "outdated") && (
+          <button type="button" className="button primary" onClick={review}>
+            {state === "absent" ? "Install…" : "Update…"}
+          </button>
+        )}
+      </div>
+    </Section>
+  );
+}
+
+function Detail({ hooks: { state, file, events, last_event_at: last } }: { hooks: Hooks }) {
+  if (state === "unreadable") return null;
+  if (state === "absent") return <p>You see the exact change before it is made.</p>;
+  if (state === "outdated")
+    return <p>They were written for another copy of andon, or another version of Claude Code.</p>;
+  return (
+    <p>
+      {events.length} events in <code>{file}</code>.{" "}
+      {last ? (
+        <>
+          The last came <Age at={last} long />.
+        </>
+      ) : (
+        "None has come yet."
+      )}
+    </p>
+  );
+}
