@@ -21,7 +21,7 @@ export type Overlay =
   | ({ kind: "confirm" } & Question)
   /** A `Modal` that belongs to one part of the page. */
   | { kind: "dialog"; element: ReactNode }
-  | { kind: "menu"; card: Card; x: number; y: number; align: "start" | "end"; movesOnly: boolean };
+  | { kind: "menu"; card: Card; x: number; y: number; side: "left" | "right"; movesOnly: boolean };
 
 /** The one dialog or menu that is open. It lives above the cards, so it outlasts a card that moves meanwhile. */
 export const overlay = createStore<Overlay | null>(null);

@@ -1,6 +1,7 @@
-import { Ban, Play, Plus } from "lucide-react";
+import { Ban, BrushCleaning, Play, Plus } from "lucide-react";
 import { memo, useMemo } from "react";
 import type { Card } from "../api/types";
+import { overlay } from "../app/overlay";
 import { CardTile } from "../card/CardTile";
 import { ColumnIcon } from "../card/StatusIcon";
 import { COLUMNS } from "../card/vocabulary";
@@ -39,7 +40,16 @@ export const ColumnView = memo(function ColumnView({ column, cards }: { column: 
         {label} <span className="count">{cards.length}</span>
       </h2>
       {column === "backlog" && (
-        <IconButton className="column-add wide-only" icon={Plus} label="Add a task" shortcut="N" onClick={newTask} />
+        <IconButton className="column-button wide-only" icon={Plus} label="Add a task" shortcut="N" onClick={newTask} />
+      )}
+      {column === "done" && (
+        <IconButton
+          className="column-button"
+          icon={BrushCleaning}
+          label="Clean up finished cards"
+          shortcut="G X"
+          onClick={() => overlay.set({ kind: "cleanup" })}
+        />
       )}
       {cards.length === 0 ? (
         <p className="column-empty">{empty}</p>

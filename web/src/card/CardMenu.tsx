@@ -1,12 +1,13 @@
 import * as Menu from "@radix-ui/react-dropdown-menu";
 import { ChevronRight, Ellipsis, Lock } from "lucide-react";
-import { Fragment, type KeyboardEvent, type MouseEvent, type ReactNode, useState } from "react";
+import { Fragment, type KeyboardEvent, type MouseEvent, type ReactNode } from "react";
 import type { Card } from "../api/types";
 import { closeOverlay, type Overlay, overlay } from "../app/overlay";
 import { selectedId } from "../board/selection";
 import { bindingOf } from "../commands/bindings";
 import { cards } from "../live/cards";
 import { route } from "../navigation/navigate";
+import { isPhone } from "../state/environment";
 import { useStore } from "../state/store";
 import { IconButton } from "../ui/IconButton";
 import { Keys } from "../ui/Keys";
@@ -16,20 +17,20 @@ import { moveCard } from "./drive";
 import { ColumnIcon } from "./StatusIcon";
 import { COLUMNS } from "./vocabulary";
 
-function openMenu(card: Card, x: number, y: number, align: "start" | "end") {
+function openMenu(card: Card, x: number, y: number, side: "left" | "right") {
   if (!route.get().card) selectedId.set(card.id);
-  overlay.set({ kind: "menu", card, x, y, align, movesOnly: false });
+  overlay.set({ kind: "menu", card, x, y, side, movesOnly: false });
 }
 
 export function openMenuAtPointer(card: Card, event: MouseEvent) {
   event.preventDefault();
-  openMenu(card, event.clientX, event.clientY, "start");
+  openMenu(card, event.clientX, event.clientY, "right");
 }
 
 export function MenuButton({ card }: { card: Card }) {
   function open(event: MouseEvent) {
     const { right, bottom } = event.currentTarget.getBoundingClientRect();
-    openMenu(card, right, bottom, "end");
+    openMenu(card, right, bottom, "left");
   }
   return (
     <IconButton className="menu-button" icon={Ellipsis} label="Card actions" aria-haspopup="menu" onClick={open} />
@@ -81,10 +82,10 @@ function obstacles(offers: Offer[]) {
   ));
 }
 
-export function CardMenu({ card: opened, x, y, align, movesOnly }: Extract<Overlay, { kind: "menu" }>) {
+export function CardMenu({ card: opened, x, y, side, movesOnly }: Extract<Overlay, { kind: "menu" }>) {
   const card = useStore(cards, (all) => all.get(opened.id)) ?? opened;
   const restoreFocus = useFocusReturn();
-  const [showsAll, setShowsAll] = useState(false);
+  const phone = useStore(isPhone);
   const offers = movesOnly ? [] : offersOf(card).filter(({ action }) => action !== "move");
   const choice = ({ label, icon: Icon, key, run }: Offer): Choice => ({
     label,
@@ -111,48 +112,42 @@ export function CardMenu({ card: opened, x, y, align, movesOnly }: Extract<Overl
 
   const rare = section("Reshape");
   const more = (
-    <Menu.Item
-      key="more"
-      className="menu-item"
-      onSelect={(event) => {
-        event.preventDefault();
-        setShowsAll(true);
-      }}
-    >
-      <Ellipsis />
-      Fork, go back and more
-      <span className="menu-end">
-        <ChevronRight />
-      </span>
-    </Menu.Item>
+    <Menu.Sub key="more">
+      <Menu.SubTrigger className="menu-item">
+        <Ellipsis />
+        More
+        <ChevronRight className="menu-arrow" />
+      </Menu.SubTrigger>
+      <Menu.Portal>
+        <Menu.SubContent className="menu" sideOffset={4} alignOffset={-4} collisionPadding={8} loop>
+          {rare}
+        </Menu.SubContent>
+      </Menu.Portal>
+    </Menu.Sub>
   );
-  const parts = Object.entries(
-    showsAll
-      ? { rare }
-      : {
-          drive: section("Drive"),
-          look: section("Look"),
-          organise: [...section("Organise"), ...(rare.length > 2 ? [more] : rare)],
-          moves:
-            moves.length === 0
-              ? []
-              : [
-                  <Menu.Group key="moves" aria-label="Move to">
-                    <Menu.Label className="menu-label">Move to</Menu.Label>
-                    {moves.map(item)}
-                  </Menu.Group>,
-                ],
-          obstacles: obstacles(offers),
-        },
-  ).filter(([, rows]) => rows.length > 0);
+  // A phone has no room beside the menu.
+  const folds = rare.length > 2 && !phone;
+  const moveGroup = (
+    <Menu.Group key="moves" aria-label="Move to">
+      <Menu.Label className="menu-label">Move to</Menu.Label>
+      {moves.map(item)}
+    </Menu.Group>
+  );
+  const parts = Object.entries({
+    drive: section("Drive"),
+    look: section("Look"),
+    organise: [...section("Organise"), ...(folds ? [more] : rare)],
+    moves: moves.length > 0 ? [moveGroup] : [],
+    obstacles: obstacles(offers),
+  }).filter(([, rows]) => rows.length > 0);
 
   return (
-    <Menu.Root key={String(showsAll)} open modal={false} onOpenChange={closeOverlay}>
+    <Menu.Root open modal={false} onOpenChange={closeOverlay}>
       <Menu.Trigger className="menu-anchor" style={{ left: x, top: y }} tabIndex={-1} aria-label="Card actions" />
       <Menu.Portal>
         <Menu.Content
           className="menu card-menu"
-          side={align === "start" ? "right" : "left"}
+          side={side}
           align="start"
           collisionPadding={8}
           loop

@@ -52,7 +52,7 @@ function LaunchError({ card, message, hint }: { card: Card; message: string; hin
     <div className="callout launch-error" data-callout="wrong">
       <strong data-tone="wrong">{retry?.action === "resume" ? "Did not resume" : "Did not start"}</strong>
       <span className="callout-text" dir="auto">
-        {message}
+        {relativeTo(card.project, message)}
       </span>
       <span className="callout-hint">{hint}</span>
       <OfferButton card={card} offer={retry} label="Try again" />

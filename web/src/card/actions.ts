@@ -194,7 +194,7 @@ export function openMenuAtCard(card: Card, movesOnly: boolean) {
     route.get().card ? ".detail-bar .menu-button" : `[data-card-id="${CSS.escape(card.id)}"]`,
   );
   const { right = innerWidth / 2, bottom = innerHeight / 3 } = anchor?.getBoundingClientRect() ?? {};
-  overlay.set({ kind: "menu", card, x: right, y: Math.min(bottom, innerHeight), align: "end", movesOnly });
+  overlay.set({ kind: "menu", card, x: right, y: Math.min(bottom, innerHeight), side: "left", movesOnly });
 }
 
 /** For each section, each key with all that it may do, such as "Pin / Unpin". */

@@ -1,6 +1,7 @@
 import * as Menu from "@radix-ui/react-dropdown-menu";
 import { Check, Cpu, GitBranch, type LucideIcon, Moon, Shield, Target, TriangleAlert } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
+import { flushSync } from "react-dom";
 import type { PermissionMode, Project } from "../api/types";
 import { type Draft, type Form, PERMISSION_MODES } from "./form";
 
@@ -11,15 +12,21 @@ const OTHER = "other";
 /** How a task is to run. */
 export function Options({ form, project, change }: { form: Form; project?: Project; change(fields: Draft): void }) {
   const [typesModel, setTypesModel] = useState(form.model !== null && !MODELS.includes(form.model));
-  const [goalField, modelField] = [useRef<HTMLInputElement>(null), useRef<HTMLInputElement>(null)];
+  const goalField = useRef<HTMLInputElement>(null);
+  const nameField = useRef<HTMLInputElement>(null);
+  const modelField = useRef<HTMLInputElement>(null);
   const { model: usualModel, permission_mode: usualMode } = project?.settings ?? {};
   const mode = form.permission_mode ?? usualMode;
   const bypasses = mode === "bypassPermissions";
   const outsideGit = project?.is_repository === false;
 
   function toggleGoal() {
-    change({ goal: form.goal === null ? "" : null });
-    requestAnimationFrame(() => goalField.current?.focus());
+    flushSync(() => change({ goal: form.goal === null ? "" : null }));
+    goalField.current?.focus();
+  }
+  function nameWorktree() {
+    flushSync(() => change({ worktree_name: "" }));
+    nameField.current?.focus();
   }
   function chooseModel(model: string) {
     setTypesModel(model === OTHER);
@@ -38,6 +45,21 @@ export function Options({ form, project, change }: { form: Form; project?: Proje
             maxLength={1000}
             value={form.goal}
             onChange={({ target }) => change({ goal: target.value })}
+          />
+        </label>
+      )}
+      {form.worktree && form.worktree_name !== null && (
+        <label className="task-field">
+          <GitBranch />
+          Worktree name
+          <input
+            ref={nameField}
+            placeholder="Left empty, it comes from the title"
+            autoCapitalize="none"
+            spellCheck={false}
+            maxLength={100}
+            value={form.worktree_name}
+            onChange={({ target }) => change({ worktree_name: target.value })}
           />
         </label>
       )}
@@ -114,6 +136,11 @@ export function Options({ form, project, change }: { form: Form; project?: Proje
             <Option key={value} value={value} {...words} dangerous={value === "bypassPermissions"} />
           ))}
         </Choice>
+        {form.worktree && form.worktree_name === null && (
+          <button type="button" className="button subtle wide-only" onClick={nameWorktree}>
+            Name the worktree
+          </button>
+        )}
       </div>
       {bypasses && (
         <p className="callout" data-callout="wrong">

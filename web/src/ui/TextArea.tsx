@@ -9,10 +9,14 @@ export function TextArea({
   const field = ref ?? own;
   // biome-ignore lint/correctness/useExhaustiveDependencies: the height follows the text
   useLayoutEffect(() => {
-    if (!field.current) return;
+    const box = field.current?.parentElement;
+    if (!field.current || !box) return;
     const { style, scrollTop } = field.current;
+    // Its box keeps its size meanwhile, or a list beside it would grow and lose its place.
+    box.style.minHeight = `${box.offsetHeight}px`;
     style.height = "0";
     style.height = `${field.current.scrollHeight}px`;
+    box.style.minHeight = "";
     field.current.scrollTop = scrollTop;
   }, [field, rest.value]);
   useLayoutEffect(
