@@ -2,8 +2,8 @@ import { spawnSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import AxeBuilder from "@axe-core/playwright";
 import type { Page } from "@playwright/test";
+import { seriousFindings } from "./support/axe.ts";
 import { ClaudeFiles } from "./support/claude-files.ts";
 import { test as base, expect } from "./support/test.ts";
 
@@ -109,15 +109,14 @@ test("a person works in a card's terminal", async ({ page, context, board, desk,
   });
 
   await test.step("every key is the terminal's, until Shift+Escape", async () => {
-    await run(page, "clear; stty -icanon -icrnl -echo; echo $((6 * 7)); cat -v; stty sane");
+    await run(page, "clear; stty -icanon -icrnl -echo; echo $((6 * 7)); cat -v");
     await expect(rows(page)).toContainText("42");
     await board.press("e", "Control+k", "Shift+Enter", "Escape", "?");
     await expect(rows(page)).toContainText("e^K^[^M^[?");
     await board.press("Control+c", "Shift+Escape");
     await expect(page.getByRole("button", { name: "Claude", exact: true })).toBeFocused();
     await expect(page.getByRole("dialog")).toHaveCount(0);
-    const { violations } = await new AxeBuilder({ page }).setLegacyMode().include(".terminals").analyze();
-    expect(violations.filter(({ impact }) => impact === "serious" || impact === "critical")).toEqual([]);
+    expect(await seriousFindings(page)).toEqual([]);
   });
 
   await test.step("it follows the window's size, and outlasts the server", async () => {
@@ -127,7 +126,7 @@ test("a person works in a card's terminal", async ({ page, context, board, desk,
     expectedErrors.push(/WebSocket|ERR_CONNECTION|ERR_EMPTY/);
     await server.stop();
     await expect(page.locator(".terminal-notice")).toHaveText("Reconnecting…");
-    desk.tmux("send-keys", "-t", "mine", "echo mean''while", "Enter");
+    desk.tmux("send-keys", "-t", "mine", "echo mean''while", "C-j");
     await serve({ port: Number(new URL(server.url).port) });
     await expect(rows(page)).toContainText("meanwhile");
   });
@@ -148,8 +147,9 @@ test("a person works in a card's terminal", async ({ page, context, board, desk,
     await input.focus();
     desk.tmux("kill-session", "-t", "mine");
     await expect(page.getByRole("button", { name: "Open a shell" })).toBeVisible();
-    await board.press("?");
-    await expect(page.getByRole("dialog")).toHaveCount(0);
+    const address = page.url();
+    await board.press("f");
+    expect(await page.evaluate(() => location.href)).toBe(address);
   });
 });
 
