@@ -13,6 +13,9 @@ const START_UP_DIALOGS: [(&str, Reason, &str); 4] = [
 /// For a screen without colours, where nothing else tells them from a draft.
 const PLACEHOLDERS: [&str; 2] = ["Try \"", "Press up to edit queued messages"];
 
+/// Below the input box: its mode, a status line, notices and running subagents.
+const MAX_FOOTER_LINES: usize = 12;
+
 #[derive(Debug, Clone, PartialEq)]
 pub struct InputBox {
     /// What can be seen of its text.
@@ -28,15 +31,24 @@ impl InputBox {
         let lines: Vec<&str> = plain.lines().collect();
         let is_rule = |line: &&str| line.starts_with('─') && line.trim_end().ends_with('─');
         let bottom = lines.iter().rposition(is_rule)?;
-        let top = lines[..bottom].iter().rposition(is_rule)?;
+        let first = lines[..bottom].iter().rposition(is_rule).map_or(0, |top| top + 1);
         // The cursor of a list has a plain space after it.
-        if !lines[top + 1].starts_with("❯\u{a0}") {
+        let is_whole = first > 0 && lines[first].starts_with("❯\u{a0}");
+        // A long text scrolls within the box or, in old versions, pushes the box's top off the screen.
+        let is_scrolled = (first == 0 || lines[first - 1].contains('↑'))
+            && lines[first..bottom]
+                .iter()
+                .all(|line| line.is_empty() || line.starts_with("  ") || line.starts_with("❯\u{a0}"))
+            && first < bottom
+            && lines[bottom + 1..].iter().filter(|line| !line.is_empty()).count() <= MAX_FOOTER_LINES
+            && !lines[bottom..].iter().any(|line| line.trim_start().starts_with('❯'));
+        if !is_whole && !is_scrolled {
             return None;
         }
-        let inside: Vec<&str> = typed.lines().take(bottom).skip(top + 1).map(str::trim).collect();
+        let inside: Vec<&str> = typed.lines().take(bottom).skip(first).map(str::trim).collect();
         let text = inside.join("\n").trim_start_matches('❯').trim().to_owned();
         let is_placeholder = plain == screen && PLACEHOLDERS.iter().any(|start| text.starts_with(start));
-        let notices = lines[top.saturating_sub(3)..top].iter().chain(&lines[bottom..]);
+        let notices = lines[first.saturating_sub(4)..first].iter().chain(&lines[bottom..]);
         let has_stash =
             notices.into_iter().any(|line| line.contains("Stashed (auto") || line.contains("draft stashed"));
         Some(Self { text: if is_placeholder { String::new() } else { text }, has_stash })

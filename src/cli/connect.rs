@@ -94,7 +94,7 @@ async fn connect(
             Writer::ThisProcess(lock) => Some(lock),
             Writer::Server(server) => {
                 let client = Client::remote(server)?;
-                report_trouble(&wait_for_scan(&client).await?);
+                prepare(&client, watches).await?;
                 return work(&client).await;
             }
         },
@@ -102,12 +102,20 @@ async fn connect(
     let backend = launcher.launch(Launch { places, sources, lock, watches, serves: false, demo: false }).await?;
     let client = Client::in_memory(backend.clone());
     let outcome = async {
-        report_trouble(&wait_for_scan(&client).await?);
+        prepare(&client, watches).await?;
         work(&client).await
     };
     let outcome = outcome.await;
     backend.stop().await;
     outcome
+}
+
+async fn prepare(client: &Client, is_driving: bool) -> Result<()> {
+    let mut status = wait_for_scan(client).await?;
+    // Whoever starts a first session needs no word that there is none.
+    status.sources.retain(|source| !(is_driving && source.state == SourceState::Missing));
+    report_trouble(&status);
+    Ok(())
 }
 
 pub async fn wait_for_scan(client: &Client) -> Result<BoardStatus> {

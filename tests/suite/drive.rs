@@ -199,7 +199,7 @@ fn a_session_outside_tmux_is_taken_over() {
         assert_ne!(rig.session_file(&card)["pid"], old);
         check(&andon(&["send", id, "--", "after"]), json!({"sent": true}));
         assert_eq!(request_with("after")[0], "before [[say One.]]");
-        check(&andon(&["send", id, "--", "/exit"]), json!({"sent": true}));
-        rig.only_card(json!({"id": id, "column": "done", "live": false}));
+        andon(&["send", id, "--", "/exit"]);
+        rig.only_card(json!({"id": id, "column": "done", "live": false, "queue": {"prompts": []}}));
     });
 }

@@ -18,6 +18,7 @@ const DRAW_LIMIT: Duration = Duration::from_secs(10);
 const TYPING_PAUSE: Duration = Duration::from_millis(700);
 /// Under load an Enter can be dropped.
 const ENTER_AGAIN: Duration = Duration::from_millis(1500);
+const DIALOG_LOOK: Duration = Duration::from_secs(60);
 const ENTERS: usize = 8;
 
 /// `None` while a dialog or a menu takes its place.
@@ -78,13 +79,14 @@ pub async fn submit(handle: &Handle, card: &Card, pane: &Target, found: &InputBo
         past_dialogs(handle, card, pane).await?;
         pane.paste(piece).await.map_err(tmux_error)?;
     }
-    let started = Instant::now();
+    let mut looks = 0;
     let typed = loop {
         match past_dialogs(handle, card, pane).await? {
             input if input.shows_end_of(text) => break input,
-            _ if started.elapsed() > DRAW_LIMIT * 3 => return Err(stuck("The prompt did not show in its terminal")),
+            _ if INTERVAL * looks > DRAW_LIMIT * 3 => return Err(stuck("The prompt did not show in its terminal")),
             _ => tokio::time::sleep(INTERVAL).await,
         }
+        looks += 1;
     };
     for _ in 0..ENTERS {
         pane.press("Enter").await.map_err(tmux_error)?;
@@ -109,12 +111,15 @@ pub async fn submit(handle: &Handle, card: &Card, pane: &Target, found: &InputBo
 /// A running turn can open a dialog at any moment. What was typed is still in the box when it closes.
 async fn past_dialogs(handle: &Handle, card: &Card, pane: &Target) -> Result<InputBox> {
     loop {
-        if let Some(input) = look(pane).await? {
+        if let Some(input) = look_until(pane, DRAW_LIMIT, |_| true).await? {
             return Ok(input);
         }
-        if handle.wait_until(&card.id, INTERVAL * 10, |card| !card.facts.live).await?.is_some() {
-            return Err(stuck("The session ended while a prompt was typed"));
+        if !handle.find(card.id.to_string()).await?.facts.seat.at_dialog {
+            return look_until(pane, DRAW_LIMIT, |_| true)
+                .await?
+                .ok_or_else(|| stuck("The input box went away while a prompt was typed"));
         }
+        handle.wait_until(&card.id, DIALOG_LOOK, |card| !card.facts.seat.at_dialog).await?;
     }
 }
 
