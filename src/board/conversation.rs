@@ -40,6 +40,15 @@ pub struct Entry {
     pub tool: Option<ToolUse>,
 }
 
+/// A prompt, and all that follows it up to the next.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Turn {
+    /// The first is 1.
+    pub number: u32,
+    /// Its text is cut to one line.
+    pub prompt: Entry,
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum EntryKind {

@@ -2,10 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::activity::{Activity, Phase, Thread};
 use super::draft::Draft;
-use super::links::{Bond, SessionLink};
+use super::links::{Bond, Links, SessionLink};
 use super::text::one_line;
-use super::{Card, CardAction, CardId, Refusal, Task, Time, controls, reconcile};
+use super::{Card, CardAction, CardId, PullRequest, Refusal, Task, Time, controls, reconcile};
 
 /// Enough to undo it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -28,18 +29,47 @@ impl Excerpt {
     }
 }
 
-/// Gives one session a card of its own. Returns that card.
+/// Gives one session a card of its own, even one that a checkpoint set aside. Returns that card.
 pub(super) fn split(draft: &mut Draft, card: &mut Card, session: &str) -> Result<CardId, Refusal> {
-    let at = card.links.sessions.iter().position(|link| link.id == session && link.shelved_at.is_none());
+    let at = card.links.session_ids().position(|id| id == session);
     let at = at.ok_or_else(|| Refusal::invalid("The card has no such session", "`andon show CARD` lists them."))?;
+    let world = draft.state.worlds.get(&card.machine);
+    let Some(thread) = world.map(|world| Thread::of_session(world, session)).filter(Thread::exists) else {
+        return Err(Refusal::not_now("That session's files are gone", "There is nothing to put on a card of its own."));
+    };
     seal(card);
+    let links = &mut card.links;
     let mut new = draft.blank(&card.machine, session, draft.now);
-    new.links.sessions.push(card.links.sessions.remove(at));
-    (new.links.project, new.choices.ending) = (card.links.project.clone(), card.choices.ending);
-    card.links.checkpoints.retain(|checkpoint| checkpoint.session != session);
+    new.links.sessions.push(SessionLink { shelved_at: None, ..links.sessions.remove(at) });
+    (new.links.project, new.choices.ending) = (links.project.clone(), card.choices.ending);
+    new.facts.last_run_at = card.facts.last_run_at;
+    let is_its_own = |known: &mut PullRequest| {
+        thread.session.is_some_and(|session| session.pull_requests.iter().any(|own| own.is_same(known)))
+    };
+    new.links.pull_requests = links.pull_requests.extract_if(.., is_its_own).collect();
+    forget_in_checkpoints(links, session);
     let id = new.id.clone();
     draft.put(new);
     Ok(id)
+}
+
+/// A checkpoint whose session leaves gives back what it had set aside.
+fn forget_in_checkpoints(links: &mut Links, session: &str) {
+    let ended: Vec<_> = links.checkpoints.extract_if(.., |checkpoint| checkpoint.session == session).collect();
+    for Checkpoint { shelved, .. } in ended {
+        // A later checkpoint may have set that session aside in its turn, and then stands for both.
+        match links.checkpoints.iter_mut().find(|later| later.shelved.iter().any(|id| id == session)) {
+            Some(later) => later.shelved.extend(shelved),
+            None => unshelve(links, &shelved),
+        }
+    }
+    links.checkpoints.iter_mut().for_each(|checkpoint| checkpoint.shelved.retain(|id| id != session));
+    links.checkpoints.retain(|checkpoint| !checkpoint.shelved.is_empty());
+    if links.active_sessions().next().is_none()
+        && let Some(newest) = links.sessions.last_mut()
+    {
+        newest.shelved_at = None;
+    }
 }
 
 /// The other card ceases to exist, and its id finds this one.
@@ -62,6 +92,8 @@ pub(super) fn combine(draft: &mut Draft, card: &mut Card, other: &CardId) -> Res
     }
     reconcile::absorb(draft, card, other);
     seal(card);
+    // To undo one would now set aside the other card's sessions too.
+    card.links.checkpoints.clear();
     Ok(title)
 }
 
@@ -70,11 +102,18 @@ fn seal(card: &mut Card) {
     card.links.sessions.iter_mut().for_each(|link| link.bond = Bond::ByHand);
 }
 
+impl Card {
+    pub fn fork_title(&self) -> String {
+        format!("{} (fork)", one_line(self.title().trim_end_matches(" (fork)"), 150))
+    }
+}
+
 /// The new card, not yet on the board.
 pub(super) fn fork(draft: &Draft, parent: &Card, excerpt: &Excerpt) -> Card {
     let mut card = draft.blank(&parent.machine, &excerpt.session, draft.now);
-    card.choices.name = Some(format!("{} (fork)", one_line(parent.title(), 280)));
-    card.choices.task = (parent.choices.task.as_ref()).map(|task| Task {
+    card.facts.title = parent.fork_title();
+    card.facts.activity = Activity::new(Phase::NotStarted, "It is a fork that has not been started.", draft.now);
+    card.choices.task = parent.choices.task.as_ref().map(|task| Task {
         model: task.model.clone(),
         permission_mode: task.permission_mode,
         ..Task::default()
@@ -96,9 +135,11 @@ pub(super) fn rewind(card: &mut Card, excerpt: &Excerpt, now: Time) {
 pub(super) fn undo_rewind(card: &mut Card, now: Time) {
     let Some(checkpoint) = card.links.checkpoints.pop() else { return };
     shelve_from(card, &checkpoint.session, now);
-    for link in card.links.sessions.iter_mut().filter(|link| checkpoint.shelved.contains(&link.id)) {
-        link.shelved_at = None;
-    }
+    unshelve(&mut card.links, &checkpoint.shelved);
+}
+
+fn unshelve(links: &mut Links, sessions: &[String]) {
+    links.sessions.iter_mut().filter(|link| sessions.contains(&link.id)).for_each(|link| link.shelved_at = None);
 }
 
 fn shelve_from(card: &mut Card, first: &str, now: Time) -> Vec<String> {

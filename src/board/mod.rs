@@ -45,7 +45,7 @@ pub use id::CardId;
 pub use launch::{GOAL_PROMPT, Launch, LaunchStage};
 pub use lineage::Excerpt;
 pub use links::{PullRequest, PullRequestState};
-pub use place::is_trunk;
+pub use place::{dashed, is_trunk};
 pub use queue::{QueueEdit, QueuedPrompt};
 pub use reducer::{Action, Effect, Request, reduce};
 pub use refusal::{Refusal, Setback};

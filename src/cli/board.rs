@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
-use super::output::{self, BOLD, DIM, Format, Outcome, fit, take_cells};
-use super::{Launcher, Sources, connect};
+use super::output::{self, BOLD, DIM, Format, Outcome, RED, fit, take_cells};
+use super::{Launcher, Sources, connect, list};
 use crate::api::wire::{Card, CardQuery};
 use crate::board::Column;
 
@@ -90,6 +90,7 @@ fn card_lines(card: &Card, width: usize) -> Vec<Line> {
             output::status_style(card),
             joined(&[card.reason.map(|reason| reason.label().to_owned()), pull_request, card.detail.clone()]),
         ),
+        (if card.launch_error.is_some() { RED } else { Style::new() }, list::notes(card).join(" · ")),
         (DIM, joined(&[Some(output::whereabouts(card)), card.branch.clone()])),
         (
             DIM,

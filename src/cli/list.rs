@@ -7,6 +7,7 @@ use unicode_width::UnicodeWidthStr;
 use super::output::{self, DIM, Format, Outcome, fit};
 use super::{Launcher, Sources, connect};
 use crate::api::wire::{Card, CardQuery};
+use crate::board::DiffSize;
 
 /// `card_`, five characters of time and enough of the rest to tell cards apart.
 const SHORT_ID: usize = 15;
@@ -58,10 +59,12 @@ fn table(out: &mut dyn Write, cards: &[Card], all: bool) -> io::Result<()> {
     for card in cards {
         let (style, id) = (output::status_style(card), output::take_cells(card.id.as_str(), SHORT_ID));
         let (status, place) = (fit(&standing(card), status_width), fit(&output::whereabouts(card), place_width));
-        let (age, title) = (output::age(card.since), fit(&card.title, title_width));
+        let notes: String = notes(card).iter().map(|note| format!("  {note}")).collect();
+        let notes = if notes.width() * 2 > title_width { "" } else { &notes };
+        let (age, title) = (output::age(card.since), fit(&card.title, title_width - notes.width()));
         writeln!(
             out,
-            "{DIM}{id}{DIM:#}  {style}{status}{style:#}  {age:>4}  {place}  {} {}",
+            "{DIM}{id}{DIM:#}  {style}{status}{style:#}  {age:>4}  {place}  {} {}{DIM}{notes}{DIM:#}",
             mark(card),
             title.trim_end()
         )?;
@@ -75,4 +78,20 @@ pub fn mark(card: &Card) -> char {
         (_, true) => '▲',
         _ => ' ',
     }
+}
+
+/// A few words on each thing that only some cards have.
+pub fn notes(card: &Card) -> Vec<String> {
+    let (prompts, pause) = (card.queue.prompts.len(), if card.queue.paused.is_some() { ", paused" } else { "" });
+    let notes = [
+        card.launch_error.is_some().then(|| "launch failed".to_owned()),
+        card.goal.as_ref().map(|goal| if goal.met { "goal met" } else { "goal set" }.to_owned()),
+        (prompts > 0).then(|| format!("{prompts} to send{pause}")),
+        card.diff.as_ref().filter(|diff| diff.added + diff.removed > 0).map(diff_size),
+    ];
+    notes.into_iter().flatten().collect()
+}
+
+pub fn diff_size(diff: &DiffSize) -> String {
+    format!("+{} -{}", diff.added, diff.removed)
 }

@@ -9,7 +9,7 @@ use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
 use crate::api::wire::Card;
-use crate::board::text::{folder_name, one_line, printable};
+use crate::board::text::{one_line, printable};
 use crate::board::{Column, Reason, Time};
 use crate::error::Error;
 
@@ -146,7 +146,7 @@ pub fn status_style(card: &Card) -> Style {
 
 /// The project's name, after its machine if that is another.
 pub fn whereabouts(card: &Card) -> String {
-    let project = card.project.as_deref().map(folder_name);
+    let project = card.project_name.as_deref();
     let parts = [card.mounted.then_some(card.machine.as_str()), project];
     parts.into_iter().flatten().collect::<Vec<_>>().join(":")
 }

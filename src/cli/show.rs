@@ -2,11 +2,15 @@
 
 use std::io::{self, Write};
 
-use super::output::{self, BOLD, DIM, Format, Outcome, clean};
+use indexmap::IndexMap;
+
+use super::list::diff_size;
+use super::output::{self, BOLD, DIM, Format, Outcome, clean, fit};
 use super::{Launcher, Sources, connect};
 use crate::api::wire::Card;
 use crate::board::conversation::Subagent;
-use crate::board::{TimelineEntry, Tokens};
+use crate::board::text::folder_name;
+use crate::board::{Task, TimelineEntry, Tokens};
 
 const TIMELINE_ENTRIES: usize = 15;
 
@@ -49,15 +53,22 @@ fn describe(out: &mut dyn Write, card: &Card, subagents: &[Subagent], timeline: 
     let tokens = format!("{input} in, {written} out, {cache_write} cache write, {cache_read} cache read");
     let describe_agent =
         |agent: &Subagent| format!("{} {}", agent.id, agent.description.as_deref().unwrap_or_default());
-    let fields: [(&str, Vec<String>); 19] = [
+    let fields = [
         ("Now", one(&card.detail)),
+        ("Launch error", card.launch_error.iter().flat_map(|why| [why.message.clone(), why.hint.clone()]).collect()),
+        ("Goal", goal(card)),
+        ("Queue", queue(card)),
+        (
+            "Changes",
+            card.diff.iter().map(|diff| format!("{} in {}", diff_size(diff), counted(diff.files, "file"))).collect(),
+        ),
         ("Evidence", vec![format!("{} ({} ago)", card.evidence.text, output::age(card.evidence.at))]),
         ("Caveat", one(&card.caveat)),
         ("Tempo", card.tempo.iter().map(|tempo| format!("{}, {} queued", tempo.name(), card.queued)).collect()),
         ("Tasks", card.tasks.iter().map(|tasks| format!("{} of {} done", tasks.done, tasks.total)).collect()),
         ("Id", vec![card.id.to_string()]),
         ("Machine", vec![card.machine.clone()]),
-        ("Project", one(&card.project)),
+        ("Project", project(card).into_iter().collect()),
         ("Branch", one(&card.branch)),
         ("Worktree", one(&card.worktree)),
         ("Terminal", card.terminals.clone()),
@@ -68,7 +79,9 @@ fn describe(out: &mut dyn Write, card: &Card, subagents: &[Subagent], timeline: 
         ("Subagent", subagents.iter().map(describe_agent).collect()),
         ("Model", one(&card.model)),
         ("Tokens", (card.tokens.total() > 0).then_some(tokens).into_iter().collect()),
-        ("First prompt", card.first_prompt.iter().map(|prompt| output::fit(prompt, 300)).collect()),
+        ("First prompt", card.first_prompt.iter().map(|prompt| fit(prompt, 300)).collect()),
+        ("Options", card.task.iter().filter_map(options).collect()),
+        ("Unavailable", unavailable(card)),
     ];
     for (label, values) in fields {
         for (index, value) in values.iter().enumerate() {
@@ -86,4 +99,53 @@ fn describe(out: &mut dyn Write, card: &Card, subagents: &[Subagent], timeline: 
         writeln!(out, "{gap}{DIM}{}{DIM:#}  {column}{}", output::local_time(entry.at), clean(&entry.text))?;
     }
     Ok(())
+}
+
+fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+fn project(card: &Card) -> Option<String> {
+    let path = card.project.as_deref()?;
+    let name = card.project_name.as_deref().filter(|name| *name != folder_name(path));
+    Some(name.map_or_else(|| path.to_owned(), |name| format!("{name} ({path})")))
+}
+
+/// Until Claude Code has it, the goal is the task's.
+fn goal(card: &Card) -> Vec<String> {
+    let Some(goal) = &card.goal else {
+        return card.task.iter().filter(|_| card.session_ids.is_empty()).filter_map(|task| task.goal.clone()).collect();
+    };
+    let state = format!("{} ({})", goal.condition, if goal.met { "met" } else { "not met yet" });
+    std::iter::once(state).chain(goal.reason.clone()).collect()
+}
+
+fn queue(card: &Card) -> Vec<String> {
+    let queue = &card.queue;
+    let prompts = (1..).zip(&queue.prompts).map(|(number, prompt)| format!("{number}. {}", fit(&prompt.text, 100)));
+    prompts.chain(queue.paused.as_ref().map(|why| format!("Paused: {why}")).or(queue.waiting.clone())).collect()
+}
+
+fn options(task: &Task) -> Option<String> {
+    let options = [
+        task.worktree.then(|| "in a new worktree".to_owned()),
+        task.background.then(|| "as a background job".to_owned()),
+        task.model.as_ref().map(|model| format!("model {model}")),
+        task.permission_mode.map(|mode| format!("permission mode {}", mode.name())),
+        (!task.images.is_empty()).then(|| counted(task.images.len() as u64, "image")),
+    ];
+    options.into_iter().flatten().reduce(|all, option| format!("{all}, {option}"))
+}
+
+/// Each obstacle once, after all that it prevents.
+fn unavailable(card: &Card) -> Vec<String> {
+    let mut obstacles: IndexMap<_, Vec<String>> = IndexMap::new();
+    for control in &card.unavailable {
+        let name = serde_json::json!(control.action).as_str().unwrap_or_default().replace('_', " ");
+        obstacles.entry((&control.message, &control.hint)).or_default().push(name);
+    }
+    obstacles
+        .iter()
+        .flat_map(|((why, hint), names)| [format!("{}: {why}.", names.join(", ")), (*hint).clone()])
+        .collect()
 }

@@ -35,6 +35,7 @@ pub async fn run(arguments: Arguments, launcher: &dyn Launcher) -> Outcome {
         let start = Some("start".to_owned());
         let mut query = ConversationQuery { agent, after: start, before: None, limit: Some(500), full: Some(true) };
         let (mut out, mut seen, mut count) = (output::stdout(), HashSet::new(), 0);
+        let mut turn = 0;
         loop {
             let page = client.conversation(id.as_str(), &query).await?;
             for entry in page
@@ -46,7 +47,8 @@ pub async fn run(arguments: Arguments, launcher: &dyn Launcher) -> Outcome {
                     writeln!(out, "{}", if count == 0 { "[" } else { "," })?;
                     serde_json::to_writer(&mut out, entry).map_err(io::Error::from)?;
                 } else {
-                    print(&mut out, entry, full)?;
+                    turn += u32::from(entry.starts_turn);
+                    print(&mut out, entry, turn, full)?;
                 }
                 count += 1;
             }
@@ -66,13 +68,14 @@ pub async fn run(arguments: Arguments, launcher: &dyn Launcher) -> Outcome {
     .await
 }
 
-fn print(out: &mut dyn Write, entry: &Entry, full: bool) -> io::Result<()> {
+fn print(out: &mut dyn Write, entry: &Entry, turn: u32, full: bool) -> io::Result<()> {
     let text = printable(entry.text.trim_end());
     let tool = entry.tool.clone().unwrap_or_default();
     match entry.kind {
         EntryKind::Prompt | EntryKind::Command => {
             let time = entry.at.map(output::local_time).unwrap_or_default();
-            writeln!(out, "\n{BOLD}You{BOLD:#} {DIM}{time}{DIM:#}\n{text}")
+            let number = if entry.starts_turn { format!("  turn {turn}") } else { String::new() };
+            writeln!(out, "\n{BOLD}You{BOLD:#} {DIM}{time}{number}{DIM:#}\n{text}")
         }
         EntryKind::Reply => writeln!(out, "\n{BOLD}Claude{BOLD:#}\n{text}"),
         EntryKind::Thinking if full => writeln!(out, "\n{DIM}{text}{DIM:#}"),

@@ -18,13 +18,23 @@ const MAX_PAGE: usize = 1000;
 const READ_LIMIT: Duration = Duration::from_secs(15);
 
 impl Handle {
+    /// Oldest first, without those that a checkpoint set aside.
+    pub(super) async fn conversation_files(&self, card: String) -> Result<Vec<SessionPaths>> {
+        let look = move |engine: &Engine| {
+            let card = board::find(&engine.state, &card)?;
+            let mut all = engine.sources.transcripts_of(card)?;
+            all.retain(|paths| card.links.active_sessions().any(|id| id == paths.session));
+            Ok(all)
+        };
+        self.read(look).await?
+    }
+
     pub(super) async fn read_transcripts<T: Send + 'static>(
         &self,
         card: String,
         read: impl FnOnce(&[SessionPaths]) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let paths =
-            self.read(move |engine| engine.sources.transcripts_of(board::find(&engine.state, &card)?)).await??;
+        let paths = self.conversation_files(card).await?;
         read_files(move || read(&paths)).await?
     }
 }

@@ -70,6 +70,13 @@ async fn write_marks(db: &mut SqliteConnection, change: &Change, now: Time) -> s
     for machine in &change.scanned_machines {
         sqlx::query("REPLACE INTO scanned_machines VALUES (?)").bind(machine).execute(&mut *db).await?;
     }
+    for (dropped, kept) in &change.merged {
+        let hand_over = sqlx::query("UPDATE OR REPLACE requests SET card_id = ? WHERE card_id = ?");
+        hand_over.bind(kept.as_str()).bind(dropped.as_str()).execute(&mut *db).await?;
+    }
+    for id in &change.removed {
+        sqlx::query("DELETE FROM requests WHERE card_id = ?").bind(id.as_str()).execute(&mut *db).await?;
+    }
     if let Some((request, card)) = &change.request {
         let expired = now.millis() - REQUEST_MEMORY.as_secs().cast_signed() * 1000;
         sqlx::query("DELETE FROM requests WHERE at < ?").bind(expired).execute(&mut *db).await?;

@@ -9,6 +9,8 @@ use crate::board::place::{self, is_trunk};
 use crate::board::world::Touched;
 use crate::board::{Card, CardId};
 
+const JOB_ID_CHARS: usize = 8;
+
 impl Pass<'_, '_> {
     pub(super) fn match_work(&mut self, touched: &Touched) {
         let world = self.world;
@@ -56,7 +58,8 @@ impl Pass<'_, '_> {
         let is_fork = self.world.fork_parent(id).is_some();
         let by_process = || Some((self.by_process(id).or_else(|| self.by_clear(id))?, Bond::Succession));
         let by_place = || Some((self.by_place(thread)?, Bond::Place));
-        let found = if is_fork { None } else { by_process().or_else(by_place) };
+        let by_launch = || Some((self.by_launched_job(id)?, Bond::Certain));
+        let found = if is_fork { None } else { by_launch().or_else(by_process).or_else(by_place) };
         let (mut card, bond) = match found {
             Some((card, bond)) => (card.clone(), if card.links.sessions.is_empty() { Bond::Certain } else { bond }),
             None => (self.draft.blank(self.machine, id, thread.started_at()), Bond::Certain),
@@ -126,6 +129,12 @@ impl Pass<'_, '_> {
         id
     }
 
+    /// A job is named after its first session, whose files may be read before its own.
+    fn by_launched_job(&self, session: &str) -> Option<&Card> {
+        let job = Key::Job(session.get(..JOB_ID_CHARS)?.to_owned());
+        self.holding(&job).find(|card| card.links.launch.is_some() && card.links.sessions.is_empty())
+    }
+
     /// The process of an earlier session now runs this one, as after `/clear`.
     fn by_process(&self, session: &str) -> Option<&Card> {
         let keys = self.world.processes_of(session).map(|process| Key::Process(process.key.clone()));
@@ -156,7 +165,10 @@ impl Pass<'_, '_> {
     fn could_take(&self, card: &Card, thread: &Thread) -> bool {
         let links = &card.links;
         let has_other_job = links.job.as_ref().is_some_and(|id| thread.job.is_some_and(|job| job.id != *id));
+        let launched_at = links.session_ids().filter_map(|id| self.world.session(id)?.started_at).min();
+        let predates_task = card.choices.task.is_some() && thread.started_at() < launched_at.unwrap_or(card.created_at);
         links.worktree.is_some()
+            && !predates_task
             && links.launch.is_none()
             && !links.branch.as_deref().is_some_and(is_trunk)
             && !has_other_job

@@ -5,10 +5,13 @@ use crate::board::draft::Draft;
 use crate::board::{Card, CardId};
 
 impl Pass<'_, '_> {
-    /// Returns the card that remains: one that people may already know, before one made just now.
+    /// Returns the card that remains: one that andon is at work on, and else one that people may already know.
     pub(super) fn merge(&mut self, first: &CardId, second: &CardId) -> CardId {
-        let is_new = |id| self.draft.original(id).is_none();
-        let (kept, dropped) = if is_new(first) && !is_new(second) { (second, first) } else { (first, second) };
+        let claim = |id| {
+            let is_in_hand = self.draft.state.card(id).is_some_and(|card| card.current_operation().is_some());
+            (is_in_hand, self.draft.original(id).is_some())
+        };
+        let (kept, dropped) = if claim(second) > claim(first) { (second, first) } else { (first, second) };
         self.merge_into(kept, dropped);
         kept.clone()
     }
@@ -29,6 +32,11 @@ pub fn absorb(draft: &mut Draft, card: &mut Card, other: Card) {
             links.sessions.push(link);
         }
     }
+    for pull_request in other.links.pull_requests {
+        if !links.pull_requests.iter().any(|known| known.is_same(&pull_request)) {
+            links.pull_requests.push(pull_request);
+        }
+    }
     links.job = links.job.take().or(other.links.job);
     links.base = links.base.take().or(other.links.base);
     links.given_worktree = links.given_worktree.take().or(other.links.given_worktree);
@@ -47,6 +55,7 @@ pub fn absorb(draft: &mut Draft, card: &mut Card, other: Card) {
         choices.queue.prompts.extend(other.choices.queue.prompts);
         choices.queue.halt = Some("Some of these prompts were written for another card.".to_owned());
     }
+    card.facts.last_run_at = card.facts.last_run_at.max(other.facts.last_run_at);
     card.created_at = card.created_at.min(other.created_at);
     draft.remove(&other.id);
 }

@@ -1,6 +1,7 @@
 //! Tests of the pure rules. Those that need real files, git or tmux are in `tests/suite`.
 
 mod columns;
+mod driving;
 mod properties;
 mod stories;
 
@@ -41,11 +42,11 @@ fn process(key: &str, session: &Session) -> Process {
 }
 
 #[derive(Clone)]
-struct Board(State);
+struct Board(State, Time);
 
 impl Board {
     fn new(cards: Vec<Card>) -> Self {
-        let mut board = Self(State::new(Stored { cards, ..Stored::default() }));
+        let mut board = Self(State::new(Stored { cards, ..Stored::default() }), minute(1000));
         let machines = [(MACHINE.to_owned(), false)].into();
         board.act(Action::Configured(Settings {
             archive_after: Duration::from_hours(72),
@@ -57,7 +58,7 @@ impl Board {
 
     fn act(&mut self, action: Action) -> Vec<Effect> {
         let effects;
-        (self.0, effects) = reduce(std::mem::take(&mut self.0), action, minute(1000));
+        (self.0, effects) = reduce(std::mem::take(&mut self.0), action, self.1);
         effects
     }
 

@@ -1,6 +1,8 @@
-use super::{Board, MACHINE, PROJECT, minute, process, session};
-use crate::board::observed::{Observation, Pane, Process};
-use crate::board::{Card, Effect, PullRequest, PullRequestState};
+use super::{Board, MACHINE, PROJECT, minute, process, session, worktree};
+use crate::board::observed::{Observation, Process};
+use crate::board::{
+    Action, Card, CardId, Effect, LaunchStage, NewTask, PullRequest, PullRequestState, Request, Step, Task,
+};
 
 #[test]
 fn clear_after_the_pull_requests_have_merged_is_a_new_card() {
@@ -65,4 +67,40 @@ fn a_change_holds_only_the_card_that_changed() {
     let effects = board.see(&sessions[7..8], &[]);
     let [Effect::Save(change), Effect::Publish(_)] = &effects[..] else { panic!("{effects:?}") };
     assert_eq!((change.seq, change.cards.len(), change.timeline.len()), (2, 1, 0));
+}
+
+/// A board with one task, which is being launched as this session or else as a job.
+fn launching(session: Option<&str>) -> (Board, CardId) {
+    let mut board = Board::new(Vec::new());
+    board.see(&[], &[]);
+    let task = Task { prompt: "Fix it".to_owned(), ..Task::default() };
+    let task = NewTask { machine: MACHINE.to_owned(), project: PROJECT.to_owned(), dir: None, title: None, task };
+    board.act(Action::Created { task, request: Request { id: "new".to_owned(), actor: String::new() } });
+    let card = board.cards().remove(0).id;
+    for step in [
+        Step::Launching { session: session.map(str::to_owned), is_first: true, goal: None },
+        Step::GaveWorktree { path: worktree("fix"), branch: "fix".to_owned(), base: None },
+        Step::Staged(LaunchStage::Starting),
+    ] {
+        board.act(Action::Stepped { card: card.clone(), step, request: None });
+    }
+    (board, card)
+}
+
+#[test]
+fn a_launched_card_takes_no_older_session_of_its_folder() {
+    let (mut board, card) = launching(Some("own"));
+    board.see(&[session("own", 1001, Some("fix"))], &[]);
+    board.see(&[session("older", 5, Some("fix"))], &[]);
+    assert_eq!(board.groups(), ["older", "own"]);
+    assert_eq!(crate::board::find(&board.0, "own").unwrap().id, card);
+}
+
+#[test]
+fn a_launched_job_whose_session_is_read_before_its_state_is_never_a_second_card() {
+    let (mut board, card) = launching(None);
+    board.act(Action::Stepped { card, step: Step::JobStarted("e804dd45".to_owned()), request: None });
+    let work = session("e804dd45-1234", 1001, None);
+    board.see(std::slice::from_ref(&work), &[Process { background: true, ..process("1", &work) }]);
+    assert_eq!(board.groups(), ["e804dd45-1234"]);
 }

@@ -12,6 +12,9 @@ use crate::claude::problems::Problems;
 use crate::claude::tasks::{self, Task};
 use crate::claude::transcript::{Digest, SessionPaths};
 
+/// Files may name each other as their origin.
+const MAX_ANCESTORS: usize = 100;
+
 pub struct Assembler<'a> {
     pub root: &'a Path,
     pub history: &'a History,
@@ -97,11 +100,11 @@ impl Assembler<'_> {
 
     /// A fork repeats the links of its parent, to whom they belong.
     fn own_pull_requests(&self, digest: &Digest, parent: Option<&str>) -> Vec<PullRequest> {
-        let of_parent = parent.and_then(|parent| self.history.files(parent)?.main.as_ref());
+        let digest_of = |session: &str| Some(&self.history.files(session)?.main.as_ref()?.digest);
+        let line = std::iter::successors(parent.and_then(digest_of), |child| digest_of(child.forked_from.as_ref()?));
+        let of_ancestors: Vec<_> = line.take(MAX_ANCESTORS).flat_map(|digest| &digest.pull_requests).collect();
         let inherited = |link: &PullRequest, from_the_start: bool| {
-            let parent_has_it = of_parent
-                .is_some_and(|parent| parent.digest.pull_requests.iter().any(|(theirs, _)| theirs.is_same(link)));
-            parent.is_some() && (from_the_start || parent_has_it)
+            parent.is_some() && (from_the_start || of_ancestors.iter().any(|(theirs, _)| theirs.is_same(link)))
         };
         digest
             .pull_requests

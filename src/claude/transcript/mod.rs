@@ -2,17 +2,21 @@
 
 mod digest;
 mod entries;
+mod excerpt;
 mod lines;
 mod pages;
 mod prompt;
 mod row;
 mod tool;
 mod turn;
+mod turns;
 mod usage;
 
 pub(super) use digest::{Digest, Role};
+pub use excerpt::{NewSession, StagedSession};
 pub(super) use lines::{Line, Lines};
 pub use pages::{Conversation, PageError, Position, SessionPaths, subagents};
 pub(super) use prompt::real_prompt;
 pub(super) use tool::{asks as tool_asks, label as tool_label};
+pub use turns::{Cut, CutError, LastTurn, Turns};
 pub(super) use usage::{Counts, Usage};

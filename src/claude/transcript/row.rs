@@ -22,6 +22,7 @@ pub struct Row<'a, Bulk> {
     pub kind: Raw<'a>,
     pub subtype: Raw<'a>,
     pub uuid: Raw<'a>,
+    pub parent_uuid: Raw<'a>,
     pub timestamp: Raw<'a>,
     pub session_id: Raw<'a>,
     pub request_session_id: Raw<'a>,

@@ -14,6 +14,7 @@ import { useStore } from "../state/store";
 import { Failed, Loading, Placeholder } from "../ui/Placeholder";
 import { createFeed } from "./feed";
 import { Transcript } from "./Transcript";
+import { CheckpointBar, TurnControls } from "./TurnControls";
 
 const NO_SUBAGENTS: Subagent[] = [];
 
@@ -26,7 +27,17 @@ export function ConversationTab({ card }: { card: Card }) {
   return (
     <>
       {(agent || subagents.length > 0) && <SubagentBar agent={agent} subagents={subagents} />}
-      <Conversation key={agent} card={card} agent={agent || undefined} subagents={subagents} />
+      {!agent && <CheckpointBar card={card} />}
+      {card.operation === "rewinding" ? (
+        <Loading />
+      ) : (
+        <Conversation
+          key={agent || card.session_ids.at(-1)}
+          card={card}
+          agent={agent || undefined}
+          subagents={subagents}
+        />
+      )}
     </>
   );
 }
@@ -66,6 +77,7 @@ function Conversation({ card, agent, subagents }: { card: Card; agent?: string; 
       subagents={subagents}
       author={agent ? "Task" : "You"}
       working={!agent && card.column === "in_progress"}
+      turnEnd={agent ? undefined : (next) => <TurnControls card={card} next={next} />}
     />
   );
 }

@@ -1,22 +1,25 @@
 import { ArrowDown, LoaderCircle } from "lucide-react";
-import { type KeyboardEvent, useEffect, useMemo, useRef, useState } from "react";
+import { type KeyboardEvent, type ReactNode, useEffect, useMemo, useRef, useState } from "react";
+import type { Entry } from "../api/types";
 import { useStore } from "../state/store";
 import { ConversationContext, type Surroundings } from "./context";
 import { EntryView } from "./EntryView";
 import type { Feed } from "./feed";
-import { type Row, toBlocks, toRows } from "./rows";
+import { type Row, toBlocks, toRows, turnEnds } from "./rows";
 import { CallView, RunView } from "./ToolCall";
 import { useAnchoredList } from "./use-anchored-list";
 
 interface Props extends Pick<Surroundings, "folder" | "subagents" | "author"> {
   feed: Feed;
   working: boolean;
+  /** Drawn below each turn that is over. `next` is the prompt that follows it. */
+  turnEnd?(next: Entry | undefined): ReactNode;
 }
 
 /** Older entries load when the reader comes this near to the top. */
 const LOAD_AHEAD_PX = 800;
 
-export function Transcript({ feed, folder, subagents, author, working }: Props) {
+export function Transcript({ feed, folder, subagents, author, working, turnEnd }: Props) {
   const { pages, before, failure } = useStore(feed.state);
   const [choices, setChoices] = useState<ReadonlyMap<string, boolean>>(new Map());
   const blocks = useMemo(() => toBlocks(pages, before === null), [pages, before]);
@@ -50,6 +53,8 @@ export function Transcript({ feed, folder, subagents, author, working }: Props) 
     [rows],
   );
 
+  const ends = useMemo(() => turnEnds(rows, before === null, working), [rows, before, working]);
+
   // The browser aims at the end as estimated, and stops short once the rows there are measured.
   function goToEnd(event: KeyboardEvent) {
     if (event.key !== "End" || event.target !== event.currentTarget) return;
@@ -80,6 +85,7 @@ export function Transcript({ feed, folder, subagents, author, working }: Props) 
                   style={{ top: start }}
                 >
                   {row && <RowView row={row} running={working && index > lastPrompt} />}
+                  {ends.has(index) && turnEnd?.(ends.get(index))}
                 </div>
               );
             })}

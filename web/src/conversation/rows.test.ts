@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { sampleEntry } from "../api/samples";
 import type { Entry } from "../api/types";
-import { toBlocks, toRows } from "./rows";
+import { toBlocks, toRows, turnEnds } from "./rows";
 
 const tool = (id: string, name: string | null) => ({ id, name, summary: null, failed: false, agent_id: null });
 const call = (id: string, name = "Read") => sampleEntry(id, { kind: "tool_call", tool: tool(id, name) });
@@ -62,4 +62,13 @@ test("an older page changes no row that was there", () => {
   const page = [call("c"), call("d"), call("e"), reply("x")];
   const keys = (pages: Entry[][]) => toBlocks(pages, false).map((block) => block.key);
   expect(keys([[call("a"), call("b")], page]).slice(2)).toEqual(keys([page]));
+});
+
+test("a turn ends above the next prompt, and the last only once the work does", () => {
+  const prompt = (id: string) => sampleEntry(id, { kind: "prompt", starts_turn: true });
+  const rows = toRows(toBlocks([[reply("x"), prompt("a"), reply("y"), prompt("b"), reply("z")]], true), new Map());
+  const ends = (fromStart: boolean, working: boolean) =>
+    [...turnEnds(rows, fromStart, working)].map(([index, next]) => `${index}:${next?.id ?? "end"}`);
+  expect(ends(true, false)).toEqual(["2:b", "4:end"]);
+  expect(ends(false, true)).toEqual(["0:a", "2:b"]);
 });

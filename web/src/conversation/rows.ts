@@ -37,7 +37,7 @@ function withoutRepeats(pages: Entry[][]): Entry[][] {
 }
 
 /** The same for both copies of a repeated entry, so that its row stays when an older page brings the first. */
-function keyOf(entry: Entry): string {
+export function keyOf(entry: Entry): string {
   return entry.key === null ? `id:${entry.id}` : `key:${entry.key}`;
 }
 
@@ -96,6 +96,19 @@ export function toRows(blocks: Block[], choices: ReadonlyMap<string, boolean>): 
       choices.get(block.key) ?? (block === blocks.at(-1) || block.steps.some((step) => choices.get(step.key)));
     return [{ ...block, open, nested: false }, ...(open ? block.steps.map((step) => toRow(step, true)) : [])];
   });
+}
+
+/** By index, the rows that end a turn, each with the prompt that follows it. What precedes the first prompt is no turn. */
+export function turnEnds(rows: Row[], fromStart: boolean, working: boolean): Map<number, Entry | undefined> {
+  const ends = new Map<number, Entry | undefined>();
+  let inTurn = !fromStart;
+  for (const [index, row] of rows.entries()) {
+    if (row.type !== "entry" || !row.entry.starts_turn) continue;
+    if (inTurn) ends.set(index - 1, row.entry);
+    inTurn = true;
+  }
+  if (inTurn && !working) ends.set(rows.length - 1, undefined);
+  return ends;
 }
 
 /** Such as "Read ×3, Edit". */

@@ -23,7 +23,7 @@ type Row<'a> = row::Row<'a, IgnoredAny>;
 /// Records that hold nothing for a card. `progress` can wrap a copy of a subagent's message, which must not count twice.
 const IGNORED_RECORDS: &str = "progress agent-name agent-color agent-setting last-prompt permission-mode mode tag \
     api-request api-request-shape api-request-blob api-request-route call-started declined-call tools-used \
-    file-history-delta atis-latch";
+    file-history-delta atis-latch content-replacement";
 
 /// The most pull requests, summaries or background subagents that one transcript may hold.
 const MAX_LISTED: usize = 1000;

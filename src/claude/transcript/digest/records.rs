@@ -5,6 +5,7 @@ use crate::board::observed::EnteredWorktree;
 use crate::board::text::one_line;
 use crate::claude::fields::{self, Object};
 use crate::claude::problems::ProblemKind;
+use crate::claude::transcript::excerpt;
 use crate::claude::transcript::prompt::{self, UserText};
 use crate::claude::{DETAIL_CHARS, pull_request};
 
@@ -19,7 +20,7 @@ impl Digest {
             "summary" if self.summaries.len() < MAX_LISTED => {
                 self.summaries.extend(title("summary").map(|summary| (hash(record.raw("leafUuid")), summary)));
             }
-            "summary" => {}
+            "summary" | excerpt::HEADER => {}
             "cost-state" => self.signed_off = true,
             "pr-link" => self.read_pull_request(&record),
             "worktree-state" => self.read_worktree(&record),
