@@ -15,7 +15,7 @@ pub mod scan;
 pub mod screen;
 mod tasks;
 pub mod transcript;
-pub mod worktree_lock;
+pub mod worktrees;
 
 pub use live::{ProcessIdentity, session_file};
 pub use problems::ProblemKind;

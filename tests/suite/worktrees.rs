@@ -1,10 +1,13 @@
 //! Cards and real git worktrees.
 
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::support::{Machine, check};
+use crate::changes::{commit, put};
+use crate::support::{Machine, Server, check, eventually, find_program, lacks};
 
 #[test]
 fn a_worktree_is_a_card_until_its_session_shows_up_and_the_main_checkout_never_is() {
@@ -119,4 +122,146 @@ fn a_quiet_worktree_without_a_session_is_archived() {
     add.current_dir(&repository).env("GIT_COMMITTER_DATE", "2020-01-01T00:00:00Z");
     assert!(add.args(["worktree", "add", "-q", "../old"]).status().unwrap().success());
     check(&machine.card("old"), json!({"column": "archive", "updated_at": "2020-01-01T00:00:00.000Z"}));
+}
+
+/// In place of Claude Code, a program that fails at once and says where it ran. The rig has the launches that succeed.
+fn configure(machine: &Machine, repository: &Path, settings: &str) {
+    let program = machine.root.join("bin/claude");
+    if !program.exists() {
+        fs::write(&program, "#!/bin/sh\necho \"ran in $(pwd -P).\" >&2\nexit 1\n").unwrap();
+        fs::set_permissions(&program, fs::Permissions::from_mode(0o755)).unwrap();
+    }
+    machine.config(&format!("[[projects]]\npath = {repository:?}\n{settings}"));
+}
+
+fn start(server: &Server, project: &Path, name: Option<&str>) -> String {
+    let task = json!({"prompt": "Fix the login!", "worktree": true, "worktree_name": name, "background": true});
+    let card = server.post("/api/cards", json!({"project": project, "task": task, "start": true}), None).json();
+    card["id"].as_str().unwrap().to_owned()
+}
+
+/// The card once its launch has failed with these words.
+#[track_caller]
+fn ended(server: &Server, id: &str, words: &str) -> Value {
+    let card = server.wait_for_card(id, json!({"operation": null, "launch_error": {}}));
+    assert!(card["launch_error"]["message"].as_str().unwrap().contains(words), "{}", card["launch_error"]);
+    card
+}
+
+fn command(server: &Server, id: &str, kind: &str) {
+    let answer = server.post(&format!("/api/cards/{id}/commands"), json!({"type": kind}), None);
+    assert_eq!(answer.status, 200, "{}", answer.body);
+}
+
+#[test]
+fn a_new_worktree_gets_a_name_of_its_own_the_projects_files_and_its_set_up_once() {
+    let machine = Machine::new();
+    let repository = machine.repository("shop");
+    commit(&machine, &repository, ".gitignore", ".env\nsecrets\nset-up\n");
+    commit(&machine, &repository, "api/code", "x");
+    put(&repository, ".env", "KEY=1\n");
+    put(&repository, "api/.env", "KEY=2\n");
+    put(&machine.root, "outside/key", "x");
+    std::os::unix::fs::symlink("../outside", repository.join("secrets")).unwrap();
+    let setup = "echo once >> set-up; echo PORT=1 >> .env; test -e $ANDON_PROJECT/../go || { echo no luck; exit 3; }";
+    configure(&machine, &repository, &format!("copy = [\"**/.env\", \"secrets/*\"]\nsetup = '{setup}'"));
+    let server = machine.serve();
+    let folder = repository.join(".claude/worktrees");
+
+    let first = start(&server, &repository.join("api"), None);
+    let worktree = folder.join("fix-the-login");
+    let card = json!({"column": "backlog", "worktree": worktree, "branch": "worktree-fix-the-login"});
+    check(&ended(&server, &first, "(exit status: 3):\nno luck"), card);
+    put(&machine.root, "go", "");
+    for _ in 0..2 {
+        command(&server, &first, "start");
+        ended(&server, &first, &format!("ran in {}.", worktree.join("api").display()));
+    }
+    let read = |name: &str| fs::read_to_string(worktree.join(name)).unwrap();
+    assert_eq!([read("set-up"), read("api/.env")], ["once\nonce\n", "KEY=2\n"]);
+    assert!(!worktree.join("secrets").exists());
+    check(&server.get(&format!("/api/cards/{first}/cleanup")), json!({"obstacles": []}));
+
+    let twins = [start(&server, &repository, None), start(&server, &repository, None)];
+    let mut branches = twins.map(|id| ended(&server, &id, "ran in")["branch"].as_str().unwrap().to_owned());
+    branches.sort();
+    assert_eq!(branches, ["worktree-fix-the-login-2", "worktree-fix-the-login-3"]);
+    put(&folder, "taken/notes", "x");
+    check(&ended(&server, &start(&server, &repository, Some("taken")), "already exists"), json!({"worktree": null}));
+    assert_eq!(machine.git(&repository, &["status", "--porcelain"]), "");
+
+    // Deleted by hand, it comes back with its commits.
+    commit(&machine, &worktree, "kept", "x");
+    fs::remove_dir_all(&worktree).unwrap();
+    command(&server, &first, "start");
+    ended(&server, &first, "ran in");
+    assert_eq!([read("kept"), read("set-up")], ["x", "once\n"]);
+
+    // A project that is itself a worktree gives its own commit, and is the base of the diff.
+    let inner = start(&server, &worktree, Some("inner"));
+    check(&ended(&server, &inner, "ran in"), json!({"project": repository, "worktree": folder.join("inner")}));
+    let changes = server.get(&format!("/api/cards/{inner}/changes"));
+    check(&changes, json!({"base": {"branch": "worktree-fix-the-login"}, "files": []}));
+    assert!(folder.join("inner/kept").exists());
+    assert_eq!(server.get("/api/cards?all=true").as_array().unwrap().len(), 5);
+
+    machine.git(&machine.root, &["init", "-q", "empty"]);
+    ended(&server, &start(&server, &machine.root.join("empty"), None), "has no commit");
+    ended(&server, &start(&server, &machine.root.join("outside"), None), "is not a git checkout");
+}
+
+#[test]
+fn stopping_a_launch_ends_its_set_up_command_and_all_that_it_started() {
+    let machine = Machine::new();
+    let repository = machine.repository("shop");
+    let sleep = find_program("sleep").unwrap();
+    configure(&machine, &repository, &format!("setup = '{} 600 & echo $! > ../pid; wait'", sleep.display()));
+    let server = machine.serve();
+    let id = start(&server, &repository, None);
+    server.wait_for_card(&id, json!({"column": "in_progress", "detail": "Running the set-up command…"}));
+    eventually(|| fs::metadata(repository.join(".claude/worktrees/pid")).map_err(|error| error.to_string()));
+    command(&server, &id, "stop");
+    // Cleanup is refused for as long as any process is in the worktree.
+    server.wait_for(&format!("/api/cards/{id}/cleanup"), json!({"obstacles": []}));
+    check(&machine.card(&id), json!({"column": "backlog", "operation": null}));
+}
+
+#[test]
+fn a_forks_worktree_starts_from_the_parents_files_and_a_cleaned_up_one_is_remade_on_resume() {
+    let machine = Machine::new();
+    let repository = machine.repository("shop");
+    for name in ["edited", "gone", "was-a-folder/file"] {
+        commit(&machine, &repository, name, "old\n");
+    }
+    commit(&machine, &repository, ".gitignore", ".env\nbuild\n");
+    put(&repository, ".env", "the project's");
+    configure(&machine, &repository, "copy = [\".env\"]");
+    let parent = machine.worktree(&repository, "fix");
+    commit(&machine, &parent, "committed", "x\n");
+    fs::remove_file(parent.join("gone")).unwrap();
+    fs::remove_dir_all(parent.join("was-a-folder")).unwrap();
+    for name in ["edited", "new/file", "was-a-folder", ".env", "build/out"] {
+        put(&parent, name, "the parent's");
+    }
+    machine.session_in("s", &parent).turn("Fix it");
+    let server = machine.serve();
+
+    let fork = machine.json(&["fork", "s", "--worktree"]);
+    let (id, worktree) = (fork["id"].as_str().unwrap(), Path::new(fork["worktree"].as_str().unwrap()));
+    assert_ne!(worktree, parent);
+    assert_eq!(machine.run(&["diff", id]), machine.run(&["diff", "s"]));
+    assert_eq!(fs::read_to_string(worktree.join(".env")).unwrap(), "the parent's");
+    assert!(!worktree.join("build").exists());
+
+    if lacks(&["tmux"]) {
+        return;
+    }
+    machine.git(worktree, &["add", "."]);
+    machine.git(worktree, &["commit", "-qm", "Keep"]);
+    machine.git(worktree, &["tag", "kept"]);
+    machine.run(&["cleanup", id]);
+    assert!(!worktree.exists());
+    command(&server, id, "resume");
+    check(&ended(&server, id, "ran in"), json!({"worktree": worktree, "branch": fork["branch"]}));
+    assert!(worktree.join("new/file").exists());
 }

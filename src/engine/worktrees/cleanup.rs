@@ -7,13 +7,14 @@ use std::sync::Arc;
 use futures_util::{StreamExt, stream};
 
 use super::obstacles::{self, Findings};
-use super::{announce, aside, file_error};
+use super::users::{self, Pane, panes_of, tmux_error};
+use super::{announce, file_error};
 use crate::api::wire::worktrees::{Cleanup, CleanupChoice, CleanupReport, Names, Obstacle, ObstacleKind as Kind};
 use crate::board::{self, Card, CardAction, Column, Operation, Request, Step};
 use crate::engine::{Engine, Handle};
 use crate::error::{Error, ErrorKind, Result};
 use crate::host::git::{Checkout, Registered, Repository};
-use crate::host::{RunError, occupants, tmux};
+use crate::host::tmux;
 
 const PREVIEWS_AT_ONCE: usize = 4;
 
@@ -21,16 +22,6 @@ struct Assessment {
     cleanup: Cleanup,
     worktree: Option<(Repository, Registered)>,
     copies: Vec<PathBuf>,
-}
-
-/// A pane in one of the tmux sessions that andon opened for the card.
-struct Pane {
-    session: String,
-    pid: u32,
-    /// It only shows a background job.
-    is_view: bool,
-    /// What runs in it, other than a shell at its prompt.
-    program: Option<String>,
 }
 
 pub async fn preview(handle: &Handle, card: String) -> Result<Cleanup> {
@@ -54,9 +45,7 @@ pub async fn preview_finished(handle: &Handle) -> Result<CleanupReport> {
         let handle = handle.clone();
         async move { preview(&handle, card.id.to_string()).await.unwrap_or_else(|error| failed(&card, error)) }
     };
-    let mut cards: Vec<Cleanup> =
-        stream::iter(handle.read(finished).await?).map(look).buffered(PREVIEWS_AT_ONCE).boxed().collect().await;
-    cards.retain(|card| card.worktree.is_some() || !card.terminals.is_empty() || !card.obstacles.is_empty());
+    let cards = stream::iter(handle.read(finished).await?).map(look).buffered(PREVIEWS_AT_ONCE).boxed().collect().await;
     Ok(report(cards))
 }
 
@@ -72,11 +61,10 @@ pub async fn all_finished(handle: &Handle, choice: CleanupChoice, request: Reque
             cards.push(carry_out(handle, card.id.to_string(), request).await.unwrap_or_else(|it| failed(&card, it)));
         }
     }
-    cards.retain(|card| card.worktree.is_some() || !card.terminals.is_empty() || !card.obstacles.is_empty());
     Ok(report(cards))
 }
 
-fn is_finished(card: &Card) -> bool {
+pub fn is_finished(card: &Card) -> bool {
     matches!(card.status.column, Column::Done | Column::Archive)
 }
 
@@ -91,7 +79,8 @@ fn finished(engine: &Engine) -> Vec<Arc<Card>> {
     cards
 }
 
-fn report(cards: Vec<Cleanup>) -> CleanupReport {
+fn report(mut cards: Vec<Cleanup>) -> CleanupReport {
+    cards.retain(|card| card.worktree.is_some() || !card.terminals.is_empty() || !card.obstacles.is_empty());
     let mut counted = HashSet::new();
     let freeing = cards.iter().filter(|card| card.obstacles.is_empty() && counted.insert(card.worktree.clone()));
     CleanupReport { bytes: freeing.map(|card| card.bytes).sum(), cards }
@@ -116,7 +105,7 @@ fn failed(card: &Card, Error { message, hint, .. }: Error) -> Cleanup {
 }
 
 async fn carry_out(handle: &Handle, card: String, request: Request) -> Result<Cleanup> {
-    let work = async move |handle: Handle, card: Arc<Card>| {
+    let work = move |handle: Handle, card: Arc<Card>| async move {
         let panes = panes_of(&card).await?;
         let mut assessment = assess(&handle, &card, &[]).await?;
         let terminals = assessment.cleanup.terminals.clone();
@@ -147,10 +136,9 @@ async fn carry_out(handle: &Handle, card: String, request: Request) -> Result<Cl
         }
         Ok(Cleanup { removed: true, terminals, ..cleanup })
     };
-    handle.operate(card, (CardAction::Cleanup, Operation::CleaningUp), move |handle, card| work(handle, card)).await
+    handle.operate(card, (CardAction::Cleanup, Operation::CleaningUp), work).await
 }
 
-/// The processes of `closed` panes may not have ended yet, and do not count.
 async fn assess(handle: &Handle, card: &Card, closed: &[Pane]) -> Result<Assessment> {
     let path = card.links.worktree.as_ref().map(PathBuf::from).filter(|path| path.exists());
     let (mut found, mut worktree) = (Findings::default(), None);
@@ -161,7 +149,7 @@ async fn assess(handle: &Handle, card: &Card, closed: &[Pane]) -> Result<Assessm
         worktree = Some((repository, listed));
     }
     let panes = panes_of(card).await?;
-    check_users(handle, card, path.as_deref(), (&panes, closed), &mut found).await?;
+    users::check(handle, card, path.as_deref(), (&panes, closed), &mut found).await?;
     let mut terminals: Vec<String> = panes.into_iter().map(|pane| pane.session).collect();
     terminals.dedup();
     let Findings { bytes, ignored, copies, obstacles } = found;
@@ -180,73 +168,4 @@ async fn identify(card: &Card, path: &Path) -> Result<(Repository, Registered, C
     let (repository, checkout) = repository.zip(Checkout::at(path)).ok_or_else(unknown)?;
     let listed = repository.registered().await?.into_iter().skip(1).find(|listed| listed.path == checkout.top);
     Ok((repository, listed.ok_or_else(unknown)?, checkout))
-}
-
-/// Cards and processes that still use the worktree or the terminals.
-async fn check_users(
-    handle: &Handle,
-    card: &Card,
-    worktree: Option<&Path>,
-    (panes, closed): (&[Pane], &[Pane]),
-    found: &mut Findings,
-) -> Result<()> {
-    let (id, machine, top) = (card.id.clone(), card.machine.clone(), worktree.map(Path::to_owned));
-    let look = move |engine: &Engine| {
-        let is_inside =
-            |other: &Card| other.dir().zip(top.as_ref()).is_some_and(|(dir, top)| Path::new(dir).starts_with(top));
-        let is_going = |other: &Card| other.facts.live || other.current_operation().is_some() || !is_finished(other);
-        let others = engine.state.cards().filter(|other| other.id != id && other.machine == machine);
-        let others: Vec<_> =
-            others.filter(|it| is_inside(it) && is_going(it)).map(|it| it.title().to_owned()).collect();
-        (engine.state.card(&id).is_some_and(|card| card.facts.live), others)
-    };
-    let (runs, others) = handle.read(look).await?;
-    found.refuse_for(Kind::OtherCard, others, "Other cards still work in it", "Finish or archive them first.");
-    if runs {
-        found.refuse(Kind::Running, "Its session is still running", "Stop it first, such as with `andon stop CARD`.");
-        return Ok(());
-    }
-    let mut busy = Vec::new();
-    if let Some(top) = worktree.map(Path::to_owned) {
-        let inside =
-            aside(move || occupants::of(&top).map_err(|cause| file_error("list the processes in", &top, cause)));
-        let is_harmless = |process: &occupants::Occupant| {
-            let is_ours = process.name == "git" && process.ancestors.contains(&std::process::id());
-            let is_pane = |pane: &Pane| {
-                (pane.pid == process.pid && pane.program.is_none())
-                    || (pane.is_view && process.ancestors.contains(&pane.pid))
-            };
-            // A tmux server stays in the folder that it was started from, and does nothing there.
-            is_ours || process.name.starts_with("tmux") || panes.iter().chain(closed).any(is_pane)
-        };
-        busy.extend(
-            inside.await?.iter().filter(|it| !is_harmless(it)).map(|it| format!("{} (pid {})", it.name, it.pid)),
-        );
-        busy.sort();
-    }
-    if busy.is_empty() {
-        busy.extend(panes.iter().filter_map(|pane| Some(format!("{} (in {})", pane.program.as_ref()?, pane.session))));
-    }
-    found.refuse_for(Kind::Process, busy, "Programs are running in it", "End them, or leave the folder.");
-    Ok(())
-}
-
-async fn panes_of(card: &Card) -> Result<Vec<Pane>> {
-    let format = "#{session_name}\t#{pane_pid}\t#{pane_dead}\t#{b:default-shell}\t#{pane_current_command}";
-    let lines = match tmux::Server::default().list(&["list-panes", "-a", "-F", format]).await {
-        Err(RunError::Missing) => Vec::new(),
-        lines => lines.map_err(tmux_error)?,
-    };
-    let prefix = tmux::session_name(&card.id, "");
-    let parse = |line: &String| {
-        let [session, pid, dead, shell, command] = line.splitn(5, '\t').collect::<Vec<_>>()[..] else { return None };
-        let is_view = session.strip_prefix(&prefix)? == "job";
-        let program = (dead != "1" && !is_view && command != shell).then(|| command.to_owned());
-        Some(Pane { session: session.to_owned(), pid: pid.parse().ok()?, is_view, program })
-    };
-    Ok(lines.iter().filter_map(parse).collect())
-}
-
-fn tmux_error(cause: RunError) -> Error {
-    Error::new(ErrorKind::Unavailable, format!("tmux failed: {cause}"), "See whether `tmux list-sessions` answers.")
 }

@@ -7,6 +7,7 @@ mod obstacles;
 mod provide;
 mod record;
 mod set_up;
+mod users;
 
 use std::path::Path;
 

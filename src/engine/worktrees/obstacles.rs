@@ -10,7 +10,7 @@ use super::record::Record;
 use super::{aside, file_error};
 use crate::api::wire::worktrees::{Names, Obstacle, ObstacleKind as Kind};
 use crate::board::{self, Time};
-use crate::claude::worktree_lock;
+use crate::claude;
 use crate::config::Project;
 use crate::error::Result;
 use crate::host::git::{Checkout, Registered, Standing};
@@ -57,7 +57,7 @@ pub async fn find(worktree: &Checkout, listed: &Registered, project: &Project, b
     let hint = "Move them out. If they are submodules with nothing to keep, use `git worktree remove --force`.";
     found.refuse_for(Kind::NestedRepository, names(&nested), "Other repositories are inside it", hint);
     let is_stale = |reason: &str| {
-        worktree_lock::holder(reason)
+        claude::worktrees::lock_holder(reason)
             .is_some_and(|(pid, start)| !Liveness::default().is_alive(pid, start, Time::default()))
     };
     if let Some(reason) = listed.lock.as_deref().filter(|reason| !is_stale(reason)) {

@@ -6,7 +6,7 @@ use tokio::sync::Mutex;
 
 use super::record::Record;
 use super::{announce, files, set_up};
-use crate::board::{Card, Step, slug};
+use crate::board::{Card, CardId, Launch, Step, slug};
 use crate::engine::Handle;
 use crate::error::{Error, ErrorKind, Result};
 use crate::host::git::{Checkout, Repository, WORKTREES_FOLDER};
@@ -36,6 +36,7 @@ pub async fn provide(
     name: Option<&str>,
     from_files_of: Option<&Path>,
 ) -> Result<PathBuf> {
+    let launch = handle.find(card.id.to_string()).await?.links.launch.clone();
     let project = Path::new(card.links.project.as_deref().unwrap_or_default());
     let repository = Repository::named(project).ok_or_else(|| not_a_repository(project))?;
     let start_dir = card.links.start_dir.as_deref().map_or(project, Path::new);
@@ -64,7 +65,7 @@ pub async fn provide(
         }
     };
     if Record::read(&worktree).needs_set_up {
-        furnish(handle, card, &repository, origin.as_ref(), &worktree).await?;
+        furnish(handle, (&card.id, launch), &repository, origin.as_ref(), &worktree).await?;
     }
     let resumed = card.facts.seat.dir.as_ref().map(PathBuf::from).filter(|dir| dir.starts_with(&worktree.top));
     let below =
@@ -149,7 +150,7 @@ async fn add(handle: &Handle, card: &Card, repository: &Repository, plan: Plan) 
 
 async fn furnish(
     handle: &Handle,
-    card: &Card,
+    (card, launch): (&CardId, Option<Launch>),
     repository: &Repository,
     origin: Option<&Checkout>,
     worktree: &Checkout,
@@ -160,11 +161,9 @@ async fn furnish(
         files::copy_named(&project.copy, from, worktree).await?;
     }
     if let Some(command) = project.setup.filter(|command| !command.trim().is_empty()) {
-        if handle.find(card.id.to_string()).await?.links.launch.is_none() {
-            return Ok(());
-        }
+        let Some(launch) = &launch else { return Ok(()) };
         let untouched = files::untouched_copies(worktree).await?;
-        let outcome = set_up::run(handle, &card.id, &command, &repository.root, worktree).await;
+        let outcome = set_up::run(handle, (card, launch), &command, &repository.root, worktree).await;
         // What the command wrote into a copy, such as a port, is not a person's work.
         files::record_again(worktree, untouched).await?;
         outcome?;

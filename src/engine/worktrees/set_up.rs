@@ -11,7 +11,7 @@ use tokio::process::Command;
 
 use super::file_error;
 use crate::board::text::printable;
-use crate::board::{Card, CardId, LaunchStage, Step};
+use crate::board::{Card, CardId, Launch, LaunchStage, Step};
 use crate::engine::Handle;
 use crate::error::{Error, ErrorKind, Result};
 use crate::host::git::{self, Checkout};
@@ -31,7 +31,16 @@ impl Drop for Group {
     }
 }
 
-pub async fn run(handle: &Handle, card: &CardId, command: &str, project: &Path, worktree: &Checkout) -> Result<()> {
+pub async fn run(
+    handle: &Handle,
+    (card, launch): (&CardId, &Launch),
+    command: &str,
+    project: &Path,
+    worktree: &Checkout,
+) -> Result<()> {
+    if !launch.is_on(&*handle.find(card.to_string()).await?) {
+        return Err(Error::new(ErrorKind::Conflict, "The launch was stopped", "Start it again."));
+    }
     handle.step(card, Step::Staged(LaunchStage::SettingUp), None).await?;
     // A file and not a pipe, so that a server which the command leaves running can go on writing.
     let log = worktree.git_dir.join("andon-setup.log");
@@ -47,7 +56,8 @@ pub async fn run(handle: &Handle, card: &CardId, command: &str, project: &Path, 
     };
     let mut child = start().map_err(|cause| file_error("run the set-up command in", &worktree.top, cause))?;
     let mut group = Group(child.id().and_then(|pid| Pid::from_raw(pid.try_into().ok()?)));
-    let is_stopped = |card: &Card| card.links.launch.as_ref().is_none_or(|it| it.stage != LaunchStage::SettingUp);
+    let is_stopped =
+        |card: &Card| !launch.is_on(card) || card.links.launch.as_ref().is_some_and(Launch::has_left_andon);
     let flood = async {
         while log.metadata().map_or(0, |log| log.len()) <= MAX_LOG_BYTES {
             tokio::time::sleep(Duration::from_millis(500)).await;

@@ -1,7 +1,8 @@
 import { Trash2 } from "lucide-react";
-import type { ComponentProps, KeyboardEvent } from "react";
+import { type KeyboardEvent, useEffect, useRef } from "react";
 import { createStore, type Store, useStore } from "../state/store";
 import { IconButton } from "../ui/IconButton";
+import { TextArea } from "../ui/TextArea";
 import { toast } from "../ui/toasts";
 import { type Anchor, change, type Draft, forget } from "./comments";
 import { numberOf } from "./lines";
@@ -30,12 +31,13 @@ export function Comment({
   const wantsFocus = useStore(commentToFocus, (id) => id === anchor.id);
   const place = `${anchor.removed ? "removed line" : "line"} ${line ? numberOf(line) : anchor.line}`;
 
-  function takeFocus(field: HTMLTextAreaElement | null) {
-    if (!field || !wantsFocus) return;
+  const field = useRef<HTMLTextAreaElement>(null);
+  useEffect(() => {
+    if (!wantsFocus) return;
     commentToFocus.set(null);
-    // By then its row has been measured and put in its place.
-    queueMicrotask(() => field.focus());
-  }
+    field.current?.focus();
+  }, [wantsFocus]);
+
   function finishOnKey(event: KeyboardEvent<HTMLTextAreaElement>) {
     const finishes = event.key === "Escape" || (event.key === "Enter" && (event.metaKey || event.ctrlKey));
     if (!finishes || event.nativeEvent.isComposing) return;
@@ -54,23 +56,15 @@ export function Comment({
         <IconButton icon={Trash2} label="Delete the comment" onClick={() => remove(draft, anchor)} />
       </div>
       {!line && <code className="truncate">{anchor.code}</code>}
-      <GrowingField
-        ref={takeFocus}
+      <TextArea
+        className="diff-field"
+        ref={field}
         aria-label={`Comment on ${place} of ${anchor.path}`}
         placeholder="What should Claude change here?"
         value={text}
         onChange={({ target }) => change(draft, { texts: { ...draft.get().texts, [anchor.id]: target.value } })}
         onKeyDown={finishOnKey}
       />
-    </div>
-  );
-}
-
-/** An unseen copy of its text gives it its height. */
-export function GrowingField(props: ComponentProps<"textarea"> & { value: string }) {
-  return (
-    <div className="diff-field" data-text={props.value}>
-      <textarea rows={1} dir="auto" {...props} />
     </div>
   );
 }

@@ -7,8 +7,8 @@ import { counted } from "../format/numbers";
 import { remember } from "../live/cards";
 import { type Store, useStore } from "../state/store";
 import { Keys } from "../ui/Keys";
+import { TextArea } from "../ui/TextArea";
 import { toast } from "../ui/toasts";
-import { GrowingField } from "./Comment";
 import { type Anchor, change, commentsOf, type Draft, forget, written } from "./comments";
 import type { ChangedFile } from "./lines";
 
@@ -19,6 +19,8 @@ interface Props {
   onShow(anchor: Anchor): void;
 }
 
+const NO_CONVERSATION = { message: "It has no conversation", hint: "The comments stay here as a draft." };
+
 export function ReviewBar({ card, draft, files, onShow }: Props) {
   const now = useStore(draft);
   const [sending, setSending] = useState(false);
@@ -28,11 +30,14 @@ export function ReviewBar({ card, draft, files, onShow }: Props) {
   const comments = written(now);
   if (now.anchors.length === 0 && !now.summary) return null;
 
-  const why = card.unavailable.find(({ action }) => action === "send");
-  const canSend = card.actions.includes("send") && !sending && (comments.length > 0 || now.summary.trim() !== "");
+  const obstacle = card.actions.includes("send")
+    ? undefined
+    : (card.unavailable.find(({ action }) => action === "send") ?? NO_CONVERSATION);
+  const canSend = !obstacle && !sending && (comments.length > 0 || now.summary.trim() !== "");
 
   async function send(event: FormEvent) {
     event.preventDefault();
+    if (obstacle) toast({ text: `${obstacle.message}.`, hint: obstacle.hint });
     if (!canSend) return;
     if (attempt.current.draft !== now) attempt.current = { draft: now, key: newUuid() };
     const body = { summary: now.summary, comments: commentsOf(now, files), now: false };
@@ -64,7 +69,8 @@ export function ReviewBar({ card, draft, files, onShow }: Props) {
 
   return (
     <form className="diff-review" aria-label="Review" onSubmit={send}>
-      <GrowingField
+      <TextArea
+        className="diff-field"
         aria-label="Summary of the review"
         placeholder="Add a summary, if you like"
         value={now.summary}
@@ -79,11 +85,7 @@ export function ReviewBar({ card, draft, files, onShow }: Props) {
           <MessageSquare />
           {counted(comments.length, "comment")}
         </button>
-        <span className="quiet">
-          {why
-            ? `${why.message}. ${why.hint}`
-            : !card.actions.includes("send") && "It has no conversation to send them to."}
-        </span>
+        <span className="quiet truncate">{obstacle?.message}</span>
         <Keys binding="Mod+Enter" />
         <button type="submit" className="button primary" aria-disabled={!canSend}>
           {sending ? "Sending…" : "Send to Claude"}

@@ -43,7 +43,9 @@ export function OneCard({ card: opened }: { card: Card }) {
     setDoing(null);
   }
 
-  const canStop = card.actions.includes("stop") && cleanup?.obstacles.some(({ kind }) => kind === "running");
+  // A turn that is running is not cut short from here.
+  const isIdle = card.actions.includes("stop") && !card.actions.includes("interrupt") && card.column !== "in_progress";
+  const canStop = isIdle && cleanup?.obstacles.some(({ kind }) => kind === "running");
   const [label, act] = isFree ? ["Clean up", run] : canStop ? ["Stop the session", stop] : ["Check again", refresh];
   const freed = cleanup?.bytes ? `Frees ${sizeInWords(cleanup.bytes)}` : "";
   return (
