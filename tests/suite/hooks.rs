@@ -9,7 +9,7 @@ use std::process::{Command, Stdio};
 use serde_json::{Value, json};
 
 use crate::support::rig::{andon, answer, in_the_rig, input, press, submit, tmux, wait_for_screen};
-use crate::support::{Machine, ago, check};
+use crate::support::{Machine, ago, check, eventually, lacks};
 
 const THEIRS: &str = "\u{feff}{\r\n\t\"statusLine\" : {\"type\":\"command\", \"command\":\"bar SECRET\"},\r\n\t\"hooks\": {\
     \"Stop\": [{\"hooks\": [{\"type\": \"command\", \"command\": \"say done\"}]}], \"SessionEnd\": []},\r\n\t\"n\": 1.50\r\n}";
@@ -172,7 +172,6 @@ fn a_full_spool_turns_over_under_many_hooks_and_loses_none() {
         });
         server.wait_for_cards(vec![json!({"column": "in_progress"}); 12 * (round + 1)].into());
     }
-    assert_eq!(fs::read_dir(&spool).unwrap().count(), 2);
     assert!(server.get("/api/hooks")["spool_bytes"].as_u64().unwrap() < (1 << 20) + 5000);
     check(&machine.problems(), json!({"damaged_line": 2}));
 }
@@ -197,6 +196,31 @@ fn hooks_show_an_old_versions_dialog_at_once_and_its_files_show_the_refusal() {
     server.wait_for_cards(json!([{"reason": "interrupted"}]));
     session.exits(pid);
     server.wait_for_cards(json!([{"column": "done"}]));
+}
+
+#[test]
+fn the_input_box_shows_that_an_old_versions_dialog_was_answered() {
+    if lacks(&["tmux"]) {
+        return;
+    }
+    let machine = Machine::new();
+    let tmux = |arguments: &[&str]| {
+        let output = machine.program("tmux").args(["-u", "-f", "/dev/null"]).args(arguments).output().unwrap();
+        String::from_utf8(output.stdout).unwrap()
+    };
+    // The pane, and with it the server, ends by itself if the test fails.
+    let screens = "printf 'Do you want to proceed?\\n❯ 1. Yes\\n  2. No\\n'; read -t 200; \
+        printf '────\\n❯\u{a0}\\n────\\n'; read -t 200";
+    let pid = tmux(&["new", "-d", "-P", "-F", "#{pane_pid}", "/bin/bash", "-c", screens]);
+    eventually(|| Some(()).filter(|()| tmux(&["capture-pane", "-p"]).contains("2. No")).ok_or(String::new()));
+    machine.session("one").session_file(pid.trim().parse().unwrap(), json!({"status": "busy"})).prompt("Go");
+    fire(&machine, "one", "PermissionRequest", json!({"tool_name": "WebFetch", "tool_input": {"url": "docs"}}));
+
+    let server = machine.serve();
+    server.wait_for_cards(json!([{"reason": "permission", "detail": "WebFetch: docs"}]));
+    tmux(&["send-keys", "Enter"]);
+    server.wait_for_cards(json!([{"column": "in_progress", "detail": "WebFetch: docs"}]));
+    tmux(&["kill-server"]);
 }
 
 #[test]

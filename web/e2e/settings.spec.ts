@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { seriousFindings } from "./support/axe.ts";
 import { ClaudeFiles } from "./support/claude-files.ts";
@@ -42,10 +42,9 @@ test("settings are saved as they are typed, and a refusal keeps the text", async
   expectedErrors,
 }) => {
   expectedErrors.push(/status of 40[04]/);
-  const [shop, config] = [join(realpathSync(root), "shop"), join(root, "andon/config.toml")];
+  const config = join(root, "andon/config.toml");
   const saved = () => (existsSync(config) ? readFileSync(config, "utf8") : "");
-  mkdirSync(shop);
-  new ClaudeFiles(join(root, "claude")).closed("Fix login", { project: shop });
+  new ClaudeFiles(join(root, "claude")).closed("Fix login", { project: "shop" });
   await page.emulateMedia({ reducedMotion: "reduce" });
   await start("/settings");
   await expect(page.getByRole("region", { name: "Missing programs" })).toContainText("npm install");

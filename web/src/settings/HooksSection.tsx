@@ -15,7 +15,7 @@ const STATES = {
 };
 
 export function HooksSection() {
-  const { data: hooks, failure, show } = useStored(requests.hooks);
+  const { data: hooks, failure, set } = useStored(requests.hooks);
   const saving = useSaving();
   const about = "Claude Code tells the board at once which tool runs, and why it waits. The board also works without.";
   if (!hooks) {
@@ -29,8 +29,8 @@ export function HooksSection() {
   }
   const { state, problem } = hooks;
   const { icon: Icon, title, tone } = STATES[state];
-  const review = () => overlay.set({ kind: "dialog", element: <HooksDialog installed={show} /> });
-  const remove = () => saving.attempt(() => requests.uninstallHooks().then(show));
+  const review = () => overlay.set({ kind: "dialog", element: <HooksDialog installed={set} /> });
+  const remove = () => saving.attempt(() => requests.uninstallHooks().then(set));
   return (
     <Section title="Hooks" about={about}>
       <div className="setting-notice">

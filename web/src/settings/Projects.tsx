@@ -12,7 +12,7 @@ import { useStored } from "./use-stored";
 const FIRST_SHOWN = 12;
 
 export function Projects() {
-  const { data: projects, failure, show } = useStored(api.projects);
+  const { data: projects, failure, set } = useStored(api.projects);
   const [open, setOpen] = useState("");
   const [query, setQuery] = useState("");
   const [showsAll, setShowsAll] = useState(false);
@@ -21,8 +21,8 @@ export function Projects() {
   const shown = found.filter(({ path }, index) => showsAll || index < FIRST_SHOWN || path === open);
 
   function changed(project: Project) {
-    const isKnown = all.some(({ path }) => path === project.path);
-    show(isKnown ? all.map((old) => (old.path === project.path ? project : old)) : [...all, project]);
+    const isSame = ({ path }: Project) => path === project.path;
+    set((known = []) => (known.some(isSame) ? known.map((old) => (isSame(old) ? project : old)) : [...known, project]));
   }
   function added(project: Project) {
     changed(project);

@@ -12,11 +12,11 @@ import { useStored } from "./use-stored";
 
 export function SettingsPage() {
   const missing = useStore(boardStatus)?.missing ?? [];
-  const { data: settings, failure, refresh, show } = useStored(requests.settings, missing.length);
+  const { data: settings, failure, refresh, set } = useStored(requests.settings, missing.length);
   if (!settings)
     return failure ? <Failed title="The settings did not load" failure={failure} retry={refresh} /> : <Loading />;
 
-  const change = (fields: Schemas["SettingsChange"]) => requests.changeSettings(fields).then(show);
+  const change = (fields: Schemas["SettingsChange"]) => requests.changeSettings(fields).then(set);
   return (
     <div className="settings">
       <header>
