@@ -8,9 +8,9 @@ use notify::{Config, RecommendedWatcher, RecursiveMode, Watcher};
 use crate::api::wire::Problem;
 use crate::board::observed::Observation;
 use crate::claude::hooks::Tracker;
+use crate::claude::hooks::spool::Tail;
 use crate::claude::{ProblemKind, session_file};
 use crate::config::create_private_dir;
-use crate::hook::spool::Tail;
 use crate::host::process::Liveness;
 
 pub struct HookFeed {

@@ -131,15 +131,18 @@ impl Engine {
         ticks.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
         let stopped = loop {
             tokio::select! {
-                _ = ticks.tick() => self.tick().await,
-                Some(event) = inbox.recv() => match event {
-                    Event::News { feed, news } => self.take_news(feed, *news).await,
-                    Event::Read(read) => read(&self),
-                    Event::Act { action, reply } => _ = reply.send(self.act(*action).await),
-                    Event::Surroundings { found, reply } => _ = reply.send(self.adopt(found.0, found.1).await),
-                    Event::Stop(stopped) => break stopped,
-                },
+                            _ = ticks.tick() => self.tick().await,
+                            Some(event) = inbox.recv() => match event {
+                                Event::News { feed, news } => self.take_news(feed, *news).await,
+                                Event::Read(read) => read(&self),
+                                Event::Act { action, reply } => _ = reply.send(self.act(*action).await),
+                                Event::Surroundings { found, reply } => {
+             self.adopt(found.0, found.1).await;
+             _ = reply.send(());
             }
+                                Event::Stop(stopped) => break stopped,
+                            },
+                        }
         };
         drop(inbox);
         self.save(None).await;

@@ -1,12 +1,10 @@
 //! `andon hook`, which Claude Code runs for each event and waits for. It reads no config, opens no store and needs no
 //! server. Whatever happens it says nothing and succeeds, since output or a failure would reach the session.
 
-pub mod spool;
-
 use std::io::{self, IsTerminal, Read};
 use std::time::Duration;
 
-use crate::claude::hooks::{Event, Origin};
+use crate::claude::hooks::{Event, Origin, spool};
 use crate::config::Places;
 use crate::host::family;
 

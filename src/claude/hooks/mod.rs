@@ -5,6 +5,7 @@ mod catalogue;
 mod event;
 mod run;
 pub mod settings;
+pub mod spool;
 #[cfg(test)]
 mod tests;
 mod tracker;

@@ -10,11 +10,10 @@ use super::{on_disk, shown};
 use crate::api::wire::Warning;
 use crate::api::wire::setup::{Hooks, HooksState};
 use crate::claude::hooks::settings::{self, Document, Entries};
-use crate::claude::hooks::{Version, events_of};
+use crate::claude::hooks::{Version, events_of, spool};
 use crate::config::{Places, own_program, user_file, write_private};
 use crate::engine::Handle;
 use crate::error::{Error, ErrorKind, Result};
-use crate::hook::spool;
 use crate::host::{self, locate};
 
 /// As it was called, symlinks and all: a package manager keeps that path across upgrades, and not the file behind it.

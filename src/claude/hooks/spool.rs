@@ -6,13 +6,13 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
-use crate::claude::hooks::Event;
+use super::Event;
 
 const OLDER: &str = "events.1.jsonl";
 const CURRENT: &str = "events.jsonl";
 const GENERATION_BYTES: u64 = 1 << 20;
 
-pub(super) fn append(dir: &Path, event: &Event) -> io::Result<()> {
+pub fn append(dir: &Path, event: &Event) -> io::Result<()> {
     let path = dir.join(CURRENT);
     let open = || File::options().append(true).create(true).mode(0o600).open(&path);
     let mut file =
