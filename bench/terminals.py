@@ -202,7 +202,7 @@ def measure_flood(binary: Path, scratch: Path, runs: int, seconds: int) -> list[
             stops.append((time.perf_counter() - start) * 1000)
             growth.append(peak - before)
             received += size
-    note = f"{seconds} s; one viewer takes {received / runs / 1e6:.0f} MB, and one takes nothing"
+    note = f"{seconds} s; one viewer takes {received / runs / 1e6:.1f} MB, and one takes nothing"
     return [
         Figure("flood_growth", "Growth of the server's RSS under a flood of output", "MB", growth, 2, note),
         Figure("flood_stop", "From Ctrl+C in a flood to the prompt", "ms", stops),

@@ -47,7 +47,7 @@ impl Terminals for Handle {
     }
 
     async fn screen(&self, card: String, terminal: String, query: ScreenQuery) -> Result<Screen> {
-        let is_job = terminal == CLAUDE && self.find(card.clone()).await?.facts.seat.holder == Holder::Job;
+        let is_job = shows_job(self, &card, &terminal).await?;
         let pane = pane(self, card, &terminal).await?;
         let start = format!("-{}", query.history.unwrap_or(0).min(MAX_HISTORY_LINES));
         let deadline = tokio::time::Instant::now() + FIRST_DRAW_LIMIT;
@@ -63,12 +63,18 @@ impl Terminals for Handle {
     }
 
     async fn view(&self, card: String, terminal: String, size: TerminalSize) -> Result<Viewer> {
-        viewers::admit(pane(self, card, &terminal).await?, size).await
+        let is_job = shows_job(self, &card, &terminal).await?;
+        viewers::admit(pane(self, card, &terminal).await?, size, is_job).await
     }
 
     async fn open_editor(&self, card: String, target: EditorTarget) -> Result<OpenedEditor> {
         editor::open(self, card, target).await
     }
+}
+
+async fn shows_job(handle: &Handle, card: &str, terminal: &str) -> Result<bool> {
+    let card = handle.find(card.to_owned()).await?;
+    Ok(terminal == CLAUDE && card.facts.seat.holder == Holder::Job && card.links.launch.is_none())
 }
 
 async fn pane(handle: &Handle, card: String, terminal: &str) -> Result<Target> {

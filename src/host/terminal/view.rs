@@ -16,13 +16,15 @@ use crate::host::tmux::{Target, VIEW_PREFIX};
 /// What xterm.js can do. tmux stops at a name that it does not know, so the newest comes last.
 const FEATURES: &str = "256,RGB,clipboard,strikethrough,usstyle,hyperlinks";
 /// With no prefix key, every key reaches the program, and the viewer cannot wander into other sessions.
-const OPTIONS: [(&str, &str); 6] = [
+const OPTIONS: [(&str, &str); 7] = [
     ("destroy-unattached", "on"),
     ("detach-on-destroy", "on"),
     ("status", "off"),
     ("mouse", "on"),
     ("prefix", "None"),
     ("prefix2", "None"),
+    // Or newer tmux takes keys that arrive together for a paste, and passes the page's spelling of Escape on as text.
+    ("assume-paste-time", "0"),
 ];
 const WATCH_INTERVAL: Duration = Duration::from_secs(1);
 const WHEEL_UP: &[u8] = b"\x1b[<64;";
@@ -128,6 +130,12 @@ impl Link {
             }
         }
     }
+}
+
+/// For a pane that only shows something which runs elsewhere.
+pub async fn close_unless_watched(pane: &Target) -> Result<(), RunError> {
+    let (is_alone, close) = ("#{==:#{window_linked}#{session_attached},00}", format!("kill-pane -t {}", pane.id));
+    pane.server.run(&["if-shell", "-F", "-t", &pane.id, is_alone, &close]).await.map(drop)
 }
 
 async fn home_of(pane: &Target) -> Result<Option<Home>, RunError> {

@@ -2,5 +2,6 @@
 
 mod commands;
 mod desk;
+mod job;
 mod socket;
 mod viewer;

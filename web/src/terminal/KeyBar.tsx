@@ -46,6 +46,7 @@ export function KeyBar({ emulator }: { emulator: Emulator }) {
       className="key-bar"
       role="toolbar"
       aria-label="Keys"
+      data-raised={marginBottom > 0}
       style={{ marginBottom }}
       onMouseDown={(event) => event.preventDefault()}
     >
