@@ -13,6 +13,7 @@ export default defineConfig({
   use: {
     launchOptions: launchOptions(),
     viewport: { width: 1440, height: 900 },
+    actionTimeout: 30_000,
     screenshot: "only-on-failure",
   },
 });

@@ -62,9 +62,7 @@ test("a task is written, outlasts a reload and a refusal, and is edited", async 
   await expect(dialog.getByRole("alert")).toContainText("cannot be a project");
   folder(root, "shop");
   await board.press("ControlOrMeta+s");
-  await expect(board.card("Fix the <b>login</b>", "backlog").or(board.card("Fix the login", "backlog"))).toContainText(
-    /all tests pass.*shop/,
-  );
+  await expect(board.card("Fix the <b>login</b>", "backlog")).toContainText(/all tests pass.*shop/);
 
   await board.press("n");
   await expect(prompt).toHaveValue("");

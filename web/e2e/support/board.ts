@@ -66,6 +66,20 @@ export class BoardPage {
     return this.detail.getByRole("region", { name: "Queue" });
   }
 
+  /** Notes every card that is drawn from now on, however briefly. Gives a way to read their ids. */
+  async recordCards(): Promise<() => Promise<(string | null)[]>> {
+    const seen = await this.page.evaluateHandle(() => {
+      const ids = new Set<string | null>();
+      const note = () => {
+        for (const card of document.querySelectorAll("[data-card-id]")) ids.add(card.getAttribute("data-card-id"));
+      };
+      new MutationObserver(note).observe(document.body, { childList: true, subtree: true });
+      note();
+      return ids;
+    });
+    return () => seen.evaluate((ids) => [...ids]);
+  }
+
   async send(prompt: string) {
     await this.replyBox.fill(prompt);
     await this.replyBox.press("Enter");

@@ -2,7 +2,7 @@
 
 import { type ChildProcess, execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { type AddressInfo, connect, createServer } from "node:net";
 import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
@@ -21,6 +21,11 @@ const INSIDE = `
   ANDON_HOME=~/andon "$1" serve --port 7000 --no-open >/dev/null &
   python3 -B /mnt/rig/bridge.py ~/andon.sock 7000 &
   tmux -u -f /dev/null -S ~/tmux.sock new-session -d -x 120 -y 45 sh && touch ~/tmux-started && cat`;
+
+interface ApiRequest {
+  tools?: unknown[];
+  messages?: { role: string; content: string | { text?: string }[] }[];
+}
 
 /** Why the rig cannot run that version here, or null if it can. */
 export function obstacle(version: string): string | null {
@@ -77,6 +82,36 @@ export class Rig {
   /** Ends the command `/mnt/rig/hold NAME`. */
   release(name: string) {
     writeFileSync(join(this.home, name), "");
+  }
+
+  /** Lets every session use these tools without asking. */
+  allow(...rules: string[]) {
+    mkdirSync(join(this.home, ".claude"), { recursive: true });
+    writeFileSync(join(this.home, ".claude/settings.json"), JSON.stringify({ permissions: { allow: rules } }));
+  }
+
+  /** What the user said in each request that the mock API got for a turn. Those for a title and the like have no tools. */
+  conversations(): string[] {
+    if (!this.has("api-requests.jsonl")) return [];
+    // The last line may still be being written.
+    const lines = readFileSync(join(this.home, "api-requests.jsonl"), "utf8").split("\n").slice(0, -1);
+    return lines
+      .map((line): ApiRequest => JSON.parse(line).body ?? {})
+      .filter(({ tools }) => tools?.length)
+      .map(({ messages = [] }) =>
+        messages
+          .filter(({ role }) => role === "user")
+          .flatMap(({ content }) => (typeof content === "string" ? content : content.map(({ text }) => text ?? "")))
+          .join("\n"),
+      );
+  }
+
+  /** Ends the Claude Code that works in that folder, as a crash would. */
+  async kill(pathInHome: string) {
+    const folder = join(this.home, ".claude/sessions");
+    const files = readdirSync(folder).filter((name) => name.endsWith(".json"));
+    const sessions = files.map((name) => JSON.parse(readFileSync(join(folder, name), "utf8")));
+    await this.enter(`kill -KILL ${sessions.find(({ cwd }) => cwd === `/home/dev/${pathInHome}`).pid}`);
   }
 
   screen(): string {

@@ -1,7 +1,7 @@
 import { Columns3, FolderSearch, SearchX } from "lucide-react";
 import { isFiltered, NO_FILTERS } from "../filters/match";
 import { counted } from "../format/numbers";
-import { boardStatus } from "../live/cards";
+import { boardStatus, cards } from "../live/cards";
 import { Link } from "../navigation/Link";
 import { route } from "../navigation/navigate";
 import { useStore } from "../state/store";
@@ -11,6 +11,7 @@ import { Placeholder } from "../ui/Placeholder";
 
 export function EmptyBoard() {
   const { sources = [], archived = 0 } = useStore(boardStatus) ?? {};
+  const hasHidden = useStore(cards, (all) => all.size > 0);
   const filtered = useStore(route, isFiltered);
 
   if (filtered) {
@@ -39,7 +40,7 @@ export function EmptyBoard() {
   }
   const missing = sources.find((source) => source.state === "missing" && !source.mounted);
   return (
-    <Placeholder icon={Columns3} title={archived > 0 ? "All quiet" : "No sessions yet"}>
+    <Placeholder icon={Columns3} title={archived > 0 || hasHidden ? "All quiet" : "No sessions yet"}>
       <p>Each Claude Code session becomes a card here, and moves by itself.</p>
       <NewTaskButton />
       <div className="next-steps">

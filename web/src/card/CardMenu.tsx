@@ -9,6 +9,7 @@ import { cards } from "../live/cards";
 import { route } from "../navigation/navigate";
 import { isPhone } from "../state/environment";
 import { useStore } from "../state/store";
+import { Hint } from "../ui/Hint";
 import { IconButton } from "../ui/IconButton";
 import { Keys } from "../ui/Keys";
 import { useFocusReturn } from "../ui/Modal";
@@ -75,7 +76,7 @@ function obstacles(offers: Offer[]) {
       <span>
         {offers.flatMap(({ why, label }) => (why?.message === message ? label.replace("…", "") : [])).join(", ")}
         <small>
-          {message}. {hint}
+          {message}. <Hint text={hint} />
         </small>
       </span>
     </Menu.Item>

@@ -4,7 +4,7 @@ import { closeOverlay, overlay } from "../app/overlay";
 import { useArchiveSearch } from "../archive/use-search";
 import { Picker } from "../commands/Picker";
 import { cardItem, findCards } from "../commands/palette-items";
-import { putBack, replyDraft, takeDraft } from "../prompts/draft";
+import { handDraftOn } from "../prompts/draft";
 import { editCard, named } from "./edit";
 
 const MOST_SHOWN = 30;
@@ -16,8 +16,7 @@ function confirmCombine(card: Card, other: Card) {
     text: `${named(card)} takes in the sessions and pull requests of ${named(other)}, which leaves the board. A session can be split off again.`,
     verb: "Combine",
     async run() {
-      if (await editCard(card, { type: "combine", other: other.id }))
-        putBack(replyDraft(card.id), takeDraft(replyDraft(other.id)));
+      if (await editCard(card, { type: "combine", other: other.id })) handDraftOn(other.id, card.id);
     },
   });
 }

@@ -2,6 +2,7 @@ import { CircleCheck, LoaderCircle, Target } from "lucide-react";
 import type { Card } from "../api/types";
 import { needsApproval } from "../board/order";
 import { relativeTo } from "../format/paths";
+import { Hint } from "../ui/Hint";
 import { offerOf } from "./actions";
 import { OfferButton } from "./OfferButton";
 import { lookOf, OPERATIONS } from "./vocabulary";
@@ -54,7 +55,9 @@ function LaunchError({ card, message, hint }: { card: Card; message: string; hin
       <span className="callout-text" dir="auto">
         {relativeTo(card.project, message)}
       </span>
-      <span className="callout-hint">{hint}</span>
+      <span className="callout-hint">
+        <Hint text={hint} />
+      </span>
       <OfferButton card={card} offer={retry} label="Try again" />
     </div>
   );

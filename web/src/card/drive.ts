@@ -26,7 +26,7 @@ export async function commandCard(card: Card, type: Command["type"]) {
 }
 
 /** A launch goes on after its answer, and the card that shows its failure may be out of sight by then. */
-export function followLaunch(id: string, type: Command["type"]) {
+function followLaunch(id: string, type: Command["type"]) {
   const stop = cards.subscribe(look);
   function look() {
     const card = cards.get().get(id);
@@ -47,7 +47,7 @@ export function confirmStop(card: Card) {
   overlay.set({
     kind: "confirm",
     title: `Stop ${named(card)}?`,
-    text: `${cut}Claude Code ends, with all that it has started. The conversation and the files stay, and you can resume it.`,
+    text: `${cut}Claude Code ends. The conversation and the files stay, and you can resume it.`,
     verb: "Stop",
     run: () => void commandCard(card, "stop"),
   });

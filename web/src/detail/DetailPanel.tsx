@@ -7,6 +7,7 @@ import type { Card } from "../api/types";
 import { revealId, select } from "../board/selection";
 import { cards, remember } from "../live/cards";
 import { closeCard, navigate, route } from "../navigation/navigate";
+import { handDraftOn } from "../prompts/draft";
 import { createChunk } from "../state/chunk";
 import { useStore } from "../state/store";
 import { Boundary } from "../ui/Boundary";
@@ -68,6 +69,7 @@ function Lookup({ id }: { id: string }) {
     api.card(id).then(
       (card) => {
         remember(card);
+        handDraftOn(id, card.id);
         if (route.get().card === id) navigate({ card: card.id }, "replace");
       },
       (error) => setFailure(asFailure(error)),

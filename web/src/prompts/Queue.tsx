@@ -117,7 +117,7 @@ function Row({ card, prompt }: { card: Card; prompt: QueuedPrompt }) {
 
 /** The server holds the prompt back for as long as this shows, also across a reload. */
 function Editor({ card, prompt }: { card: Card; prompt: QueuedPrompt }) {
-  const unsaved = savedStore<{ text?: string }>(`queued:${prompt.id}`, {});
+  const unsaved = savedStore<{ text?: string }>(`queued:${card.id}:${prompt.id}`, {});
   const text = useStore(unsaved).text ?? prompt.text;
   const field = useRef<HTMLTextAreaElement>(null);
   useEffect(() => {

@@ -6,6 +6,7 @@ import { OfferButton } from "../card/OfferButton";
 import { bindingOf } from "../commands/bindings";
 import { hasTouchKeyboard, isApple } from "../state/environment";
 import { useStore } from "../state/store";
+import { Hint } from "../ui/Hint";
 import { TextArea } from "../ui/TextArea";
 import { isBlank, replyDraft } from "./draft";
 import { replyWanted } from "./focus";
@@ -102,7 +103,10 @@ function Obstacle({ card }: { card: Card }) {
     <div className="reply-obstacle">
       <Lock />
       <p>
-        {why.message}. <span className="quiet">{why.hint}</span>
+        {why.message}.{" "}
+        <span className="quiet">
+          <Hint text={why.hint} />
+        </span>
       </p>
       {!card.mounted && <OfferButton card={card} offer={offerOf(card, "take_over")} />}
     </div>

@@ -19,6 +19,11 @@ export function takeDraft(draft: Store<Words>): Words {
   return words;
 }
 
+/** For a card that has become a part of another. */
+export function handDraftOn(from: string, to: string) {
+  putBack(replyDraft(to), takeDraft(replyDraft(from)));
+}
+
 /** What was typed meanwhile stays, after it. */
 export function putBack(draft: Store<Words>, { text, images }: Words) {
   const since = draft.get();

@@ -11,6 +11,7 @@ import { route } from "../navigation/navigate";
 import { AttachButton, Images, useImageIntake } from "../prompts/Images";
 import { savedStore } from "../state/saved";
 import { createStore, useStore } from "../state/store";
+import { Hint } from "../ui/Hint";
 import { IconButton } from "../ui/IconButton";
 import { Keys } from "../ui/Keys";
 import { Modal } from "../ui/Modal";
@@ -149,7 +150,9 @@ export function TaskDialog({ card }: { card?: Card }) {
         {failure && (
           <p className="callout" data-callout="wrong" role="alert">
             <strong data-tone="wrong">{failure.message}</strong>
-            {failure.hint}
+            <span>
+              <Hint text={failure.hint} />
+            </span>
           </p>
         )}
         <div className="task-foot">

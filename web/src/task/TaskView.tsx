@@ -3,6 +3,7 @@ import type { Card } from "../api/types";
 import { offerOf } from "../card/actions";
 import { OfferButton } from "../card/OfferButton";
 import { Images } from "../prompts/Images";
+import { Hint } from "../ui/Hint";
 import { BLANK_TASK, PERMISSION_MODES } from "./form";
 
 /** Stands in for the conversation of a card that has none yet. */
@@ -43,7 +44,7 @@ export function TaskView({ card }: { card: Card }) {
       )}
       {start?.why && !card.operation && (
         <p className="task-note">
-          {start.why.message}. {start.why.hint}
+          {start.why.message}. <Hint text={start.why.hint} />
         </p>
       )}
     </section>

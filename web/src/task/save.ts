@@ -1,7 +1,7 @@
 import { api } from "../api/client";
 import type { Card } from "../api/types";
 import { select } from "../board/selection";
-import { commandCard, followLaunch } from "../card/drive";
+import { commandCard } from "../card/drive";
 import { named } from "../card/edit";
 import { remember, submitEdit } from "../live/cards";
 import { openCard, route } from "../navigation/navigate";
@@ -12,15 +12,18 @@ import { type Form, type Habits, taskOf } from "./form";
 export const habits = savedStore<Habits>("task-habits", { project: "", worktree: true });
 
 export async function createTask(form: Form, start: boolean, key: string) {
-  const card = await api.create({ project: form.project, title: form.title, task: taskOf(form), start }, key);
+  const card = await api.create({ project: form.project, title: form.title, task: taskOf(form) }, key);
   remember(card);
   habits.set({ ...habits.get(), project: card.project ?? "" });
   select(card.id);
-  if (route.get().card) openCard(card.id);
-  if (start) followLaunch(card.id, "start");
-  if (card.launch_error) return;
+  if (route.get().card) openCard(card.id, "conversation");
+  // Apart from the saving, so that the dialog need not wait for a worktree to be set up.
+  if (start) void commandCard(card, "start");
   const hint = card.hidden ? "Its project is hidden, so the board does not show it." : undefined;
-  toast({ text: start ? `Starting ${named(card)}` : `Added ${named(card)} to Backlog`, hint });
+  toast({
+    text: start && card.actions.includes("start") ? `Starting ${named(card)}` : `Added ${named(card)} to Backlog`,
+    hint,
+  });
 }
 
 export async function changeTask(card: Card, form: Form, start: boolean) {

@@ -1,6 +1,7 @@
 import { CircleAlert, LoaderCircle, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Failure } from "../api/failure";
+import { Hint } from "./Hint";
 
 /** What stands in the middle of a view that has nothing to show. */
 export function Placeholder({
@@ -35,7 +36,11 @@ export function Failed({ title, failure, retry }: { title: string; failure: Fail
   return (
     <Placeholder icon={CircleAlert} title={title}>
       <p>{failure.message}</p>
-      {failure.hint && <p>{failure.hint}</p>}
+      {failure.hint && (
+        <p>
+          <Hint text={failure.hint} />
+        </p>
+      )}
       <button type="button" className="button" onClick={retry}>
         Try again
       </button>

@@ -1,6 +1,7 @@
 import { CircleAlert, X } from "lucide-react";
 import { useEffect, useState } from "react";
 import { useStore } from "../state/store";
+import { Hint } from "./Hint";
 import { IconButton } from "./IconButton";
 import { dismiss, type Toast, toasts, undo } from "./toasts";
 
@@ -32,7 +33,11 @@ function Message({ toast }: { toast: Toast }) {
       {toast.failed && <CircleAlert data-tone="wrong" />}
       <div className="toast-text">
         <p>{toast.text}</p>
-        {toast.hint && <p className="quiet">{toast.hint}</p>}
+        {toast.hint && (
+          <p className="quiet">
+            <Hint text={toast.hint} />
+          </p>
+        )}
       </div>
       {toast.undo && (
         <button type="button" className="button" title="Undo (Z)" onClick={() => undo(toast)}>
