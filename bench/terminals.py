@@ -41,14 +41,16 @@ class Viewer:
         self._socket = socket.create_connection((url.hostname, url.port), TIME_LIMIT_SECONDS)
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._reader = self._socket.makefile("rb")
+        key = base64.b64encode(os.urandom(16)).decode()
         self._socket.sendall(
             f"GET {path}/socket?columns={COLUMNS}&rows={ROWS} HTTP/1.1\r\nHost: {url.netloc}\r\n"
             f"Authorization: Bearer {address['token']}\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n"
-            f"Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: {base64.b64encode(os.urandom(16)).decode()}\r\n\r\n".encode()
+            f"Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: {key}\r\n\r\n".encode()
         )
-        head = list(iter(self._reader.readline, b"\r\n"))
-        if b" 101 " not in head[0]:
-            raise BenchError(f"the socket was refused: {head[0]!r}")
+        if b" 101 " not in (status := self._reader.readline()):
+            raise BenchError(f"the socket was refused: {status!r}")
+        while self._reader.readline().strip():
+            pass
 
     def close(self) -> None:
         self._reader.close()
