@@ -144,6 +144,9 @@ fn unshelve(links: &mut Links, sessions: &[String]) {
 
 fn shelve_from(card: &mut Card, first: &str, now: Time) -> Vec<String> {
     seal(card);
+    if !card.choices.queue.prompts.is_empty() {
+        card.choices.queue.halt = Some("These prompts were written for another point in the conversation.".to_owned());
+    }
     let active = card.links.sessions.iter_mut().filter(|link| link.shelved_at.is_none());
     let shelve = |link: &mut SessionLink| {
         link.shelved_at = Some(now);

@@ -70,7 +70,10 @@ fn a_fork_in_a_worktree_has_the_parents_files_and_a_failed_one_leaves_no_card() 
     let worktree = machine.worktree(&machine.repository("shop"), "fix");
     fs::write(worktree.join("draft.txt"), "half done").unwrap();
     let parent = machine.session_in("parent", &worktree);
-    parent.record(json!({"type": "worktree-state", "worktreeSession": {"worktreePath": worktree}})).turn("Fix it");
+    parent
+        .record(json!({"type": "worktree-state", "worktreeSession": {"worktreePath": worktree}}))
+        .turn("Fix it")
+        .turn("More");
 
     let fork = machine.json(&["fork", "parent", "--worktree"]);
     let own = machine.root.join("shop/.claude/worktrees/fix-it-fork");
@@ -78,7 +81,10 @@ fn a_fork_in_a_worktree_has_the_parents_files_and_a_failed_one_leaves_no_card() 
     assert_eq!(fs::read_to_string(own.join("draft.txt")).unwrap(), "half done");
     let path = transcript(&machine.claude, &fork);
     assert_eq!(path.parent(), machine.session_in("any", &own).path.parent());
-    assert!(fs::read_to_string(path).unwrap().contains(&format!("now goes on in {}", own.display())));
+    let reminder = format!("began in {}, and now goes on in {}", worktree.display(), own.display());
+    assert!(fs::read_to_string(path).unwrap().contains(&reminder));
+    let rewound = machine.json(&["checkpoint", id(&fork), "--at-turn", "1"]);
+    assert!(fs::read_to_string(transcript(&machine.claude, &rewound)).unwrap().contains(&reminder));
 
     machine.session_in("plain", &machine.root).turn("Not in git");
     assert!(machine.fail(&["fork", "plain", "--worktree"]).contains("not a git checkout"));

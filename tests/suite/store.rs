@@ -151,3 +151,42 @@ fn only_their_owner_can_read_our_files() {
         assert_eq!(fs::metadata(path).unwrap().permissions().mode() & 0o077, 0, "{path:?}");
     }
 }
+
+#[test]
+fn tasks_their_order_and_queues_and_a_split_survive_a_kill_and_the_loss_of_the_cache() {
+    let machine = Machine::new();
+    let project = machine.repository("shop");
+    machine.session("a").turn("One");
+    machine.session("b").turn("Two");
+    let server = machine.serve();
+    let task = json!({"prompt": "Fix it", "goal": "tests pass", "worktree": true, "permission_mode": "plan"});
+    let [first, second] = ["First", "Second"]
+        .map(|title| server.post("/api/cards", json!({"project": project, "title": title, "task": task}), None).json());
+    server.edit("First", json!({"type": "reorder", "before": second["id"]}), None).json();
+    server.post("/api/cards/First/prompts", json!({"text": "And then this"}), None).json();
+    server.edit("a", json!({"type": "combine", "other": server.get("/api/cards/b")["id"]}), None).json();
+    server.edit("a", json!({"type": "split", "session": "a"}), None).json();
+    server.post("/api/cards/b/forks", json!({}), None).json();
+    let kept = || {
+        let fields = ["id", "title", "column", "task", "order", "queue", "session_ids", "forked_from", "tokens"];
+        let cards = machine.cards();
+        cards.as_array().unwrap().iter().map(|card| fields.map(|field| card[field].clone())).collect::<Vec<_>>()
+    };
+    let before = kept();
+    assert_eq!(before.len(), 5);
+    drop(server);
+    _ = fs::remove_dir_all(machine.home.join("cache"));
+
+    assert_eq!(kept(), before);
+    let queue = json!({"prompts": [{"text": "And then this"}]});
+    check(&machine.card("First"), json!({"id": first["id"], "task": task, "queue": queue}));
+    let shown = machine.run(&["show", "First"]);
+    for fact in [
+        "tests pass",
+        "1. And then this",
+        "in a new worktree, permission mode plan",
+        "start: Claude Code was not found",
+    ] {
+        assert!(shown.contains(fact), "{shown}");
+    }
+}

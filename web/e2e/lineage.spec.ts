@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import AxeBuilder from "@axe-core/playwright";
+import { seriousFindings } from "./support/axe.ts";
 import { ClaudeFiles } from "./support/claude-files.ts";
 import { expect, test } from "./support/test.ts";
 
@@ -21,7 +21,7 @@ test("a turn is gone back to and forked from, by mouse, keys and touch", async (
   await expect(goBack).toContainText("A checkpoint does not change files.");
   await expect(goBack).toContainText("Keeps 1 of 3 turns");
   await goBack.evaluate((dialog) => Promise.all(dialog.getAnimations().map((animation) => animation.finished)));
-  expect((await new AxeBuilder({ page }).include(".modal").analyze()).violations).toEqual([]);
+  expect(await seriousFindings(page)).toEqual([]);
   await goBack.getByRole("button", { name: "Go back" }).click();
   await expect(answers).toHaveText(["First answer."]);
 

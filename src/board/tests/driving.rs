@@ -167,6 +167,7 @@ impl Play {
         self.step(&card.id, Step::Ended);
         let now = find(&self.board.0, &excerpt.session).unwrap();
         assert_eq!((&now.id, now.facts.seat.resumable.as_ref()), (&holder, Some(&excerpt.session)));
+        assert!(now.choices.queue.prompts.is_empty() || now.choices.queue.halt.is_some());
         assert_eq!(holder == card.id, action == CardAction::Checkpoint);
         Some(())
     }

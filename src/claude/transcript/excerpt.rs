@@ -121,12 +121,17 @@ impl Copier<'_> {
         let details = row.get("toolUseResult").and_then(|details| Object::parse(details.get()));
         self.agents.extend(details.and_then(|details| details.text("agentId", &mut Problems::default())));
         let uuid = text("uuid");
+        // A copy of a copy must still know the folder that the row's paths are in.
+        let copied_from = row.get("forkedFrom").and_then(|origin| Object::parse(origin.get()));
+        let written_in = copied_from.and_then(|origin| origin.text("cwd", &mut Problems::default())).or(text("cwd"));
         if let Some(uuid) = uuid.clone().filter(|_| row.get("isSidechain").is_none_or(|flag| flag.get() != "true")) {
-            self.last = Some(LastRow { uuid, at, dir: self.last.take().and_then(|last| last.dir).or(text("cwd")) });
+            self.last =
+                Some(LastRow { uuid, at, dir: self.last.take().and_then(|last| last.dir).or(written_in.clone()) });
         }
 
         let new = self.new;
-        let origin = to_raw_value(&json!({"sessionId": self.cut.source.session, "messageUuid": uuid}))?;
+        let origin =
+            to_raw_value(&json!({"sessionId": self.cut.source.session, "messageUuid": uuid, "cwd": written_in}))?;
         let (id, dir, branch) = (to_raw_value(&new.id)?, to_raw_value(&new.dir)?, to_raw_value(&new.branch)?);
         let place = [("sessionId", &id), ("cwd", &dir)]
             .into_iter()

@@ -159,3 +159,29 @@ impl Digest {
 fn hash(raw: Raw) -> u64 {
     raw.map_or(0, |raw| xxh3_64(raw.get().as_bytes()))
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::{Digest, Role};
+    use crate::board::Time;
+
+    #[test]
+    fn commands_and_queued_prompts_are_typed_and_notifications_are_not() {
+        let queued = |content| json!({"type": "queue-operation", "operation": "enqueue", "content": content});
+        let rows = [
+            (queued("Also this"), true),
+            (queued("<task-notification><task-id>a</task-id></task-notification>"), false),
+            (json!({"type": "queue-operation", "operation": "dequeue"}), false),
+            (json!({"type": "user", "message": {"content": "<command-name>/compact</command-name>"}}), true),
+            (json!({"type": "system", "subtype": "local_command"}), true),
+        ];
+        for (mut row, is_typed) in rows {
+            row["timestamp"] = 5.into();
+            let mut digest = Digest::default();
+            digest.read(row.to_string().as_bytes(), Role { session: "s", subagent: false }, &mut Vec::new());
+            assert_eq!(digest.typed_at, is_typed.then_some(Time::from_millis(5)), "{row}");
+        }
+    }
+}
