@@ -166,6 +166,10 @@ fn on_the_trunk_the_diff_is_what_the_card_added_and_has_not_pushed() {
     machine.git(&repository, &["push", "-qu", "origin", "main"]);
     commit(&machine, &repository, "unpushed", "x\n");
     assert_eq!(paths(&machine.json(&["diff", "s"])), ["unpushed"]);
+    commit(&machine, &repository, "left-out/file", "x\n");
+    machine.git(&repository, &["sparse-checkout", "set", "--cone", "src"]);
+    put(&repository, "outside-the-cone/new", "x\n");
+    assert_eq!(paths(&machine.json(&["diff", "s"])), ["left-out/file", "outside-the-cone/new", "unpushed"]);
 
     put(&machine.root, "notes/todo", "x");
     machine.session_in("plain", machine.root.join("notes")).turn("Go on");

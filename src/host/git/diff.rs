@@ -1,5 +1,6 @@
 //! Compares a checkout with a commit. It works on a copy of the index, so the user's is never written or locked.
 
+use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::os::unix::ffi::OsStrExt;
@@ -74,8 +75,17 @@ impl Comparison {
             copy.set_modified(index.metadata()?.modified()?)?;
         }
         let others = format!(":(exclude){WORKTREES_FOLDER}");
-        let add =
-            self.git().args(["add", "--intent-to-add", "--ignore-errors", "--ignore-removal", "--", ".", &others]);
+        let add = self.git().args([
+            "-c",
+            "core.sparseCheckout=false",
+            "add",
+            "--intent-to-add",
+            "--ignore-errors",
+            "--ignore-removal",
+            "--",
+            ".",
+            &others,
+        ]);
         // Status 1 says that some were passed over, such as a repository with no commit.
         add.answer().await.map(drop)
     }
@@ -123,28 +133,35 @@ impl Comparison {
                 chosen.push((*entry, file));
             }
         }
-        let mut bytes_left = budget.bytes;
-        // In parts, to stay within the length of a command line.
-        for part in chosen.chunks_mut(500) {
-            let paths = part.iter().flat_map(|(entry, _)| &entry.paths).map(|path| OsStr::from_bytes(path));
-            let diff = self.diff(budget.file_bytes, &["--patch", &format!("--unified={context}")]).args(paths);
-            let output = match diff.at_most(bytes_left).bytes().await {
-                Err(GitError::TooMuch(mut start)) => {
-                    start.truncate(memchr::memmem::rfind(&start, b"\ndiff --git ").unwrap_or(0));
-                    start
-                }
-                output => output?,
-            };
-            bytes_left -= output.len();
-            let output = String::from_utf8_lossy(&output);
-            let mut hunks = patch::hunks(&output);
-            for (entry, file) in part {
+        if !chosen.is_empty() {
+            let paths: BTreeSet<_> = chosen.iter().flat_map(|(entry, _)| &entry.paths).collect();
+            let patch = self.patch(paths, budget, context).await?;
+            let mut hunks = patch::hunks(&patch);
+            for (entry, file) in chosen {
                 if let Some(found) = hunks.remove(entry.header().as_str()) {
                     (file.hunks, file.folded) = (found, None);
                 }
             }
         }
         Ok(files.into_iter().map(|(_, file)| file).collect())
+    }
+
+    /// Whole files only, as many as fit.
+    async fn patch(&self, mut paths: BTreeSet<&Vec<u8>>, budget: Budget, context: u32) -> Result<String, GitError> {
+        // git tries every name on every file, so with many names it is quicker to take them all.
+        if paths.len() > 2 * Budget::GLANCE.files {
+            paths.clear();
+        }
+        let diff = self.diff(budget.file_bytes, &["--patch", &format!("--unified={context}")]);
+        let output =
+            match diff.args(paths.iter().map(|path| OsStr::from_bytes(path))).at_most(budget.bytes).bytes().await {
+                Err(GitError::TooMuch(mut start)) => {
+                    start.truncate(memchr::memmem::rfind(&start, b"\ndiff --git ").unwrap_or(0));
+                    start
+                }
+                output => output?,
+            };
+        Ok(String::from_utf8_lossy(&output).into_owned())
     }
 
     fn describe(&self, entry: &Entry) -> ChangedFile {
