@@ -1,6 +1,7 @@
 import { SquareTerminal } from "lucide-react";
 import type { Card, CardAction } from "../api/types";
 import { perform } from "../card/actions";
+import { Hint } from "../ui/Hint";
 import { Placeholder } from "../ui/Placeholder";
 import { wantsFocus } from "./choice";
 
@@ -33,7 +34,9 @@ export function NoTerminal({ card }: { card: Card }) {
   };
   return (
     <Placeholder icon={SquareTerminal} title={remedy?.title ?? obstacle?.message ?? "No session runs on this card"}>
-      <p>{remedy?.text ?? obstacle?.hint}</p>
+      <p>
+        <Hint text={remedy?.text ?? obstacle?.hint} />
+      </p>
       <div className="placeholder-actions">
         {remedy && (
           <button type="button" className="button primary" onClick={() => run(remedy.action)}>

@@ -3,6 +3,7 @@ import { useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from "re
 import type { Card } from "../api/types";
 import { connection } from "../live/socket";
 import { useStore } from "../state/store";
+import { Hint } from "../ui/Hint";
 import { choices, wantsFocus } from "./choice";
 import { Emulator, fontLoaded } from "./emulator";
 import { KeyBar } from "./KeyBar";
@@ -99,7 +100,9 @@ function Notice({ card, state, reconnect }: { card: Card; state: LinkState; reco
     return (
       <p>
         {state.error.message}
-        <small>{state.error.hint}</small>
+        <small>
+          <Hint text={state.error.hint} />
+        </small>
       </p>
     );
   }

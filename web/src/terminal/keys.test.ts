@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { clipboardText, meaningOf, withControl } from "./keys";
+import { clipboardText, framesOf, meaningOf, withControl } from "./keys";
 
 function meaning(binding: string, context = {}) {
   const has = (name: string) => binding.includes(`${name}+`);
@@ -26,6 +26,16 @@ test("the key bar's Ctrl changes one character, and never a word or a sequence",
     ...["\x03", "\x04", "\x1b", "\0"],
     ...["1", "é", "ls", "\x1b[A"],
   ]);
+});
+
+test("a paste is cut into frames that each hold whole characters", () => {
+  const text = "日本語x🙂é".repeat(20);
+  const decoder = new TextDecoder("utf-8", { fatal: true });
+  for (let limit = 4; limit < 40; limit++) {
+    const frames = [...framesOf(text, limit)];
+    expect(frames.map((frame) => decoder.decode(frame)).join("")).toBe(text);
+    expect(Math.max(...frames.map((frame) => frame.length))).toBeLessThanOrEqual(limit);
+  }
 });
 
 test("a program can put text on the clipboard, and cannot read it", () => {

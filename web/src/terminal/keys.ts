@@ -26,6 +26,16 @@ export function withControl(text: string): string {
   return /^[@-_a-z ]$/.test(text) ? String.fromCharCode(text.charCodeAt(0) & 0x1f) : text;
 }
 
+/** UTF-8, cut between characters: tmux drops half of one if the rest is late. */
+export function* framesOf(text: string, maxBytes: number): Generator<Uint8Array<ArrayBuffer>> {
+  for (let rest = text; rest; ) {
+    const frame = new Uint8Array(Math.min(maxBytes, rest.length * 3));
+    const { read, written } = new TextEncoder().encodeInto(rest, frame);
+    yield frame.subarray(0, written);
+    rest = rest.slice(read);
+  }
+}
+
 /** The text in an OSC 52 request. A request to read the clipboard gives nothing. */
 export function clipboardText(request: string): string {
   try {

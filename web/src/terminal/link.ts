@@ -1,5 +1,5 @@
 import type { ErrorBody, Schemas } from "../api/types";
-import { ESC } from "./keys";
+import { ESC, framesOf } from "./keys";
 
 export type LinkState = { is: "connecting" | "open" | "lost" | "ended" } | { is: "refused"; error: ErrorBody };
 
@@ -74,8 +74,7 @@ export class Link {
 
   /** Keys typed while the link is down are dropped: later, they might answer another question. */
   type(text: string) {
-    const bytes = new TextEncoder().encode(text === ESC ? WHOLE_ESCAPE : text);
-    for (let at = 0; at < bytes.length; at += FRAME_BYTES) this.send(bytes.subarray(at, at + FRAME_BYTES));
+    for (const frame of framesOf(text === ESC ? WHOLE_ESCAPE : text, FRAME_BYTES)) this.send(frame);
   }
 
   resize() {
