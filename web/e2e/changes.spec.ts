@@ -16,6 +16,7 @@ test("a diff is read, followed as it changes, and commented on", async ({ page, 
   // A Claude Code that cannot start leaves the review in the queue, where its text can be read.
   new Checkout(root, root).write({ "bin/claude": "#!/bin/sh\nexit 1\n" });
   chmodSync(join(root, "bin/claude"), 0o755);
+  await page.clock.install();
   const server = await start();
   await expect(board.card("Fix the total")).toContainText("+2 −1");
   await board.card("Fix the total").click();
@@ -42,6 +43,7 @@ test("a diff is read, followed as it changes, and commented on", async ({ page, 
   }
 
   worktree.write({ "src/cart.ts": `// One more line.\n${edited}` });
+  await page.clock.fastForward(4000);
   await expect(diff.getByRole("textbox", { name: "Comment on line 23 of src/cart.ts" })).toHaveValue("Keep the price.");
   await diff.getByRole("button", { name: "Show the whole file" }).click();
   await expect(diff).toContainText("const a10 = 10;");

@@ -3,7 +3,7 @@
 use std::fs;
 use std::io::{self, Read};
 use std::os::unix::ffi::OsStrExt;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use xxhash_rust::xxh3::Xxh3;
 
@@ -17,15 +17,7 @@ const MAX_BYTES: u64 = 4 << 30;
 
 /// Copies the untracked files that the project's `copy` globs name, except where the worktree has one already.
 pub async fn copy_named(globs: &[String], from: &Checkout, to: &Checkout) -> Result<()> {
-    let leaves = |glob: &&String| {
-        Path::new(glob).components().any(|part| !matches!(part, Component::Normal(_) | Component::CurDir))
-    };
-    if let Some(glob) = globs.iter().find(leaves) {
-        let message = format!("The project's `copy` names “{glob}”, which is outside the project");
-        return Err(Error::new(ErrorKind::Invalid, message, "Give paths from the project's top, such as `.env`."));
-    }
-    let globs: Vec<String> = globs.iter().filter(|glob| !glob.is_empty()).cloned().collect();
-    let (paths, from, to) = (from.untracked_matching(&globs).await?, from.top.clone(), to.clone());
+    let (paths, from, to) = (from.untracked_matching(globs).await?, from.top.clone(), to.clone());
     aside(move || {
         check_size(&from, &paths, "Narrow the project's `copy`, and let its `setup` command make the rest.")?;
         let mut record = Record::read(&to);
