@@ -31,10 +31,10 @@ export function ReplyBox({ card }: { card: Card }) {
 
   const allowed = card.actions.includes("send");
   const ready = allowed && !isBlank(words) && intake.uploading === 0;
-  const { verb, note, canHurry } = forecast(card);
+  const { verb, note, canHurry, jumps } = forecast(card);
 
   function send(now: boolean) {
-    if (ready) void sendDraft(card.id, now && canHurry);
+    if (ready) void sendDraft(card.id, jumps ?? (now && canHurry));
     field.current?.focus();
   }
   function onKeyDown(event: KeyboardEvent) {

@@ -10,6 +10,7 @@ test.each<[string, Partial<Card>, string, boolean]>([
   ["working", { live: true, actions: ["interrupt"] }, "Queue", true],
   ["at a dialog", { live: true, blocked: true, actions: ["interrupt"] }, "Queue", false],
   ["behind other prompts", { live: true, queue }, "Queue", true],
+  ["idle, with a paused queue", { live: true, queue: { ...queue, paused: "You paused it." } }, "Send", false],
   ["closed", {}, "Resume and send", false],
   ["resuming", { operation: "resuming" }, "Queue", false],
   ["not started", { actions: ["edit_task"] }, "Queue", false],

@@ -6,6 +6,8 @@ export interface Forecast {
   note: string;
   /** Send now would get it there sooner. */
   canHurry: boolean;
+  /** It must pass the queue to go out at all. */
+  jumps?: boolean;
 }
 
 /** Its task is written down, and nothing has run yet. */
@@ -24,7 +26,7 @@ export function forecast(card: Card): Forecast {
   if (card.actions.includes("interrupt")) {
     return queued(card.queue.paused ? "The queue is paused." : "Waits until this turn ends.", true);
   }
-  if (card.queue.paused) return { verb: "Send", note: "The queue is paused.", canHurry: true };
+  if (card.queue.paused) return { verb: "Send", note: "Goes ahead of the paused queue.", canHurry: false, jumps: true };
   if (card.queue.prompts.length > 0) return queued("Follows the prompts above.", true);
   return { verb: "Send", note: "", canHurry: false };
 }
