@@ -25,7 +25,8 @@ const test = base.extend<{ desk: Desk }>({
     );
     const tmux = (...words: string[]) => spawnSync("tmux", ["-u", ...words], { env, encoding: "utf8" }).stdout.trim();
     const pid = Number(tmux("new-session", "-d", "-s", "mine", "-P", "-F", "#{pane_pid}"));
-    const procStart = process.platform === "linux" && readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1]?.split(" ")[19];
+    const procStart =
+      process.platform === "linux" && readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1]?.split(" ")[19];
 
     const { dir } = new ClaudeFiles(join(root, "claude"));
     const id = randomUUID();
