@@ -42,14 +42,18 @@ cards.subscribe(updateShown);
 
 let filters = NO_FILTERS;
 let stale = false;
+/** A refresh and a scroll to the end can become one request, which must then do for both. */
+let wantsMore = false;
 
 /** Gets the next page or, if the archive changed, all that was loaded again: its offsets have shifted. */
 const load = coalesce(async () => {
   const [asked, again, old] = [filters, stale, archivedCards.get()];
   const kept = again ? [] : old.cards;
-  const limit = again && old.filters === asked ? Math.max(old.cards.length, PAGE_SIZE) : PAGE_SIZE;
+  const reach = old.cards.length + (wantsMore ? PAGE_SIZE : 0);
+  const limit = again && old.filters === asked ? Math.max(reach, PAGE_SIZE) : PAGE_SIZE;
   const query = Object.fromEntries(Object.entries(asked).filter(([, value]) => value));
   stale = false;
+  wantsMore = false;
   try {
     const page = await api.cards({ ...query, column: "archive", offset: kept.length, limit });
     const unique = new Map([...kept, ...page].map((card) => [card.id, card]));
@@ -67,5 +71,7 @@ export function refreshArchive(wanted: Filters = filters) {
 }
 
 export function loadMoreArchive() {
-  if (!archivedCards.get().complete) load();
+  if (archivedCards.get().complete) return;
+  wantsMore = true;
+  load();
 }
