@@ -155,6 +155,31 @@ fn a_clock_that_was_set_back_costs_no_turn() {
 }
 
 #[test]
+fn rows_that_are_dated_after_the_next_prompt_never_break_the_chain_of_parents() {
+    let machine = Machine::new();
+    let session = machine.session("s");
+    let user = |text| json!({"type": "user", "message": {"content": text}});
+    let attachment = |kind| json!({"type": "attachment", "attachment": {"type": kind}});
+    let rows = [
+        (1, user("One")),
+        (9, user("<local-command-stdout>Compacted</local-command-stdout>")),
+        (9, attachment("goal_status")),
+        (2, attachment("date")),
+        (5, user("Two")),
+    ];
+    for (number, (at, mut row)) in (1..).zip(rows) {
+        (row["uuid"], row["parentUuid"]) = (number.to_string().into(), (number - 1).to_string().into());
+        row["timestamp"] = at.into();
+        session.row(row);
+    }
+    let copy =
+        fs::read_to_string(transcript(&machine.claude, &machine.json(&["fork", "s", "--at-turn", "1"]))).unwrap();
+    let rows = copy.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+    let chain: Value = rows.filter_map(|row| Some(json!([row.get("uuid")?, row["parentUuid"]]))).collect();
+    assert_eq!(chain, json!([["1", "0"], ["2", "1"], ["4", "2"]]));
+}
+
+#[test]
 fn a_goal_shows_until_it_is_cleared_and_its_command_is_a_turn() {
     let machine = Machine::new();
     let session = machine.session("s");

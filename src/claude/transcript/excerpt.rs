@@ -52,7 +52,14 @@ impl StagedSession {
         let staging = tempfile::Builder::new().prefix(".andon-").tempdir_in(&folder)?;
         let file =
             File::options().write(true).create_new(true).mode(0o600).open(staging.path().join(STAGED_TRANSCRIPT));
-        let mut copier = Copier { cut, new, out: BufWriter::new(file?), agents: BTreeSet::new(), last: None };
+        let mut copier = Copier {
+            cut,
+            new,
+            out: BufWriter::new(file?),
+            agents: BTreeSet::new(),
+            dropped: BTreeSet::new(),
+            last: None,
+        };
         copier.copy()?;
         copier.out.into_inner()?.sync_all()?;
         for (id, path) in cut.source.agents.iter().filter(|(id, _)| copier.agents.contains(id)) {
@@ -76,6 +83,8 @@ struct Copier<'a> {
     out: BufWriter<File>,
     /// The subagents that the kept turns started.
     agents: BTreeSet<String>,
+    /// Rows of the next turn that were written ahead of its prompt.
+    dropped: BTreeSet<String>,
     last: Option<LastRow>,
 }
 
@@ -114,10 +123,20 @@ impl Copier<'_> {
         let text = |name| Some(fields::text(row.get(name)?)?.into_owned());
         let kind = text("type").unwrap_or_default();
         let at = Problems::default().time("timestamp", row.get("timestamp").copied());
-        let is_later = self.cut.next_prompt_at.is_some_and(|next| at >= Some(next));
-        if is_later || kind == HEADER || LEFT_BEHIND.split_whitespace().any(|left| left == kind) {
+        if kind == HEADER || LEFT_BEHIND.split_whitespace().any(|left| left == kind) {
             return Ok(());
         }
+        let (parent, last_kept) = (text("parentUuid"), self.last.as_ref().map(|last| last.uuid.clone()));
+        // Only a reply or a goal is written ahead of its prompt. A command's output can just be dated late.
+        let sets_goal = row.get("attachment").is_some_and(|attachment| attachment.get().contains(r#""goal_status""#));
+        let continues = parent.is_some() && parent == last_kept && kind != "assistant" && !sets_goal;
+        if !continues && self.cut.next_prompt_at.is_some_and(|next| at >= Some(next)) {
+            self.dropped.extend(text("uuid"));
+            return Ok(());
+        }
+        // Claude Code follows the parents back, and would take a gap for the start of the conversation.
+        let new_parent = parent.is_some_and(|parent| self.dropped.contains(&parent)).then_some(last_kept);
+        let new_parent = new_parent.map(|uuid| to_raw_value(&uuid)).transpose()?;
         let details = row.get("toolUseResult").and_then(|details| Object::parse(details.get()));
         self.agents.extend(details.and_then(|details| details.text("agentId", &mut Problems::default())));
         let uuid = text("uuid");
@@ -136,7 +155,7 @@ impl Copier<'_> {
         let place = [("sessionId", &id), ("cwd", &dir)]
             .into_iter()
             .chain(new.branch.is_some().then_some(("gitBranch", &branch)));
-        for (name, value) in place {
+        for (name, value) in place.chain(new_parent.as_ref().map(|uuid| ("parentUuid", uuid))) {
             row.entry(name.to_owned()).and_modify(|old| *old = value);
         }
         // The copy is neither a job nor a script's run, whatever its source was.
