@@ -35,6 +35,13 @@ impl Launch {
         !matches!(self.stage, LaunchStage::Preparing | LaunchStage::SettingUp)
     }
 
+    /// What andon itself was doing ended with its process.
+    pub(super) fn give_up_if_unfinished(&mut self) {
+        if !self.has_left_andon() {
+            self.stage = LaunchStage::Over(Setback::new("andon stopped in the middle of the launch", "Try again."));
+        }
+    }
+
     /// Whether this very launch still goes on.
     pub fn is_on(&self, card: &Card) -> bool {
         card.links.launch.as_ref().is_some_and(|launch| launch.at == self.at && launch.session == self.session)

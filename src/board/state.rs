@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::cards::{Cards, Key};
 use super::world::World;
-use super::{Card, CardId, Dependency};
+use super::{Card, CardId, Dependency, Launch};
 
 #[derive(Debug, Clone, Default)]
 pub struct State {
@@ -56,6 +56,7 @@ impl State {
         let mut cards = Cards::default();
         for mut card in stored.cards {
             card.choices.queue.doubt_what_was_being_sent();
+            card.links.launch.iter_mut().for_each(Launch::give_up_if_unfinished);
             cards.insert(Arc::new(card));
         }
         Self { cards, scanned_machines: stored.scanned_machines, seq: stored.seq, ..Self::default() }

@@ -135,3 +135,62 @@ pub fn paste_pieces(input: &str) -> Vec<&str> {
     pieces.push(&input[start..]);
     pieces
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    #[test]
+    fn nothing_in_a_prompt_acts_as_a_key() {
+        for (text, input) in [
+            ("!rm -r build", " !rm -r build"),
+            ("C:\\", "C:\\ "),
+            ("read @src/main.rs", "read @src/main.rs "),
+            ("exit", "exit."),
+            ("/compact", "/compact "),
+            ("/goal tests pass", "/goal tests pass"),
+            ("-n $(date)", "-n $(date)"),
+        ] {
+            assert_eq!(as_input(text, &[]), input);
+        }
+        assert_eq!(as_input("", &["/my files/a.png".into()]), "@\"/my files/a.png\" ");
+    }
+
+    #[test]
+    fn a_run_has_no_permission_flag_unless_asked_and_its_text_is_never_a_flag_or_a_command() {
+        let name = Some("--bg".to_owned());
+        let run = Run {
+            opening: Opening::Session("id".into()),
+            name,
+            model: None,
+            permission_mode: None,
+            prompt: "update".into(),
+        };
+        assert_eq!(run.arguments(), ["--session-id", "id", "--name", "bg", "--", "update "]);
+    }
+
+    #[test]
+    fn a_job_is_known_by_what_was_printed() {
+        assert_eq!(
+            started_job("Starting…\nbackgrounded · \u{1b}[36m93ad248b\u{1b}[0m · my\n").as_deref(),
+            Some("93ad248b")
+        );
+        assert_eq!(started_job("Workspace not trusted"), None);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn pieces_add_up_to_the_text_and_none_is_folded(input in "(\n{1,4}|[a 😀é]{1,400}){1,12}") {
+            let pieces = paste_pieces(&input);
+            prop_assert_eq!(pieces.concat(), &*input);
+            for piece in pieces {
+                prop_assert!(piece.matches('\n').count() <= 2 && (1..=500).contains(&piece.encode_utf16().count()));
+            }
+        }
+    }
+}

@@ -1,5 +1,7 @@
 //! Reads Claude Code's screen: its dialogs, some of which are reported nowhere else, and its input box.
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::board::Reason;
 use crate::board::text::one_line;
 
@@ -33,12 +35,11 @@ impl InputBox {
         let bottom = lines.iter().rposition(is_rule)?;
         let first = lines[..bottom].iter().rposition(is_rule).map_or(0, |top| top + 1);
         // The cursor of a list has a plain space after it.
-        let is_whole = first > 0 && lines[first].starts_with("❯\u{a0}");
+        let is_inside = |line: &&str| line.is_empty() || line.starts_with("  ") || line.starts_with("❯\u{a0}");
+        let is_whole = first > 0 && lines[first].starts_with("❯\u{a0}") && lines[first..bottom].iter().all(is_inside);
         // A long text scrolls within the box or, in old versions, pushes the box's top off the screen.
         let is_scrolled = (first == 0 || lines[first - 1].contains('↑'))
-            && lines[first..bottom]
-                .iter()
-                .all(|line| line.is_empty() || line.starts_with("  ") || line.starts_with("❯\u{a0}"))
+            && lines[first..bottom].iter().all(is_inside)
             && first < bottom
             && lines[bottom + 1..].iter().filter(|line| !line.is_empty()).count() <= MAX_FOOTER_LINES
             && !lines[bottom..].iter().any(|line| line.trim_start().starts_with('❯'));
@@ -57,10 +58,9 @@ impl InputBox {
     /// Whether the end of `input` is in it, however that was wrapped.
     pub fn shows_end_of(&self, input: &str) -> bool {
         const TAIL_CHARS: usize = 24;
-        // A terminal may not give back symbols and accents as they were sent.
-        let letters = |text: &str| -> Vec<char> {
-            text.chars().filter(|c| c.is_ascii_graphic() || c.is_alphanumeric()).collect()
-        };
+        // Claude Code composes accents, and a terminal may not give back symbols as they were sent.
+        let letters =
+            |text: &str| -> Vec<char> { text.nfc().filter(|c| c.is_ascii_graphic() || c.is_alphanumeric()).collect() };
         let (shown, sent) = (letters(&self.text), letters(input));
         match &sent[sent.len().saturating_sub(TAIL_CHARS)..] {
             [] => !self.text.is_empty(),
@@ -144,7 +144,7 @@ pub fn shows_permission_dialog(screen: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::shows_permission_dialog;
+    use super::*;
 
     const DIALOG: &str = " Do you want to create y.txt?\n ❯ 1. Yes\n   2. Yes, allow all edits\n   3. No\n";
 
@@ -161,5 +161,81 @@ mod tests {
     #[test]
     fn a_numbered_list_in_a_reply_is_not_one() {
         assert!(!shows_permission_dialog("Do you want to go on?\n1. Yes\n2. No\n"));
+    }
+
+    fn boxed(inside: &str) -> String {
+        format!(
+            "❯ an earlier prompt\n\u{1b}[38;5;2m──────── title ──\n\u{1b}[39m{inside}\n\u{1b}[0m────────\n  ? for shortcuts\n\n"
+        )
+    }
+
+    fn text_of(screen: &str) -> Option<String> {
+        InputBox::find(screen).map(|input| input.text)
+    }
+
+    #[test]
+    fn a_draft_is_told_from_a_placeholder() {
+        for (inside, draft) in [
+            ("❯\u{a0}\u{1b}[7m ", ""),
+            ("❯\u{a0}\u{1b}[7mT\u{1b}[0;2mry \"fix lint\"", ""),
+            ("❯\u{a0}\u{1b}[7mT\u{1b}[0m\u{1b}[2mry \"fix lint\"", ""),
+            ("❯\u{a0}\u{1b}[2mrun the tests", ""),
+            ("❯\u{a0}\u{1b}[7mT\u{1b}[0mry \"this\"", "Try \"this\""),
+            ("❯\u{a0}\u{1b}[38;2;2;2;2m/goal\u{1b}[39m one\n  two\u{1b}[7m ", "/goal one\ntwo"),
+        ] {
+            assert_eq!(text_of(&boxed(inside)).as_deref(), Some(draft), "{inside:?}");
+        }
+        assert_eq!(text_of("────\n❯\u{a0}Try \"fix lint\"\n────\n").as_deref(), Some(""));
+    }
+
+    #[test]
+    fn a_text_that_is_taller_than_the_box_is_still_in_it() {
+        for top in ["", "● Done.\n─── ↑ 10 more ───\n"] {
+            assert_eq!(text_of(&format!("{top}  one\n\n  two\n────\n")).as_deref(), Some("one\n\ntwo"));
+        }
+    }
+
+    #[test]
+    fn a_dialog_a_list_and_the_shell_mode_are_no_input_box() {
+        for screen in [
+            format!("  output\n  more output\n────\n{DIALOG}"),
+            format!("────\n{DIALOG}────\n  4. Chat about this\n"),
+            boxed("❯ describe a task for a new session"),
+            boxed("!\u{a0}ls"),
+            "────\n────\n".to_owned(),
+            "────".to_owned(),
+            String::new(),
+        ] {
+            assert_eq!(text_of(&screen), None, "{screen}");
+        }
+    }
+
+    #[test]
+    fn the_end_of_a_prompt_is_found_however_it_is_drawn() {
+        let input = InputBox { text: "a long wo\nrd    and café".to_owned(), has_stash: false };
+        assert!(input.shows_end_of("a long word\tand cafe\u{301} "));
+        assert!(!input.shows_end_of("a long word and café, with more to come"));
+        assert!(!InputBox { text: String::new(), ..input }.shows_end_of("👍"));
+    }
+
+    #[test]
+    fn a_start_up_dialog_is_named_even_if_it_is_new() {
+        let trust = "────\n Trust this folder?\n ❯ No, exit\n   \u{1b}[1mYes,\u{1b}[0m I trust\n this folder\n";
+        assert_eq!(start_up_dialog(trust).unwrap().0, Reason::Trust);
+        let new = "Welcome\n────\n New MCP server found\n ❯ Use it\n Enter to confirm\n";
+        assert_eq!(start_up_dialog(new).unwrap().1, "Claude Code asks: New MCP server found");
+        assert_eq!(start_up_dialog(&format!("{trust}{}", boxed("❯\u{a0}"))), None);
+        assert_eq!(start_up_dialog("Loading…\n"), None);
+    }
+
+    proptest::proptest! {
+        #![proptest_config(proptest::test_runner::Config { rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn whatever_the_conversation_shows_a_dialog_below_it_is_never_typed_into(
+            above in "(────\n|─ ↑ ─\n|❯\u{a0}x\n|  y\n|\n|\u{1b}\\[[027;]{0,3}m?){0,12}"
+        ) {
+            assert_eq!(text_of(&format!("{above}\u{1b}[0m\n● Bash(ls)\n────────\n{DIALOG}")), None);
+        }
     }
 }

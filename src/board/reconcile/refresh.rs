@@ -131,7 +131,10 @@ impl<'a> Pass<'a, '_> {
             place = Some(place::as_listed(world, given)).filter(|given| given.worktree.is_some()).unwrap_or(place);
         }
         if place.project.is_some() {
-            let branch = place.branch.or_else(|| links.branch.take());
+            // The transcript does not know of a branch that was switched or renamed by hand.
+            let was_removed = place.worktree.is_none() && place::home(world, leader).worktree.is_some();
+            let known = links.branch.take();
+            let branch = if was_removed { known.or(place.branch) } else { place.branch.or(known) };
             (links.project, links.worktree, links.branch) = (place.project, place.worktree, branch);
         }
 

@@ -1,6 +1,7 @@
 //! Tests of the pure rules. Those that need real files, git or tmux are in `tests/suite`.
 
 mod columns;
+mod drive;
 mod driving;
 mod properties;
 mod stories;

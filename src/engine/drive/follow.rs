@@ -21,10 +21,11 @@ const INTERVAL: (Duration, Duration) = (Duration::from_millis(60), Duration::fro
 pub async fn recover(handle: Handle, id: CardId) -> Result<()> {
     let card = handle.find(id.to_string()).await?;
     let Some(launch) = &card.links.launch else { return Ok(()) };
-    let outcome = if launch.has_left_andon() && (launch.session.is_some() || card.links.job.is_some()) {
+    let outcome = if launch.session.is_some() || card.links.job.is_some() {
         until_over(&handle, &id, launch).await
     } else {
-        Err(Error::new(ErrorKind::Unavailable, "andon stopped in the middle of the launch", "Try again."))
+        let hint = "If the job did start, it has a card of its own.";
+        Err(Error::new(ErrorKind::Unavailable, "andon stopped while Claude Code started the job", hint))
     };
     let Err(error) = outcome else { return Ok(()) };
     stage(&handle, &id, launch, LaunchStage::Over(setback(error))).await
@@ -86,7 +87,7 @@ fn awaits_nothing(card: &Card, launch: &Launch) -> bool {
 }
 
 /// From now on the pane closes when Claude Code ends.
-async fn release(pane: &Target) -> Result<()> {
+pub async fn release(pane: &Target) -> Result<()> {
     pane.server.list(&["set-option", "-p", "-t", &pane.id, "remain-on-exit", "off"]).await.map(drop).map_err(tmux_error)
 }
 

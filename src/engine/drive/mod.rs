@@ -143,7 +143,7 @@ pub(super) async fn attend(handle: Handle) {
     let started_at = super::now();
     let work = async {
         wait_for_scan(&handle).await?;
-        let is_left = move |card: &Card| card.links.launch.as_ref().is_some_and(|launch| launch.at <= started_at);
+        let is_left = move |card: &Card| card.links.launch.as_ref().is_some_and(|launch| launch.at < started_at);
         for card in cards_where(&handle, is_left).await? {
             tokio::spawn(follow::recover(handle.clone(), card));
         }

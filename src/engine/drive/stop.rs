@@ -49,6 +49,10 @@ async fn end_holder(handle: &Handle, card: &Card) -> Result<()> {
         _ = Server::default().kill_session(&tmux::session_name(&card.id, "job")).await;
         return Ok(());
     }
+    // The command that launched it may have left before it could do this.
+    if let Ok(Some(own)) = Server::default().first_pane(&tmux::session_name(&card.id, "claude")).await {
+        _ = super::follow::release(&own.target).await;
+    }
     let refuse = |why: String| Error::new(ErrorKind::Conflict, why, "Close it in its own terminal.");
     let pid = seat.pid().ok_or_else(|| refuse("Its process is not known".to_owned()))?;
     process::terminate(pid, seat.start_ticks(), card.facts.last_run_at.unwrap_or_default())
