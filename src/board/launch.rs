@@ -63,8 +63,8 @@ impl Launch {
 pub(super) fn conclude(card: &mut Card, world: &World) {
     let Some(launch) = &mut card.links.launch else { return };
     let thread = launch.session.as_deref().map(|id| Thread::of_session(world, id));
-    // A process announces itself only once it is trusted, and nobody may be watching its screen.
-    if matches!(launch.stage, LaunchStage::Asking(Reason::Trust, _)) && thread.is_some_and(|thread| thread.is_live()) {
+    // A process announces itself only once it is past its dialogs, and nobody may be watching its screen.
+    if matches!(launch.stage, LaunchStage::Asking(..)) && thread.is_some_and(|thread| thread.is_live()) {
         launch.stage = LaunchStage::Starting;
     }
     let has_begun = match thread {

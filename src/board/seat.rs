@@ -65,14 +65,15 @@ impl Seat {
         let process = leader.live_process();
         let is_idle = process.is_some_and(|process| process.status == Some(ProcessStatus::Idle));
         let has_ended = leader.turn().is_none_or(|turn| turn.stage != Stage::Running);
+        let is_new_job = leader.job.is_some() && leader.turn().is_none();
         Self {
             resumable: resumable.map(|session| session.id.clone()),
             dir: resumable.and_then(|session| session.dir.clone()).or_else(|| Some(leader.dir()?.to_owned())),
             holder: holder(leader),
             process: process.map(|process| process.key.clone()),
             is_busy: activity.phase == Phase::Working,
-            // A job also counts as blocked when its reply merely ends in a question.
-            at_dialog: matches!(activity.phase, Phase::Blocked(_)) && !(is_idle && has_ended),
+            // A job also counts as blocked when its reply merely ends in a question, or it has had no prompt.
+            at_dialog: matches!(activity.phase, Phase::Blocked(_)) && !(has_ended && (is_idle || is_new_job)),
             trouble: trouble(leader, activity.phase).map(|trouble| (trouble, activity.evidence.at)),
             heard_at: threads.iter().filter_map(|thread| thread.session?.heard_at).max(),
         }

@@ -95,9 +95,9 @@ fn without_hints(screen: &str) -> String {
     strip_ansi_escapes::strip_str(text)
 }
 
-/// An input box and a dialog both begin with a rule.
+/// An input box, a dialog and a menu all begin with a rule.
 pub fn is_drawn(screen: &str) -> bool {
-    screen.contains("───")
+    screen.contains("───") || screen.contains("▔▔▔")
 }
 
 /// What a session that is starting asks of a person, if anything.

@@ -21,4 +21,5 @@ mod store;
 mod support;
 mod terminals;
 mod tidy;
+mod whole_story;
 mod worktrees;

@@ -5,15 +5,16 @@ use std::time::{Duration, Instant};
 use super::launch::stage;
 use super::pane::{launch_file, tmux_error};
 use super::setback;
+use crate::board::prompt::is_slash_command;
 use crate::board::{Card, CardId, Holder, Launch, LaunchStage, Step};
-use crate::claude::screen::{self, InputBox};
+use crate::claude::screen;
 use crate::config::LOCAL;
 use crate::engine::Handle;
 use crate::error::{Error, ErrorKind, Result};
 use crate::host::tmux::{self, Server, Target};
 
 const JOB_LIMIT: Duration = Duration::from_secs(60);
-/// A first prompt can leave no trace: it may be a command, or a hook may refuse it.
+const COMMAND_LIMIT: Duration = Duration::from_secs(3);
 const PROMPT_LIMIT: Duration = Duration::from_secs(15);
 const INTERVAL: (Duration, Duration) = (Duration::from_millis(60), Duration::from_secs(1));
 
@@ -59,16 +60,16 @@ pub async fn until_over(handle: &Handle, id: &CardId, launch: &Launch) -> Result
             };
         }
         let shown = pane.capture(&["-e"]).await.unwrap_or_default();
-        let now_at =
-            screen::start_up_dialog(&shown).map_or(LaunchStage::Starting, |(why, line)| LaunchStage::Asking(why, line));
+        // It announces itself once it is past the dialogs of its start. Any later one is the session's own.
+        let session = session.clone();
+        let runs = handle.read(move |engine| engine.state.runs(LOCAL, &session)).await?;
+        let dialog = screen::start_up_dialog(&shown).filter(|_| !runs);
+        let now_at = dialog.map_or(LaunchStage::Starting, |(reason, line)| LaunchStage::Asking(reason, line));
         if card.links.launch.as_ref().is_some_and(|known| known.stage != now_at) {
             _ = stage(handle, id, launch, now_at).await;
         }
-        let session = session.clone();
-        let is_ready =
-            InputBox::find(&shown).is_some() && handle.read(move |it| it.state.runs(LOCAL, &session)).await?;
-        ready_since = ready_since.or_else(|| Some(Instant::now())).filter(|_| is_ready);
-        if ready_since.is_some_and(|since| awaits_nothing(&card, launch) || since.elapsed() > PROMPT_LIMIT) {
+        ready_since = ready_since.or_else(|| Some(Instant::now())).filter(|_| runs && screen::is_drawn(&shown));
+        if ready_since.is_some_and(|since| since.elapsed() >= patience(&card, launch)) {
             release(&pane).await?;
             return handle.step(id, Step::Arrived, None).await.map(drop);
         }
@@ -77,12 +78,14 @@ pub async fn until_over(handle: &Handle, id: &CardId, launch: &Launch) -> Result
     }
 }
 
-/// A first prompt ends the launch by itself, when it reaches the transcript.
-fn awaits_nothing(card: &Card, launch: &Launch) -> bool {
-    if launch.is_first {
-        card.choices.task.as_ref().is_none_or(|task| task.is_blank())
-    } else {
-        card.facts.seat.holder == Holder::Pane
+/// How long to wait, once Claude Code is ready, for what should follow. A first prompt ends the launch by itself when
+/// it reaches the transcript, but a hook may refuse it, and many commands leave no trace.
+fn patience(card: &Card, launch: &Launch) -> Duration {
+    match card.choices.task.as_ref().filter(|_| launch.is_first) {
+        Some(task) if task.is_blank() => Duration::ZERO,
+        Some(task) if is_slash_command(&task.prompt) => COMMAND_LIMIT,
+        None if card.facts.seat.holder == Holder::Pane => Duration::ZERO,
+        _ => PROMPT_LIMIT,
     }
 }
 

@@ -121,7 +121,8 @@ async fn confirm(handle: &Handle, before: &Card, prompt: &QueuedPrompt) -> Resul
         return Ok(());
     }
     let is_heard = |card: &Card| card.facts.seat.heard_at > before.facts.seat.heard_at;
-    handle.wait_until(&before.id, HEARING_LIMIT, is_heard).await?.ok_or_else(|| {
+    let known = handle.wait_until(&before.id, HEARING_LIMIT, |card| is_heard(card) || !card.facts.live).await?;
+    known.filter(|card| is_heard(card)).ok_or_else(|| {
         let hint = "See in its terminal whether it arrived, and then remove it or resume the queue.";
         Error::new(ErrorKind::Unavailable, "A prompt was typed, but its transcript does not show it", hint)
     })?;

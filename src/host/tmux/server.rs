@@ -84,14 +84,6 @@ impl Server {
         }
     }
 
-    /// The names of the sessions that were made for this card.
-    pub async fn sessions_of(&self, card: &CardId) -> Result<Vec<String>, RunError> {
-        let (mut names, prefix) =
-            (self.list(&["list-sessions", "-F", "#{session_name}"]).await?, session_name(card, ""));
-        names.retain(|name| name.starts_with(&prefix));
-        Ok(names)
-    }
-
     /// The active pane of the session with exactly this name.
     pub fn session(&self, name: &str) -> Target {
         Target { server: self.clone(), id: format!("={name}:") }

@@ -4,4 +4,4 @@ mod commands;
 mod desk;
 mod job;
 mod socket;
-mod viewer;
+pub mod viewer;
