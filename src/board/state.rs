@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::cards::{Cards, Key};
+use super::cards::Cards;
 use super::world::World;
 use super::{Card, CardId, Dependency, Launch};
 
@@ -78,11 +78,6 @@ impl State {
     /// Whether a live process has announced itself on the session.
     pub fn runs(&self, machine: &str, session: &str) -> bool {
         self.worlds.get(machine).is_some_and(|world| world.processes_of(session).any(|process| process.alive))
-    }
-
-    /// The cards that are linked to this worktree.
-    pub fn in_worktree<'a>(&'a self, machine: &str, path: &str) -> impl Iterator<Item = &'a Arc<Card>> + use<'a> {
-        self.cards.holding(machine, &Key::Worktree(path.to_owned()))
     }
 
     pub fn card(&self, id: &CardId) -> Option<&Arc<Card>> {

@@ -6,7 +6,9 @@ use std::path::Path;
 use serde_json::json;
 
 use crate::support::check;
-use crate::support::rig::{andon, andon_fails, answer, in_the_rig, input, press_until, request_with, run, terminal_of, wait_for_screen};
+use crate::support::rig::{
+    andon, andon_fails, answer, in_the_rig, input, press_until, request_with, run, terminal_of, wait_for_screen,
+};
 use crate::terminals::viewer::Viewer;
 
 const WORKTREE: &str = "/home/dev/project/.claude/worktrees/notes";
@@ -26,7 +28,9 @@ fn a_task_is_started_steered_reviewed_forked_taken_back_killed_resumed_and_clean
         let (id, terminal) = (card["id"].as_str().unwrap(), &terminal_of(&card, "claude"));
         let mut board = rig.server.socket(&[("Authorization", &format!("Bearer {}", rig.server.token))]).unwrap();
         rig.server.edit(id, json!({"type": "move", "column": "in_progress"}), None).json();
-        rig.only_card(json!({"reason": "your_turn", "detail": "Written.", "worktree": WORKTREE, "branch": "worktree-notes"}));
+        rig.only_card(
+            json!({"reason": "your_turn", "detail": "Written.", "worktree": WORKTREE, "branch": "worktree-notes"}),
+        );
         loop {
             let change = board.next("change");
             check(&change, json!({"cards": [{"id": id}], "removed": []}));
@@ -53,7 +57,9 @@ fn a_task_is_started_steered_reviewed_forked_taken_back_killed_resumed_and_clean
 
         check(&andon(&["diff", id]), json!({"files": [{"path": "notes.txt"}]}));
         let comment = json!({"path": "notes.txt", "line": 1, "code": "first draft", "text": "Say more."});
-        rig.server.post(&format!("/api/cards/{id}/reviews"), json!({"summary": "turn-5", "comments": [comment]}), None).json();
+        rig.server
+            .post(&format!("/api/cards/{id}/reviews"), json!({"summary": "turn-5", "comments": [comment]}), None)
+            .json();
         assert!(request_with("turn-5").last().unwrap().contains("notes.txt:1\n> first draft\nSay more."));
         rig.only_card(json!({"reason": "your_turn", "queue": {"prompts": []}}));
 
@@ -75,7 +81,10 @@ fn a_task_is_started_steered_reviewed_forked_taken_back_killed_resumed_and_clean
 
         assert!(andon_fails(&["cleanup", id]).contains("notes.txt"));
         run("git", &["-C", WORKTREE, "add", "notes.txt"]);
-        run("git", &["-C", WORKTREE, "-c", "user.name=Dev", "-c", "user.email=dev@example.com", "commit", "-qm", "Notes"]);
+        run(
+            "git",
+            &["-C", WORKTREE, "-c", "user.name=Dev", "-c", "user.email=dev@example.com", "commit", "-qm", "Notes"],
+        );
         run("git", &["merge", "-q", "worktree-notes"]);
         andon(&["cleanup", id]);
         assert!(!Path::new(WORKTREE).exists());

@@ -1,7 +1,7 @@
 //! Ends a turn, or a whole session.
 
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::pane::{self, tmux_error};
 use super::typing::{look, look_until};
@@ -32,6 +32,7 @@ pub async fn end_session(handle: &Handle, id: &CardId) -> Result<()> {
     while card.facts.live {
         let (holder, process) = (card.facts.seat.holder, card.facts.seat.process.clone());
         end_holder(handle, &card).await?;
+        await_exit(&card).await;
         let has_gone = |now: &Card| !now.facts.live || (holder != Holder::Job && now.facts.seat.process != process);
         card = handle.wait_until(id, END_LIMIT, has_gone).await?.ok_or_else(|| {
             let hint = "Try again, or close it in its own terminal.";
@@ -57,6 +58,15 @@ async fn end_holder(handle: &Handle, card: &Card) -> Result<()> {
     let pid = seat.pid().ok_or_else(|| refuse("Its process is not known".to_owned()))?;
     process::terminate(pid, seat.start_ticks(), card.facts.last_run_at.unwrap_or_default())
         .map_err(|cause| refuse(format!("Process {pid} could not be ended: {cause}")))
+}
+
+/// A process removes its session file well before it exits, and may even write it again.
+async fn await_exit(card: &Card) {
+    let (seat, seen_at, started) = (&card.facts.seat, card.facts.last_run_at.unwrap_or_default(), Instant::now());
+    let runs = || seat.pid().is_some_and(|pid| process::Liveness::default().is_alive(pid, seat.start_ticks(), seen_at));
+    while runs() && started.elapsed() < END_LIMIT {
+        tokio::time::sleep(Duration::from_millis(20)).await;
+    }
 }
 
 pub async fn interrupt(handle: &Handle, card: &Card) -> Result<()> {
