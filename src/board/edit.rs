@@ -13,6 +13,7 @@ const MAX_TITLE_CHARS: usize = 300;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
+#[expect(clippy::enum_variant_names, reason = "`edit_task` is its name in the API")]
 pub enum Edit {
     Pin,
     Unpin,

@@ -163,8 +163,9 @@ fn rows_that_are_dated_after_the_next_prompt_never_break_the_chain_of_parents() 
     let rows = [
         (1, user("One")),
         (9, user("<local-command-stdout>Compacted</local-command-stdout>")),
-        (9, attachment("goal_status")),
+        (5, attachment("goal_status")),
         (2, attachment("date")),
+        (5, json!({"type": "assistant", "message": {"content": "Just in time."}})),
         (5, user("Two")),
     ];
     for (number, (at, mut row)) in (1..).zip(rows) {
@@ -176,7 +177,7 @@ fn rows_that_are_dated_after_the_next_prompt_never_break_the_chain_of_parents() 
         fs::read_to_string(transcript(&machine.claude, &machine.json(&["fork", "s", "--at-turn", "1"]))).unwrap();
     let rows = copy.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
     let chain: Value = rows.filter_map(|row| Some(json!([row.get("uuid")?, row["parentUuid"]]))).collect();
-    assert_eq!(chain, json!([["1", "0"], ["2", "1"], ["4", "2"]]));
+    assert_eq!(chain, json!([["1", "0"], ["2", "1"], ["4", "2"], ["5", "4"]]));
 }
 
 #[test]

@@ -130,7 +130,9 @@ impl Copier<'_> {
         // Only a reply or a goal is written ahead of its prompt. A command's output can just be dated late.
         let sets_goal = row.get("attachment").is_some_and(|attachment| attachment.get().contains(r#""goal_status""#));
         let continues = parent.is_some() && parent == last_kept && kind != "assistant" && !sets_goal;
-        if !continues && self.cut.next_prompt_at.is_some_and(|next| at >= Some(next)) {
+        // A goal bears the very time of its command. A reply of that time still belongs to the turn before.
+        let is_later = self.cut.next_prompt_at.is_some_and(|next| at > Some(next) || (sets_goal && at == Some(next)));
+        if is_later && !continues {
             self.dropped.extend(text("uuid"));
             return Ok(());
         }
