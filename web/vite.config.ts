@@ -25,13 +25,13 @@ export default defineConfig(({ command, mode }) => ({
     rolldownOptions: {
       // dist/ is committed. Fixed names, and libraries apart from our code, keep its diffs small.
       output: {
-        entryFileNames: "assets/app.js",
+        entryFileNames: "assets/[name].js",
         chunkFileNames: "assets/[name].js",
         assetFileNames: "assets/[name][extname]",
         codeSplitting: {
           groups: [
             { name: "vendor", test: /node_modules/, tags: ["$initial"], priority: 4 },
-            { name: "board", test: /src/, tags: ["$initial"], priority: 3 },
+            { name: "app", test: /src/, tags: ["$initial"], priority: 3 },
             { name: "vendor-terminal", test: /node_modules[\\/]@xterm/, priority: 3 },
             { name: "vendor-highlight", test: /node_modules[\\/](highlight\.js|lowlight)/, priority: 1 },
             { name: "vendor-detail", test: /node_modules[\\/](?!highlight\.js|lowlight)/, priority: 2 },
