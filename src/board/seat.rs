@@ -65,6 +65,10 @@ impl Seat {
         let process = leader.live_process();
         let is_idle = process.is_some_and(|process| process.status == Some(ProcessStatus::Idle));
         let has_ended = leader.turn().is_none_or(|turn| turn.stage != Stage::Running);
+        // A resumed process dates its status anew, which must not make old trouble newer than a prompt that answers it.
+        let resumed_at =
+            process.map(|process| process.started_at).filter(|at| leader.turn().is_some_and(|turn| turn.at < *at));
+        let trouble_at = activity.evidence.at.min(resumed_at.unwrap_or(activity.evidence.at));
         let is_new_job = leader.job.is_some() && leader.turn().is_none();
         Self {
             resumable: resumable.map(|session| session.id.clone()),
@@ -74,7 +78,7 @@ impl Seat {
             is_busy: activity.phase == Phase::Working,
             // A job also counts as blocked when its reply merely ends in a question, or it has had no prompt.
             at_dialog: matches!(activity.phase, Phase::Blocked(_)) && !(has_ended && (is_idle || is_new_job)),
-            trouble: trouble(leader, activity.phase).map(|trouble| (trouble, activity.evidence.at)),
+            trouble: trouble(leader, activity.phase).map(|trouble| (trouble, trouble_at)),
             heard_at: threads.iter().filter_map(|thread| thread.session?.heard_at).max(),
         }
     }

@@ -137,8 +137,6 @@ fn the_size_and_the_diff_follow_the_work_through_a_rebase_a_rename_and_the_workt
     put(&repository, "in-the-main-checkout", "x\n");
     fs::remove_file(worktree.join(".git")).unwrap();
     server.wait_for_card("s", json!({"worktree": null, "diff": null}));
-    // The transcript still names the branch as it was first called.
-    machine.git(&repository, &["branch", "fix", "renamed"]);
     let changes = server.get("/api/cards/s/changes");
     assert_eq!((paths(&changes), &changes["dir"]), (vec!["one", "two"], &json!(null)));
 }

@@ -173,6 +173,21 @@ fn after_trouble_only_a_newer_prompt_goes_out_until_the_queue_is_resumed() {
 }
 
 #[test]
+fn a_prompt_that_follows_a_resume_is_not_held_for_the_turn_that_was_cut_off() {
+    let mut desk = Desk::with_session();
+    desk.turn(Stage::Running, ProcessStatus::Busy);
+    desk.queue("before", false);
+    let started_at = minute(desk.clock + 1);
+    desk.queue("after", false);
+    let (terminal, status_at) = (Some("a:@0.%0".to_owned()), minute(desk.clock + 1));
+    let resumed = Process { pid: 8, terminal, started_at, status_at, ..process("8:1", &session("s", 900, None)) };
+    let mut observation = Observation::default();
+    (observation.processes.changed, observation.processes.gone) = (vec![resumed], vec!["7:1".to_owned()]);
+    desk.see(observation);
+    assert_eq!(desk.due().as_deref(), Some("after"));
+}
+
+#[test]
 fn a_prompt_that_was_being_typed_when_andon_died_is_neither_lost_nor_sent_twice() {
     let mut desk = Desk::with_session();
     desk.queue("one", true);
