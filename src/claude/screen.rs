@@ -57,13 +57,15 @@ impl InputBox {
 
     /// Whether the end of `input` is in it, however that was wrapped.
     pub fn shows_end_of(&self, input: &str) -> bool {
-        const TAIL_CHARS: usize = 24;
+        const TAIL_CHARS: usize = 48;
         // Claude Code composes accents, and a terminal may not give back symbols as they were sent.
         let letters =
             |text: &str| -> Vec<char> { text.nfc().filter(|c| c.is_ascii_graphic() || c.is_alphanumeric()).collect() };
         let (shown, sent) = (letters(&self.text), letters(input));
         match &sent[sent.len().saturating_sub(TAIL_CHARS)..] {
             [] => !self.text.is_empty(),
+            // A small box may be full before it holds that much.
+            tail if shown.len() < tail.len() => self.text.lines().count() >= 3 && tail.ends_with(&shown),
             tail => shown.windows(tail.len()).any(|window| window == tail),
         }
     }
@@ -215,6 +217,8 @@ mod tests {
         let input = InputBox { text: "a long wo\nrd    and café".to_owned(), has_stash: false };
         assert!(input.shows_end_of("a long word\tand cafe\u{301} "));
         assert!(!input.shows_end_of("a long word and café, with more to come"));
+        let scrolled = InputBox { text: "c\nd\ne".to_owned(), has_stash: false };
+        assert!(scrolled.shows_end_of("a\nb\nc\nd\ne") && !scrolled.shows_end_of("c\nd\ne\nf"));
         assert!(!InputBox { text: String::new(), ..input }.shows_end_of("👍"));
     }
 

@@ -11,9 +11,11 @@ use crate::engine::Handle;
 use crate::error::{Error, ErrorKind, Result};
 use crate::host::tmux::Target;
 
-const INTERVAL: Duration = Duration::from_millis(25);
+const INTERVAL: Duration = Duration::from_millis(10);
 /// How long Claude Code may take to draw what a key did.
 const DRAW_LIMIT: Duration = Duration::from_secs(10);
+/// Short, since a box that is full of identical lines never shows a change.
+const PIECE_LIMIT: Duration = Duration::from_millis(750);
 /// A draft that changes within this is being typed.
 const TYPING_PAUSE: Duration = Duration::from_millis(700);
 /// Under load an Enter can be dropped.
@@ -76,8 +78,12 @@ pub async fn submit(handle: &Handle, card: &Card, pane: &Target, found: &InputBo
         emptied.ok_or_else(|| stuck("A draft in its terminal could not be put aside"))?;
     }
     for piece in command_line::paste_pieces(text) {
-        past_dialogs(handle, card, pane).await?;
+        let before = past_dialogs(handle, card, pane).await?;
         pane.paste(piece).await.map_err(tmux_error)?;
+        // In step with Claude Code, or an earlier line that ends like the last would let Enter come too soon.
+        if !piece.trim().is_empty() {
+            look_until(pane, PIECE_LIMIT, |input| input.text != before.text && input.shows_end_of(piece)).await?;
+        }
     }
     let mut looks = 0;
     let typed = loop {
