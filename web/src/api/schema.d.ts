@@ -39,6 +39,87 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/cards/{card}/changes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get a card's changes
+         * @description Its commits and its uncommitted and untracked files, against the commit that the work began from.
+         */
+        get: operations["get_changes"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/cards/{card}/checkpoints": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Take a card's conversation back to an earlier turn
+         * @description No file of the project changes. A session that is running and idle is stopped, and resumed from that turn.
+         */
+        post: operations["make_checkpoint"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/cards/{card}/checkpoints/undo": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Undo a card's last checkpoint
+         * @description What was said since the checkpoint is set aside, and stays on the disk.
+         */
+        post: operations["undo_checkpoint"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/cards/{card}/cleanup": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** See what cleaning up a card would remove */
+        get: operations["preview_cleanup"];
+        put?: never;
+        /**
+         * Remove a card's worktree and close its terminals
+         * @description The branch is kept. If work could be lost, the answer is 409 and nothing is removed.
+         */
+        post: operations["clean_up"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/cards/{card}/commands": {
         parameters: {
             query?: never;
@@ -93,6 +174,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/cards/{card}/editor": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Open a card's folder, or a file in it, in the editor
+         * @description The editor opens on the machine that andon runs on.
+         */
+        post: operations["open_editor"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/cards/{card}/edits": {
         parameters: {
             query?: never;
@@ -107,6 +208,26 @@ export interface paths {
          * @description The change is on the disk before the answer is sent.
          */
         post: operations["edit_card"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/cards/{card}/forks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Fork a card
+         * @description The fork is a new card in Backlog, with a new transcript. It runs once it is started or sent a prompt.
+         */
+        post: operations["fork_card"];
         delete?: never;
         options?: never;
         head?: never;
@@ -167,6 +288,100 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/cards/{card}/terminals": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a card's terminals */
+        get: operations["list_terminals"];
+        put?: never;
+        /**
+         * Open a shell in a card's folder
+         * @description A card may have 10.
+         */
+        post: operations["open_shell"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/cards/{card}/terminals/{terminal}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Close a shell, and end what runs in it */
+        delete: operations["close_shell"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/cards/{card}/terminals/{terminal}/address": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Find a terminal in tmux */
+        get: operations["get_terminal_address"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/cards/{card}/terminals/{terminal}/screen": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read a terminal's screen */
+        get: operations["get_screen"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/cards/{card}/terminals/{terminal}/socket": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Watch a terminal and type in it
+         * @description A WebSocket. Binary frames are the terminal's output one way, and keys the other, at most 64 KiB a frame. The
+         *     client's text frames are `ViewerMessage`s: output stops while 128 KiB have had no `ack`. The server's last frame is
+         *     a `TerminalEnding`.
+         */
+        get: operations["view_terminal"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/cards/{card}/timeline": {
         parameters: {
             query?: never;
@@ -178,6 +393,47 @@ export interface paths {
         get: operations["get_timeline"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/cards/{card}/turns": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the turns of a card's conversation */
+        get: operations["list_turns"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/cleanup": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * See what cleaning up all finished cards would remove
+         * @description A card is finished if it is in Done or in the archive.
+         */
+        get: operations["preview_finished_cleanup"];
+        put?: never;
+        /**
+         * Clean up all finished cards
+         * @description A card with an obstacle is left as it is, and the others go on.
+         */
+        post: operations["clean_up_finished"];
         delete?: never;
         options?: never;
         head?: never;
@@ -196,6 +452,25 @@ export interface paths {
         put?: never;
         post?: never;
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/hooks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Say whether the hooks are installed, and what an install would change */
+        get: operations["get_hooks"];
+        /** Install the hooks in Claude Code's settings, or bring them up to date */
+        put: operations["install_hooks"];
+        post?: never;
+        /** Take the hooks out of Claude Code's settings */
+        delete: operations["uninstall_hooks"];
         options?: never;
         head?: never;
         patch?: never;
@@ -268,7 +543,30 @@ export interface paths {
         /** List this machine's projects */
         get: operations["list_projects"];
         put?: never;
-        post?: never;
+        /** Add a project, or change one */
+        post: operations["set_project"];
+        /**
+         * Take a project's settings out of the config
+         * @description Its folder and its cards are not touched.
+         */
+        delete: operations["remove_project"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/settings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read the general settings */
+        get: operations["get_settings"];
+        put?: never;
+        /** Change general settings */
+        post: operations["change_settings"];
         delete?: never;
         options?: never;
         head?: never;
@@ -313,6 +611,13 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        /** @description What the files are compared with. */
+        Base: {
+            /** @description The branch that the work left. Null if it is done on that branch, or left a bare commit. */
+            branch: string | null;
+            /** @description Null if no commit is older than the work. */
+            commit: string | null;
+        };
         BoardStatus: {
             version: string;
             /** @description The board shows generated files. */
@@ -322,6 +627,9 @@ export interface components {
             sources: components["schemas"]["SourceStatus"][];
             /** @description Faults that the person should see, such as a config file that does not parse. */
             warnings: components["schemas"]["Warning"][];
+            missing: components["schemas"]["MissingProgram"][];
+            /** @description Hooks are not installed, and the person has not declined them. */
+            offer_hooks: boolean;
         };
         Card: {
             id: components["schemas"]["CardId"];
@@ -412,6 +720,73 @@ export interface components {
         CardAction: "pin" | "unpin" | "rename" | "move" | "archive" | "restore" | "mark_read" | "mark_unread" | "edit_task" | "reorder" | "split" | "combine" | "start" | "resume" | "take_over" | "interrupt" | "stop" | "send" | "attach" | "open_shell" | "open_editor" | "show_changes" | "fork" | "fork_in_worktree" | "checkpoint" | "undo_checkpoint" | "cleanup";
         /** @description `card_` and a KSUID of 27 characters. */
         CardId: string;
+        ChangedFile: {
+            /** @description From the top of the checkout. */
+            path: string;
+            /** @description Set if it was renamed. */
+            old_path: string | null;
+            /** @description As git writes it: `100644`, `100755`, `120000` for a link, `160000` for a submodule. Null for a new file. */
+            old_mode: string | null;
+            /** @description Null for a deleted file. */
+            mode: string | null;
+            status: components["schemas"]["FileStatus"];
+            /** Format: int64 */
+            added: number;
+            /** Format: int64 */
+            removed: number;
+            folded: components["schemas"]["Fold"] | null;
+            hunks: components["schemas"]["Hunk"][];
+            /** @description Differs whenever its change may have. */
+            version: string;
+        };
+        Changes: {
+            /** @description The top of the checkout. Null if the worktree was removed, and these are the commits of its branch. */
+            dir: string | null;
+            /** @description Null if HEAD is detached. */
+            branch: string | null;
+            base: components["schemas"]["Base"];
+            /** @description Of all changed files, listed or not. */
+            size: components["schemas"]["DiffSize"];
+            /** @description At most 5,000. */
+            files: components["schemas"]["ChangedFile"][];
+            /** @description Differs whenever the changes may have. */
+            version: string;
+        };
+        /** @description What cleaning up one card would remove, or did. */
+        Cleanup: {
+            card_id: components["schemas"]["CardId"];
+            title: string;
+            worktree: string | null;
+            /** @description It is kept. */
+            branch: string | null;
+            /** @description The tmux sessions that andon opened for the card. */
+            terminals: string[];
+            /**
+             * Format: int64
+             * @description The space that the worktree takes.
+             */
+            bytes: number;
+            /** @description Files and folders that git ignores, which go with the worktree. */
+            ignored: components["schemas"]["Names"];
+            /** @description While there is one, nothing is removed. */
+            obstacles: components["schemas"]["Obstacle"][];
+            removed: boolean;
+        };
+        CleanupChoice: {
+            /**
+             * @description Only these of the finished cards, such as those that a preview showed.
+             * @default null
+             */
+            cards: components["schemas"]["CardId"][] | null;
+        };
+        CleanupReport: {
+            cards: components["schemas"]["Cleanup"][];
+            /**
+             * Format: int64
+             * @description The space that is freed, by the cards that have no obstacle.
+             */
+            bytes: number;
+        };
         /** @enum {string} */
         Column: "backlog" | "in_progress" | "waiting" | "in_review" | "done" | "archive";
         Command: {
@@ -454,6 +829,8 @@ export interface components {
             why: string | null;
             card: components["schemas"]["Card"];
         };
+        /** @enum {string} */
+        Dependency: "claude" | "git" | "tmux";
         DiffSize: {
             /** Format: int64 */
             files: number;
@@ -472,6 +849,7 @@ export interface components {
             warnings: components["schemas"]["Warning"][];
             sources: components["schemas"]["SourceReport"][];
             programs: components["schemas"]["Program"][];
+            hooks: components["schemas"]["Hooks"];
             /** @description The local cards against `claude agents --json`. */
             comparison: components["schemas"]["Comparison"];
         };
@@ -526,6 +904,16 @@ export interface components {
             /** @enum {string} */
             type: "queue";
         };
+        /** @description With no `path`, the card's folder is opened. */
+        EditorTarget: {
+            /** @description A file in the card's folder: absolute, or relative to that folder. */
+            path?: string | null;
+            /**
+             * Format: int32
+             * @description Counted from 1.
+             */
+            line?: number | null;
+        };
         Entry: {
             /** @description Unique within the card, and stable. */
             id: string;
@@ -556,12 +944,54 @@ export interface components {
             /** @description When it was written down. */
             at: components["schemas"]["Time"];
         };
+        /** @enum {string} */
+        FileStatus: "added" | "modified" | "renamed" | "deleted";
+        /** @enum {string} */
+        Fold: "binary" | "large" | "too_large";
         /** @description What Claude Code says about the session's `/goal`. */
         Goal: {
             condition: string;
             met: boolean;
             /** @description Why it is met, or not yet. */
             reason: string | null;
+        };
+        Hooks: {
+            state: components["schemas"]["HooksState"];
+            /** @description Claude Code's `settings.json`. */
+            file: string;
+            /** @description A copy of it from before the hooks went in. */
+            backup: string | null;
+            /** @description The line that an install writes for each of `events`. */
+            command: string;
+            events: string[];
+            /** @description Null if Claude Code was not found. */
+            claude_version: string | null;
+            /** @description What an install would change, as a unified diff. Texts that are not andon's own are masked. */
+            preview: string;
+            /** @description What this request changed, in the same form. */
+            changed: string;
+            problem: components["schemas"]["Warning"] | null;
+            /** @description The folder in which events are kept. */
+            spool: string;
+            /** Format: int64 */
+            spool_bytes: number;
+            last_event_at: components["schemas"]["Time"] | null;
+        };
+        /** @enum {string} */
+        HooksState: "installed" | "absent" | "outdated" | "unreadable";
+        Hunk: {
+            /** Format: int32 */
+            old_start: number;
+            /** Format: int32 */
+            old_lines: number;
+            /** Format: int32 */
+            new_start: number;
+            /** Format: int32 */
+            new_lines: number;
+            /** @description The function or section that it is in. */
+            heading: string;
+            /** @description Each begins with a space, `+` or `-`. One that begins with `\` says that the line before has no line end. */
+            lines: string[];
         };
         Image: {
             id: string;
@@ -582,6 +1012,17 @@ export interface components {
             /** @enum {string} */
             type: "status";
         };
+        /** @description A program without which some controls do not work. */
+        MissingProgram: {
+            program: components["schemas"]["Dependency"];
+            message: string;
+            hint: string;
+        };
+        Names: {
+            /** @description At most 50. */
+            first: string[];
+            total: number;
+        };
         NewCard: {
             /** @description A folder on the server's machine. `~` is expanded. */
             project: string;
@@ -590,6 +1031,28 @@ export interface components {
             task?: components["schemas"]["Task"];
             /** @description Start it at once. If that cannot be done, the card stays in Backlog with a `launch_error`. */
             start?: boolean;
+        };
+        /** @description Give one of the two. */
+        NewCheckpoint: {
+            /**
+             * Format: int32
+             * @description Keep this many turns.
+             */
+            at_turn?: number | null;
+            /** @description Keep everything up to the end of the turn that holds this entry. */
+            at_entry?: string | null;
+        };
+        /** @description With neither `at_turn` nor `at_entry`, the whole conversation is kept. */
+        NewFork: {
+            /**
+             * Format: int32
+             * @description Keep this many turns.
+             */
+            at_turn?: number | null;
+            /** @description Keep everything up to the end of the turn that holds this entry. */
+            at_entry?: string | null;
+            /** @description Give the fork a new git worktree, which starts from the parent's files as they are now. */
+            worktree?: boolean;
         };
         NewPrompt: {
             /**
@@ -607,6 +1070,21 @@ export interface components {
              * @default false
              */
             now: boolean;
+        };
+        Obstacle: {
+            kind: components["schemas"]["ObstacleKind"];
+            message: string;
+            hint: string;
+            /** @description The files, commits, processes or cards that it is about. */
+            names: components["schemas"]["Names"];
+        };
+        /** @enum {string} */
+        ObstacleKind: "running" | "process" | "other_card" | "uncommitted" | "untracked" | "copied_file" | "commits" | "detached_head" | "unfinished_command" | "nested_repository" | "locked" | "trunk" | "failed";
+        OpenedEditor: {
+            /** @description The program's name. */
+            editor: string;
+            /** @description The new terminal that it runs in, if it has no window of its own. */
+            terminal: string | null;
         };
         /**
          * @description Something that andon is doing to a card. Only one runs at a time.
@@ -646,7 +1124,23 @@ export interface components {
             /** @description It can have worktrees. */
             is_repository: boolean;
             active_at: components["schemas"]["Time"] | null;
+            /** @description How many of its cards are not in the archive. */
+            cards: number;
+            /** @description `config.toml` names it. */
+            configured: boolean;
             settings: components["schemas"]["ProjectSettings"];
+        };
+        /** @description What is left out stays as it is. Empty text, or an empty list, clears a setting. */
+        ProjectChange: {
+            /** @description Absolute, or starting with `~`. Any folder of a repository stands for the repository. */
+            path: string;
+            name?: string | null;
+            hidden?: boolean | null;
+            template?: string | null;
+            model?: string | null;
+            permission_mode?: string | null;
+            copy?: string[] | null;
+            setup?: string | null;
         };
         ProjectSettings: {
             /** @default null */
@@ -763,10 +1257,31 @@ export interface components {
             /** Format: int64 */
             bytes_total: number;
         };
+        Screen: {
+            /** @description Plain text, with wrapped lines joined. */
+            text: string;
+        };
         Setback: {
             message: string;
             /** @description What to do about it. */
             hint: string;
+        };
+        Settings: {
+            /** @description The path of `config.toml`. */
+            file: string;
+            archive_after: string;
+            claude: string | null;
+            /** @description The program that launches use. Null if there is none. */
+            claude_found: string | null;
+            editor: string | null;
+            offer_hooks: boolean;
+        };
+        /** @description What is left out stays as it is. Empty text gives the default back. */
+        SettingsChange: {
+            archive_after?: string | null;
+            claude?: string | null;
+            editor?: string | null;
+            offer_hooks?: boolean | null;
         };
         /** @description A link that signs one browser in, once, within two minutes. */
         SignInLink: {
@@ -849,6 +1364,35 @@ export interface components {
         };
         /** @enum {string} */
         Tempo: "active" | "blocked" | "idle";
+        Terminal: {
+            /** @description `claude`, or `shell-N`. */
+            id: string;
+            /** @description The program in a shell's foreground. Null at its prompt, and for `claude`. */
+            running: string | null;
+        };
+        /** @description Where a tmux client on this machine finds a terminal. */
+        TerminalAddress: {
+            /** @description The path of the tmux server's socket. */
+            socket: string;
+            /** @description A pane id, such as `%3`. */
+            pane: string;
+        };
+        /** @description The one text frame that a viewer gets, just before the socket closes. */
+        TerminalEnding: {
+            /** @enum {string} */
+            type: "ended";
+        } | {
+            error: components["schemas"]["ErrorBody"];
+            /** @enum {string} */
+            type: "failed";
+        };
+        /** @description In cells. It is brought within 20 to 1,000 columns and 5 to 500 rows. */
+        TerminalSize: {
+            /** Format: int32 */
+            columns: number;
+            /** Format: int32 */
+            rows: number;
+        };
         /**
          * Format: date-time
          * @description An RFC 3339 time in UTC.
@@ -887,10 +1431,29 @@ export interface components {
             /** @description On a result: the subagent that the call started. */
             agent_id: string | null;
         };
+        /** @description A prompt, and all that follows it up to the next. */
+        Turn: {
+            /**
+             * Format: int32
+             * @description The first is 1.
+             */
+            number: number;
+            /** @description Its text is cut to one line. */
+            prompt: components["schemas"]["Entry"];
+        };
         Unavailable: {
             action: components["schemas"]["CardAction"];
             message: string;
             hint: string;
+        };
+        /** @description A text frame from a terminal's viewer. */
+        ViewerMessage: (components["schemas"]["TerminalSize"] & {
+            /** @enum {string} */
+            type: "resize";
+        }) | {
+            bytes: number;
+            /** @enum {string} */
+            type: "ack";
         };
         Warning: {
             message: string;
@@ -999,6 +1562,181 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Card"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_changes: {
+        parameters: {
+            query?: {
+                /** @description Only the file with this `path`, even if it is large */
+                file?: string;
+                /** @description How much of each file to give */
+                hunks?: "none" | "small" | "all";
+                /** @description Unchanged lines around each change. The default is 3 */
+                context?: number;
+            };
+            header?: never;
+            path: {
+                card: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The changes */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Changes"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    make_checkpoint: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For a day, a request with the same key is not carried out again */
+                "Idempotency-Key"?: string | null;
+            };
+            path: {
+                card: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewCheckpoint"];
+            };
+        };
+        responses: {
+            /** @description The card now */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Card"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    undo_checkpoint: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For a day, a request with the same key is not carried out again */
+                "Idempotency-Key"?: string | null;
+            };
+            path: {
+                card: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The card now */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Card"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    preview_cleanup: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                card: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description What would go, and what is in the way */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Cleanup"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    clean_up: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For a day, a request with the same key is not carried out again */
+                "Idempotency-Key"?: string | null;
+            };
+            path: {
+                card: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description What went */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Cleanup"];
                 };
             };
             /** @description A failure */
@@ -1126,6 +1864,41 @@ export interface operations {
             };
         };
     };
+    open_editor: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                card: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["EditorTarget"];
+            };
+        };
+        responses: {
+            /** @description What was started */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OpenedEditor"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
     edit_card: {
         parameters: {
             query?: never;
@@ -1145,6 +1918,44 @@ export interface operations {
         };
         responses: {
             /** @description The card now */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Card"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    fork_card: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For a day, a request with the same key is not carried out again */
+                "Idempotency-Key"?: string | null;
+            };
+            path: {
+                card: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewFork"];
+            };
+        };
+        responses: {
+            /** @description The new card */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -1271,6 +2082,200 @@ export interface operations {
             };
         };
     };
+    list_terminals: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                card: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Claude Code's, if it can be shown, and then the shells */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Terminal"][];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    open_shell: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                card: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The new shell */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Terminal"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    close_shell: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                card: string;
+                terminal: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The terminals that are left */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Terminal"][];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_terminal_address: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                card: string;
+                terminal: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Its socket and pane */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TerminalAddress"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_screen: {
+        parameters: {
+            query?: {
+                /** @description Add up to this many lines of scrollback. At most 50,000. */
+                history?: number;
+            };
+            header?: never;
+            path: {
+                card: string;
+                terminal: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description What it shows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Screen"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    view_terminal: {
+        parameters: {
+            query: {
+                columns: number;
+                rows: number;
+            };
+            header?: never;
+            path: {
+                card: string;
+                terminal: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The socket is open */
+            101: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
     get_timeline: {
         parameters: {
             query?: never;
@@ -1302,6 +2307,102 @@ export interface operations {
             };
         };
     };
+    list_turns: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                card: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Oldest first */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Turn"][];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    preview_finished_cleanup: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description What would go, and what is in the way */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CleanupReport"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    clean_up_finished: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For a day, a request with the same key is not carried out again */
+                "Idempotency-Key"?: string | null;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CleanupChoice"];
+            };
+        };
+        responses: {
+            /** @description What went, and what stayed */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CleanupReport"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
     get_doctor: {
         parameters: {
             query?: never;
@@ -1318,6 +2419,93 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["DoctorReport"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_hooks: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The hooks now */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Hooks"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    install_hooks: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The hooks now */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Hooks"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    uninstall_hooks: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The hooks now */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Hooks"];
                 };
             };
             /** @description A failure */
@@ -1438,6 +2626,132 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Project"][];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    set_project: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ProjectChange"];
+            };
+        };
+        responses: {
+            /** @description The project now */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Project"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    remove_project: {
+        parameters: {
+            query: {
+                path: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The project now */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Project"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_settings: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The settings */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Settings"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    change_settings: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SettingsChange"];
+            };
+        };
+        responses: {
+            /** @description The settings now */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Settings"];
                 };
             };
             /** @description A failure */
