@@ -1,1 +1,3 @@
-import{i}from"./vendor-detail.js";import{n,r,t}from"./vendor-highlight.js";import{j as e}from"./vendor.js";var a=e(),o=t({...n,dockerfile:r});function s(n,r){return o.registered(r)?i(o.highlight(r,n),{Fragment:a.Fragment,jsx:a.jsx,jsxs:a.jsxs}):n}export{s as highlight};
+import{i}from"./vendor-detail.js";import{n,r,t}from"./vendor-highlight.js";import{P as e}from"./vendor.js";var a=e(),o=t({...n,dockerfile:r});function s(n,r){return o.registered(r)?i(o.highlight(r,n),{Fragment:a.Fragment,jsx:a.jsx,jsxs:a.jsxs}):n}function c(i,n){if(!o.registered(n))return[];let r=[[]];function t(i,n){if(i.type===`element`){let n=[i.properties.className].flat().join(` `);for(let r of i.children)t(r,n)}else i.type===`text`&&i.value.split(`
+`).forEach(({length:i},t)=>{t>0&&r.push([]),r.at(-1)?.push({length:i,className:n})})}for(let r of o.highlight(n,i.join(`
+`)).children)t(r,``);return r}export{s as highlight,c as tokenize};

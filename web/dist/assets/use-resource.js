@@ -1,0 +1,1 @@
+import{r}from"./rolldown-runtime.js";import{fn as t}from"./vendor.js";import{It as n,wt as e}from"./app.js";var i=r(t(),1),a=400;function o(r,t){let[o,s]=i.useState({}),c=i.useMemo(()=>e(()=>r().then(r=>s({data:r}),r=>s(({data:t})=>({data:t,failure:n(r)}))),a),[r]);return i.useEffect(c,[c,t]),{...o,refresh:c}}export{o as t};
