@@ -38,7 +38,7 @@ fn escape_and_a_refusal_leave_in_progress_without_any_stop() {
     let refused = machine.session("refused");
     refused.prompt("Go").call("Bash", json!({})).result("Bash", "No", json!({}));
     refused.prompt("[Request interrupted by user for tool use]").runs_in(one.0.id(), "idle");
-    machine.session("before-any-reply").prompt("Go").runs_in(two.0.id(), "idle");
+    machine.session("before-any-reply").aged(5).prompt("Go").runs_in(two.0.id(), "idle");
     check(&machine.cards(), json!([{"reason": "interrupted"}, {"reason": "interrupted"}]));
 }
 
@@ -78,7 +78,7 @@ fn a_tool_that_is_silent_for_days_is_still_in_progress() {
 #[test]
 fn a_killed_session_is_crashed_also_after_its_file_is_swept_away() {
     let machine = Machine::new();
-    let (mut process, server, session) = (machine.process(), machine.serve(), machine.session("s"));
+    let (mut process, server, session) = (machine.process(), machine.serve(), machine.session("s").aged(5));
     session.prompt("Go").runs_in(process.0.id(), "busy");
     server.wait_for_card("s", json!({"column": "in_progress"}));
     process.kill();

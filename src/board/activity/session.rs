@@ -6,7 +6,9 @@ use super::{Activity, Phase, Thread};
 use crate::board::observed::{Process, ProcessStatus, Stage};
 use crate::board::{Reason, Time};
 
-/// Under load, a prompt can reach the transcript this long before the status says busy.
+/// Under load, a prompt can reach the transcript this long before the status says busy. The times in the two files do
+/// not tell which came first: a first prompt is dated before the idle status that it ends, and a short turn may be over
+/// before its reply is written.
 const STATUS_LAG: Duration = Duration::from_secs(2);
 
 const CANNOT_SEE_DIALOGS: &str =
@@ -35,7 +37,7 @@ fn live(thread: &Thread, process: &Process, now: Time) -> Activity {
     if let Some(dialog) = dialog(thread, process) {
         return dialog;
     }
-    let unannounced = thread.turn().filter(|turn| turn.stage == Stage::Running && turn.started_at > process.status_at);
+    let unannounced = thread.turn().filter(|turn| turn.stage == Stage::Running);
     let lag_ends = unannounced.map(|turn| turn.started_at + STATUS_LAG).filter(|end| now < *end);
     match process.status {
         _ if process.scripted && thread.turn().is_none() => working(thread, "A script has just started it."),

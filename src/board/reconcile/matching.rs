@@ -32,6 +32,7 @@ impl Pass<'_, '_> {
             match job {
                 _ if self.may_belong_to_a_launch(id, &thread) => {}
                 Some(job) => self.match_job(job),
+                None if self.may_be_provisional(id, &thread) => {}
                 None if thread.exists() && world.has_read(id) => {
                     self.match_session(id, &thread);
                 }
@@ -48,6 +49,12 @@ impl Pass<'_, '_> {
             keys.into_iter().all(|key| self.holding(&key).next().is_none())
         };
         in_background && self.holding(&Key::AwaitsJob).next().is_some() && is_unclaimed()
+    }
+
+    /// An old version that resumes a session first announces itself under a new id, which it drops before it has a status.
+    fn may_be_provisional(&self, id: &str, thread: &Thread) -> bool {
+        let is_starting = thread.live_process().is_some_and(|process| process.status.is_none() && !process.scripted);
+        is_starting && thread.turn().is_none() && thread.job.is_none() && self.by_process(id).is_none()
     }
 
     fn match_session(&mut self, id: &str, thread: &Thread) -> CardId {

@@ -1,7 +1,8 @@
 use super::{Board, MACHINE, PROJECT, minute, process, session, worktree};
-use crate::board::observed::{Observation, Process};
+use crate::board::observed::{Observation, Process, Stage};
 use crate::board::{
-    Action, Card, CardId, Effect, LaunchStage, NewTask, PullRequest, PullRequestState, Request, Step, Task,
+    Action, Card, CardId, Column, Effect, LaunchStage, NewTask, PullRequest, PullRequestState, Reason, Request, Step,
+    Task, Time,
 };
 
 #[test]
@@ -20,6 +21,41 @@ fn clear_after_the_pull_requests_have_merged_is_a_new_card() {
         board.see(&[first.clone()], &[process("1", &first)]);
         board.see(std::slice::from_ref(&second), &[process("1", &second)]);
         assert_eq!(board.groups(), expected);
+    }
+}
+
+#[test]
+fn the_id_that_a_resuming_process_holds_for_a_moment_is_no_card_and_joins_none() {
+    for place in [None, Some("fix")] {
+        let (mut board, work) = (Board::new(Vec::new()), session("a", 1, place));
+        board.see(std::slice::from_ref(&work), &[]);
+        let starting = Process { session: "passing".to_owned(), status: None, ..process("1", &work) };
+        board.see(&[], std::slice::from_ref(&starting));
+        assert_eq!(board.groups(), ["a"]);
+        board.see(&[], &[process("1", &work)]);
+        assert_eq!(board.groups(), ["a"]);
+
+        board.see(&[], &[Process { key: "2".to_owned(), ..starting }]);
+        board.see(&[], &[Process { session: "passing".to_owned(), ..process("2", &work) }]);
+        assert_eq!(board.groups(), ["a", "passing"]);
+    }
+}
+
+#[test]
+fn a_turn_that_has_just_begun_is_not_interrupted_whichever_of_its_files_is_read_first() {
+    for idle_after_millis in [-300, 300] {
+        let (mut board, mut work) = (Board::new(Vec::new()), session("a", 1000, None));
+        work.turn.as_mut().unwrap().stage = Stage::Running;
+        let idle = [Process {
+            status_at: Time::from_millis(minute(1000).millis() + idle_after_millis),
+            ..process("1", &work)
+        }];
+        board.1 = Time::from_millis(minute(1000).millis() + 500);
+        board.see(std::slice::from_ref(&work), &idle);
+        assert_eq!(board.cards()[0].status.column, Column::InProgress);
+        board.1 = minute(1001);
+        board.see(&[work], &idle);
+        assert_eq!(board.cards()[0].status.reason, Some(Reason::Interrupted));
     }
 }
 
