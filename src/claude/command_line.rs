@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use crate::board::PermissionMode;
-use crate::board::prompt::is_slash_command;
 
 /// What a session passes to its children. A Claude Code that inherits these takes itself for a part of that session.
 const SESSION_VARIABLES: [&str; 15] = [
@@ -109,10 +108,11 @@ pub fn as_input(text: &str, images: &[PathBuf]) -> String {
         input.insert(0, ' ');
     }
     let last_word = input.rsplit(char::is_whitespace).next().unwrap_or_default();
+    // A file, a command, an emoji or a channel.
+    let may_be_completed = last_word.contains('@') || last_word.starts_with(['/', ':', '#']);
     if FAREWELLS.contains(&input.trim()) {
         input.push('.');
-    } else if last_word.ends_with('\\') || last_word.contains('@') || !images.is_empty() || is_slash_command(last_word)
-    {
+    } else if last_word.ends_with('\\') || may_be_completed || !images.is_empty() {
         // Enter would continue the line, or pick from a list of completions.
         input.push(' ');
     }
@@ -151,6 +151,8 @@ mod tests {
             ("read @src/main.rs", "read @src/main.rs "),
             ("exit", "exit."),
             ("/compact", "/compact "),
+            ("/", "/ "),
+            ("call :save", "call :save "),
             ("/goal tests pass", "/goal tests pass"),
             ("-n $(date)", "-n $(date)"),
         ] {

@@ -6,8 +6,9 @@ use crate::board::Reason;
 use crate::board::text::one_line;
 
 /// By some of their words, the dialogs that come before a session.
-const START_UP_DIALOGS: [(&str, Reason, &str); 4] = [
+const START_UP_DIALOGS: [(&str, Reason, &str); 5] = [
     ("Yes, I trust this folder", Reason::Trust, "Claude Code asks whether you trust this folder"),
+    ("Yes, I trust this repository", Reason::Trust, "Claude Code asks whether you trust this repository"),
     ("running in Bypass Permissions mode", Reason::Permission, "Claude Code asks you to accept bypassing permissions"),
     ("Detected a custom API key", Reason::Question, "Claude Code asks whether to use your API key"),
     ("Select login method", Reason::Question, "Claude Code asks you to log in"),
@@ -121,12 +122,19 @@ pub fn start_up_dialog(screen: &str) -> Option<(Reason, String)> {
     Some((Reason::Question, format!("Claude Code asks: {}", one_line(title, 120))))
 }
 
-/// The last lines of a pane whose program has ended, without tmux's own.
+/// The last lines of a pane whose program has ended, without tmux's own or a dialog's.
 pub fn last_words(screen: &str) -> String {
     let plain = strip_ansi_escapes::strip_str(screen);
     let lines: Vec<&str> =
         plain.lines().filter(|line| line.contains(char::is_alphabetic) && !line.starts_with("Pane is dead")).collect();
-    one_line(&lines[lines.len().saturating_sub(4)..].join(" "), 400)
+    // A dialog that was declined stays on the screen, where its choices would read as the answer.
+    let dialog_end = lines.iter().rposition(|line| line.to_lowercase().contains("enter to confirm"));
+    let said = &lines[dialog_end.map_or(0, |end| end + 1)..];
+    match said {
+        [] if plain.contains("Yes, I trust this") => "The folder was not trusted".to_owned(),
+        [] if dialog_end.is_some() => "Its question at start-up was declined".to_owned(),
+        _ => one_line(&said[said.len().saturating_sub(4)..].join(" "), 400),
+    }
 }
 
 /// A dialog is a question, then numbered choices with a cursor. It replaces the input box, so the same words in the
@@ -226,10 +234,18 @@ mod tests {
     fn a_start_up_dialog_is_named_even_if_it_is_new() {
         let trust = "────\n Trust this folder?\n ❯ No, exit\n   \u{1b}[1mYes,\u{1b}[0m I trust\n this folder\n";
         assert_eq!(start_up_dialog(trust).unwrap().0, Reason::Trust);
+        assert_eq!(start_up_dialog(&trust.replace("folder", "repository")).unwrap().0, Reason::Trust);
         let new = "Welcome\n────\n New MCP server found\n ❯ Use it\n Enter to confirm\n";
         assert_eq!(start_up_dialog(new).unwrap().1, "Claude Code asks: New MCP server found");
         assert_eq!(start_up_dialog(&format!("{trust}{}", boxed("❯\u{a0}"))), None);
         assert_eq!(start_up_dialog("Loading…\n"), None);
+    }
+
+    #[test]
+    fn the_choices_of_a_declined_dialog_are_not_the_cause_of_an_exit() {
+        let trust = " ❯ No, exit\n   Yes, I trust this folder\n enter to confirm · esc to cancel\n";
+        assert_eq!(last_words(&format!("{trust}\nPane is dead (status 1)")), "The folder was not trusted");
+        assert_eq!(last_words(&format!("{trust}It did not start.\n")), "It did not start.");
     }
 
     proptest::proptest! {
