@@ -110,8 +110,8 @@ impl Client {
             Self::Remote { http, server } => {
                 let request = http.request(method, format!("{}{path}", server.url)).bearer_auth(&server.token);
                 let response =
-                    request.header(CONTENT_TYPE, "application/json").body(body).send().await.map_err(no_answer)?;
-                Ok((response.status(), response.bytes().await.map_err(no_answer)?))
+                    request.header(CONTENT_TYPE, "application/json").body(body).send().await.map_err(cut_off)?;
+                Ok((response.status(), response.bytes().await.map_err(cut_off)?))
             }
             Self::InMemory(router) => {
                 let request = Request::builder().method(method).uri(path).header(CONTENT_TYPE, "application/json");
@@ -136,6 +136,14 @@ fn card_path(card: &str, rest: &str) -> Result<String> {
         ));
     }
     Ok(format!("/api/cards/{}{rest}", utf8_percent_encode(card, NON_ALPHANUMERIC)))
+}
+
+fn cut_off(cause: reqwest::Error) -> Error {
+    if cause.is_timeout() {
+        return no_answer("it took too long");
+    }
+    let hint = "It may have done what you asked. See `andon list` before you try again.";
+    Error::new(ErrorKind::Unavailable, "The server stopped before it had answered", hint)
 }
 
 fn no_answer(cause: impl std::fmt::Display) -> Error {
