@@ -6,8 +6,10 @@ use std::sync::Arc;
 use async_trait::async_trait;
 
 use crate::api::Backend;
+use crate::api::wire::setup::Hooks;
 use crate::claude::demo::Demo;
 use crate::cli::{Launch, Launcher};
+use crate::config::Places;
 use crate::engine;
 use crate::error::{Error, Result};
 
@@ -18,6 +20,10 @@ impl Launcher for MachineLauncher {
     async fn launch(&self, launch: Launch) -> Result<Arc<dyn Backend>> {
         let Launch { places, sources, lock, watches, serves, demo } = launch;
         engine::start(engine::Options { places, sources, lock, watches, serves, demo }).await
+    }
+
+    fn uninstall_hooks(&self, places: &Places) -> Result<Hooks> {
+        engine::uninstall_hooks(places)
     }
 
     fn play_demo(&self, local: &Path, remote: &Path) -> Result<tokio::task::JoinHandle<()>> {

@@ -144,6 +144,13 @@ impl Card {
         self.facts.activity.phase == Phase::NotStarted && self.facts.seat.resumable.is_some()
     }
 
+    /// It was started, and its process ended before any prompt, so there is nothing to resume.
+    pub fn ended_unprompted(&self) -> bool {
+        let (facts, task) = (&self.facts, self.choices.task.as_ref());
+        let is_empty = !facts.live && facts.seat.resumable.is_none() && facts.turn_started_at.is_none();
+        is_empty && task.is_some_and(|task| task.is_blank() || self.has_crashed())
+    }
+
     /// The folder that its work is in.
     pub fn dir(&self) -> Option<&str> {
         let links = &self.links;

@@ -175,7 +175,10 @@ fn misfit(card: &Card, action: CardAction) -> Option<Why> {
         A::EditTask => unless(card.is_planned(), ("It has been started", "Send it a prompt instead.")),
         A::Split => unless(links.sessions.len() > 1, ("It has only one session", "There is nothing to split.")),
         A::Start if runs || launches => Some(("It is running already", "`andon attach CARD` shows its terminal.")),
-        A::Start => unless(card.is_planned() || card.is_fresh_fork(), ("It has been started before", NOT_RUNNING.1)),
+        A::Start => unless(
+            card.is_planned() || card.is_fresh_fork() || card.ended_unprompted(),
+            ("It has been started before", NOT_RUNNING.1),
+        ),
         A::Resume if runs || launches => Some((
             "Its session is running, and two copies would write over each other",
             "`andon attach CARD` shows it. One that runs outside tmux can be moved there with `andon take-over CARD`.",

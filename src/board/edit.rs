@@ -7,7 +7,9 @@ use super::card::Placement;
 use super::controls::{self, is_working};
 use super::draft::Draft;
 use super::text::one_line;
-use super::{Card, CardAction, CardId, Column, QueueEdit, Refusal, Request, Task, column, lineage, reconcile, task};
+use super::{
+    Card, CardAction, CardId, Column, QueueEdit, Refusal, Request, Task, column, lineage, queue, reconcile, task,
+};
 
 const MAX_TITLE_CHARS: usize = 300;
 
@@ -121,7 +123,7 @@ pub(super) fn apply(draft: &mut Draft, id: &CardId, edit: Edit, request: Request
         }
         Edit::Queue { edit } => {
             to_review.push(id.clone());
-            card.choices.queue.edit(edit, now).map(|()| None)?
+            queue::edit(&mut card, edit, now).map(|()| None)?
         }
     };
     draft.record(id, request, description.filter(|_| (&card.choices, &card.links) != (&before.0, &before.1)));

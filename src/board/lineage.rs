@@ -103,6 +103,11 @@ fn seal(card: &mut Card) {
 }
 
 impl Card {
+    pub fn is_at_checkpoint(&self) -> bool {
+        let Some(checkpoint) = self.links.checkpoints.last() else { return false };
+        self.links.sessions.iter().any(|link| link.id == checkpoint.session && link.made_at > self.facts.prompted_at)
+    }
+
     pub fn fork_title(&self) -> String {
         format!("{} (fork)", one_line(self.title().trim_end_matches(" (fork)"), 150))
     }

@@ -65,6 +65,13 @@ pub fn as_listed(world: &World, mut place: Place) -> Place {
     place
 }
 
+/// Whether the work's own folder is, or was, a worktree. git takes a removed one for a folder of the main checkout.
+pub fn began_in_worktree(world: &World, thread: &Thread) -> bool {
+    let Place { project, worktree, .. } = home(world, thread);
+    let below = thread.dir().zip(project).and_then(|(dir, project)| dir.strip_prefix(&project));
+    worktree.is_some() || below.is_some_and(|rest| rest.starts_with(WORKTREES_FOLDER))
+}
+
 /// A folder that git could not be asked about still shows, by its path, whether Claude Code made it as a worktree.
 fn locate(world: &World, dir: &str) -> Location {
     if let Some(location) = world.locations.get(dir) {

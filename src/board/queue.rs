@@ -8,6 +8,7 @@ use super::seat::{Holder, Trouble};
 use super::{Card, Refusal, Time, prompt};
 
 const MAX_PROMPTS: usize = 100;
+const LEFT_OPEN: &str = "The next prompt is open for editing. Resuming sends it as it was last saved.";
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -85,7 +86,7 @@ impl Queue {
         }
     }
 
-    pub(super) fn edit(&mut self, edit: QueueEdit, now: Time) -> Result<(), Refusal> {
+    fn edit(&mut self, edit: QueueEdit, now: Time) -> Result<(), Refusal> {
         match edit {
             QueueEdit::Hold { prompt } => self.unsent(&prompt)?.held = true,
             QueueEdit::Release { prompt, text } => {
@@ -149,7 +150,17 @@ pub fn pause(card: &Card) -> Option<String> {
         Trouble::Interrupt => "The last turn was interrupted.",
         Trouble::Question => "Claude asked a question.",
     });
-    queue.halt.clone().or(why.map(str::to_owned))
+    // The browser that holds it may have been closed long ago.
+    let is_left_open = !card.facts.seat.is_busy && queue.prompts.first().is_some_and(|prompt| prompt.held);
+    queue.halt.clone().or(why.or(is_left_open.then_some(LEFT_OPEN)).map(str::to_owned))
+}
+
+/// Resuming ends a hold only if the hold was given as the cause, since someone may be in the middle of an edit.
+pub(super) fn edit(card: &mut Card, edit: QueueEdit, now: Time) -> Result<(), Refusal> {
+    if edit == QueueEdit::Resume && pause(card).as_deref() == Some(LEFT_OPEN) {
+        card.choices.queue.prompts[0].held = false;
+    }
+    card.choices.queue.edit(edit, now)
 }
 
 /// The prompt that should be typed now.

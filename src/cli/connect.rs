@@ -8,6 +8,7 @@ use async_trait::async_trait;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::output::{self, Outcome};
+use crate::api::wire::setup::Hooks;
 use crate::api::wire::{BoardStatus, SourceState};
 use crate::api::{Backend, Client, ServerFile};
 use crate::config::{Lock, Places, Source};
@@ -30,6 +31,8 @@ pub struct Launch {
 #[async_trait]
 pub trait Launcher: Sync {
     async fn launch(&self, launch: Launch) -> Result<Arc<dyn Backend>>;
+    /// Needs neither the config nor the store.
+    fn uninstall_hooks(&self, places: &Places) -> Result<Hooks>;
     /// Fills two config directories, and keeps changing them until the task is aborted.
     fn play_demo(&self, local: &Path, remote: &Path) -> Result<tokio::task::JoinHandle<()>>;
 }

@@ -86,6 +86,10 @@ fn tell(style: Style, label: &str, message: &str, hint: &str) {
     );
 }
 
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 /// `None` when the output is not a terminal and `COLUMNS` is not set.
 pub fn terminal_width() -> Option<usize> {
     let asked =

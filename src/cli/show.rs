@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use indexmap::IndexMap;
 
 use super::list::diff_size;
-use super::output::{self, BOLD, DIM, Format, Outcome, clean, fit};
+use super::output::{self, BOLD, DIM, Format, Outcome, clean, counted, fit};
 use super::{Launcher, Sources, connect};
 use crate::api::wire::Card;
 use crate::board::conversation::Subagent;
@@ -99,10 +99,6 @@ fn describe(out: &mut dyn Write, card: &Card, subagents: &[Subagent], timeline: 
         writeln!(out, "{gap}{DIM}{}{DIM:#}  {column}{}", output::local_time(entry.at), clean(&entry.text))?;
     }
     Ok(())
-}
-
-fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 fn project(card: &Card) -> Option<String> {

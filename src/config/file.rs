@@ -10,7 +10,7 @@ use toml::Spanned;
 
 use super::places::resolve;
 use super::project::{Project, RawProject};
-use super::user_file;
+use super::{links, user_file};
 use crate::error::{Error, ErrorKind, Result};
 
 /// The name of this machine's own source.
@@ -126,15 +126,18 @@ impl Config {
             config.archive_after = duration(value.get_ref()).ok_or_else(|| (value.span().start, expected()))?;
             config.archive_after_text = value.get_ref().trim().to_owned();
         }
+        let starts: Vec<usize> = raw.projects.iter().map(|raw| raw.path.span().start).collect();
+        if let Some(start) = starts.get(MAX_PROJECTS) {
+            return Err((*start, format!("there are more than {MAX_PROJECTS} projects")));
+        }
         for raw in raw.projects {
-            let (start, project) = (raw.path.span().start, Project::new(raw, base)?);
-            if config.projects.iter().any(|known| known.path == project.path) {
-                return Err((start, format!("two projects are the folder {}", project.path.display())));
+            config.projects.push(Project::new(raw, base)?);
+        }
+        links::follow(config.projects.iter_mut().map(|project| &mut project.path));
+        for (index, project) in config.projects.iter().enumerate() {
+            if config.projects[..index].iter().any(|known| known.path == project.path) {
+                return Err((starts[index], format!("two projects are the folder {}", project.path.display())));
             }
-            if config.projects.len() == MAX_PROJECTS {
-                return Err((start, format!("there are more than {MAX_PROJECTS} projects")));
-            }
-            config.projects.push(project);
         }
         for source in raw.sources {
             let RawSource { name, dir } = source.get_ref();

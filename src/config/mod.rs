@@ -3,6 +3,7 @@
 pub mod edit;
 mod file;
 mod launch_file;
+mod links;
 mod places;
 mod project;
 pub mod user_file;

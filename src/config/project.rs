@@ -6,6 +6,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::file::{Mistake, checked, line};
+use super::links;
 use super::places::resolve;
 use crate::board::PermissionMode;
 use crate::board::prompt::MAX_TEMPLATE_BYTES;
@@ -42,6 +43,7 @@ pub(super) struct RawProject {
 }
 
 impl Project {
+    /// The links in its path are yet to be followed.
     pub(super) fn new(raw: RawProject, base: &Path) -> Result<Self, Mistake> {
         let start = raw.path.span().start;
         let path = checked(Some(raw.path), |path| line("path", path, 4096))?;
@@ -51,7 +53,7 @@ impl Project {
             mode => mode.parse().map(Some).map_err(|known| format!("permission_mode is {mode:?}, and {known}")),
         };
         Ok(Self {
-            path: project_path(&path, base),
+            path: resolve(Path::new(&path), base),
             name: checked(raw.name, |name| line("name", name, MAX_NAME_CHARS))?,
             hidden: raw.hidden,
             template: checked(raw.template, |template| text("template", template, MAX_TEMPLATE_BYTES))?,
@@ -65,8 +67,9 @@ impl Project {
 
 /// What a person wrote, as cards spell it. A folder that does not exist keeps its spelling.
 pub fn project_path(written: &str, base: &Path) -> PathBuf {
-    let path = resolve(Path::new(written.trim()), base);
-    path.canonicalize().unwrap_or(path)
+    let mut path = resolve(Path::new(written.trim()), base);
+    links::follow([&mut path]);
+    path
 }
 
 fn text(key: &str, value: &str, max_bytes: usize) -> Result<Option<String>, String> {

@@ -26,12 +26,13 @@ use tokio::sync::{broadcast, mpsc, oneshot};
 use self::feed::News;
 use self::handle::{Acted, Handle};
 use self::setup::Surroundings;
+pub use self::setup::uninstall_hooks;
 use self::sources::Sources;
 use crate::api::wire::{self, BoardStatus, LiveMessage, MissingProgram, Warning};
 use crate::api::{Backend, LiveFrame};
 use crate::board::{self, Action, CardId, Change, Effect, ProjectLook, Settings, State, Step, Time};
 use crate::config::{Config, Lock, Places, Project, Source};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::store::Store;
 
 const TICK: Duration = Duration::from_secs(1);
@@ -108,7 +109,8 @@ pub async fn start(options: Options) -> Result<Arc<dyn Backend>> {
     engine.configure().await;
     let handle = Handle { events, changes: engine.changes.clone(), places: Arc::new(engine.options.places.clone()) };
     let options = &engine.options;
-    if options.watches && options.lock.is_some() && !options.demo {
+    let (drives, watches) = (options.lock.is_some() && !options.demo, options.watches);
+    if drives && watches {
         tokio::spawn(drive::attend(handle.clone()));
     }
     if options.serves && !options.demo {
@@ -118,7 +120,15 @@ pub async fn start(options: Options) -> Result<Arc<dyn Backend>> {
         tokio::spawn(setup::attend(handle.clone()));
     }
     tokio::spawn(engine.run(inbox));
+    if drives && !watches {
+        drive::catch_up(&handle).await?;
+    }
     Ok(Arc::new(handle))
+}
+
+/// Work on files, off the threads that serve requests.
+async fn aside<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.map_err(|cause| Error::new(ErrorKind::Unavailable, cause, "Try again."))?
 }
 
 fn now() -> Time {
@@ -131,18 +141,18 @@ impl Engine {
         ticks.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
         let stopped = loop {
             tokio::select! {
-                            _ = ticks.tick() => self.tick().await,
-                            Some(event) = inbox.recv() => match event {
-                                Event::News { feed, news } => self.take_news(feed, *news).await,
-                                Event::Read(read) => read(&self),
-                                Event::Act { action, reply } => _ = reply.send(self.act(*action).await),
-                                Event::Surroundings { found, reply } => {
-             self.adopt(found.0, found.1).await;
-             _ = reply.send(());
+                _ = ticks.tick() => self.tick().await,
+                Some(event) = inbox.recv() => match event {
+                    Event::News { feed, news } => self.take_news(feed, *news).await,
+                    Event::Read(read) => read(&self),
+                    Event::Act { action, reply } => _ = reply.send(self.act(*action).await),
+                    Event::Surroundings { found, reply } => {
+                        self.adopt(found.0, found.1).await;
+                        _ = reply.send(());
+                    }
+                    Event::Stop(stopped) => break stopped,
+                },
             }
-                                Event::Stop(stopped) => break stopped,
-                            },
-                        }
         };
         drop(inbox);
         self.save(None).await;

@@ -139,6 +139,10 @@ fn the_size_and_the_diff_follow_the_work_through_a_rebase_a_rename_and_the_workt
     server.wait_for_card("s", json!({"worktree": null, "diff": null}));
     let changes = server.get("/api/cards/s/changes");
     assert_eq!((paths(&changes), &changes["dir"]), (vec!["one", "two"], &json!(null)));
+
+    drop(server);
+    fs::remove_dir_all(&worktree).unwrap();
+    check(&machine.card("s"), json!({"worktree": null, "branch": "renamed"}));
 }
 
 #[test]

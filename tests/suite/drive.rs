@@ -3,7 +3,6 @@
 use std::fs;
 use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
 use std::process::Stdio;
 
 use serde_json::{Value, json};
@@ -11,15 +10,10 @@ use serde_json::{Value, json};
 use crate::support::rig::{
     andon, andon_fails, in_the_rig, press_until, request_with, serve, submit, terminal_of, tmux,
 };
-use crate::support::{Machine, PNG, check, lacks};
+use crate::support::{Machine, PNG, check, lacks, write_program};
 
 fn titles(cards: &Value) -> Vec<&str> {
     cards.as_array().unwrap().iter().map(|card| card["title"].as_str().unwrap()).collect()
-}
-
-fn write_program(path: &Path, script: &str) {
-    fs::write(path, format!("#!/bin/sh\n{script}\n")).unwrap();
-    fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
 }
 
 #[track_caller]
@@ -65,6 +59,11 @@ fn tasks_are_written_down_edited_and_ordered() {
     for delivery in [prompt(), prompt()] {
         check(&delivery, json!({"sent": false, "card": {"queue": {"prompts": [{"text": "later"}]}}}));
     }
+    let queue = machine.json(&["queue", "three"]);
+    let hold = json!({"type": "queue", "edit": {"op": "hold", "prompt": queue["prompts"][0]["id"]}});
+    server.edit("three", hold, None).json();
+    assert_has(&machine.run(&["queue", "three"]), &["Paused. The next prompt is open for editing", "resume"]);
+    assert_eq!(machine.json(&["queue", "three", "resume"]), queue);
     assert_eq!(server.raw("GET /api/images/..%2Ftoken", &[&server.bearer()], "").status, 404);
     assert_eq!(titles(&machine.cards()), ["three", "two", "one"]);
     machine.run(&["reorder", "one", "--first"]);
@@ -139,7 +138,14 @@ fn a_launch_waits_for_trust_and_outlives_andon() {
     in_the_rig(|rig| {
         rig.kill_server();
         fs::create_dir("/tmp/strange").unwrap();
-        let card = andon(&["new", "--start", "--project=/tmp/strange", "--goal=all is well", "--", "update"]);
+        let declined = andon(&["new", "--start", "--project=/tmp/strange", "--", "update"]);
+        check(&andon(&["list"]), json!([{"reason": "trust"}]));
+        let terminal = terminal_of(&declined, "claude");
+        press_until(&terminal, "Escape", |screen| screen.is_empty() || screen.contains("Pane is dead"));
+        check(&andon(&["list"]), json!([{"column": "backlog", "live": false, "operation": null, "launch_error": {}}]));
+
+        andon(&["edit", "update", "--goal=all is well"]);
+        let card = andon(&["start", "update"]);
         check(&card, json!({"reason": "trust", "operation": "starting"}));
         let (id, terminal) = (card["id"].as_str().unwrap(), &terminal_of(&card, "claude"));
 
@@ -182,6 +188,18 @@ fn a_job_is_started_prompted_interrupted_stopped_and_resumed() {
         andon(&["queue", "job", "resume"]);
         assert_eq!(request_with("three")[0], "-one [[say result: first]]");
         rig.only_card(json!({"id": card["id"], "reason": "your_turn"}));
+    });
+}
+
+#[test]
+fn a_blank_job_that_ended_before_any_prompt_is_started_again() {
+    in_the_rig(|rig| {
+        let id = andon(&["new", "--start", "--background", "--title=blank", "--", ""])["id"].clone();
+        rig.only_card(json!({"live": true, "operation": null}));
+        check(&andon(&["stop", "blank"]), json!({"live": false}));
+        check(&andon(&["start", "blank"]), json!({"live": true}));
+        check(&andon(&["send", "blank", "--", "now [[say Here.]]"]), json!({"sent": true}));
+        rig.only_card(json!({"id": id, "reason": "your_turn", "detail": "Here."}));
     });
 }
 

@@ -9,7 +9,7 @@ use std::process::{Command, Stdio};
 use serde_json::{Value, json};
 
 use crate::support::rig::{andon, answer, in_the_rig, input, press, submit, tmux, wait_for_screen};
-use crate::support::{Machine, ago, check, eventually, lacks};
+use crate::support::{Machine, ago, check, eventually, lacks, write_program};
 
 const THEIRS: &str = "\u{feff}{\r\n\t\"statusLine\" : {\"type\":\"command\", \"command\":\"bar SECRET\"},\r\n\t\"hooks\": {\
     \"Stop\": [{\"hooks\": [{\"type\": \"command\", \"command\": \"say done\"}]}], \"SessionEnd\": []},\r\n\t\"n\": 1.50\r\n}";
@@ -36,11 +36,17 @@ fn mode(path: &Path) -> u32 {
 }
 
 fn has_claude(machine: &Machine, version: &str) {
-    let path = machine.root.join("bin/claude");
-    let script = format!("printf '#!/bin/sh\\necho {version}\\n' > \"$0\"");
-    // Written by another process, or a fork on another thread could hold it open as it is run.
-    assert!(Command::new("/bin/sh").args(["-c", &script]).arg(&path).status().unwrap().success());
-    fs::set_permissions(path, Permissions::from_mode(0o755)).unwrap();
+    write_program(&machine.root.join("bin/claude"), &format!("echo {version}"));
+}
+
+#[test]
+fn hooks_are_removed_even_when_the_config_has_a_mistake() {
+    let machine = Machine::new();
+    machine.write("settings.json", THEIRS);
+    machine.run(&["hooks", "install"]);
+    machine.config("archive_afer = ");
+    check(&machine.json(&["hooks", "uninstall"]), json!({"state": "absent"}));
+    assert_eq!(fs::read_to_string(machine.claude.join("settings.json")).unwrap(), THEIRS);
 }
 
 #[test]

@@ -75,8 +75,19 @@ fn a_fork_in_a_worktree_has_the_parents_files_and_a_failed_one_leaves_no_card() 
         .turn("Fix it")
         .turn("More");
 
-    let fork = machine.json(&["fork", "parent", "--worktree"]);
     let own = machine.root.join("shop/.claude/worktrees/fix-it-fork");
+    let in_the_way = machine.session_in("any", &own).path.parent().unwrap().to_owned();
+    _ = fs::remove_dir(&in_the_way);
+    fs::write(&in_the_way, "").unwrap();
+    assert!(machine.fail(&["fork", "parent", "--worktree"]).contains("could not be written"));
+    assert!(!own.exists() && machine.cards().as_array().unwrap().len() == 1);
+    fs::remove_file(in_the_way).unwrap();
+
+    let [crashed, in_use] = [".andon-old", ".andon-new"].map(|name| parent.path.with_file_name(name));
+    [&crashed, &in_use].iter().for_each(|folder| fs::create_dir(folder).unwrap());
+    fs::File::open(&crashed).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    let fork = machine.json(&["fork", "parent", "--worktree"]);
+    assert!(!crashed.exists() && in_use.exists());
     check(&machine.card(id(&fork)), json!({"worktree": own, "branch": "worktree-fix-it-fork", "column": "backlog"}));
     assert_eq!(fs::read_to_string(own.join("draft.txt")).unwrap(), "half done");
     let path = transcript(&machine.claude, &fork);
@@ -110,12 +121,18 @@ fn checkpoints_reach_across_sessions_and_are_undone_one_by_one() {
         assert!(machine.run(&["checkpoint", id(&card), arguments]).contains("No file was changed"));
         assert_eq!(prompts(&machine, id(&card)), ["One", "Two", "Three", "Four"][..kept]);
         check(&machine.json(&["list"]), same.clone());
+        check(&machine.card("first"), json!({"at_checkpoint": kept < 4}));
     }
 
     machine.run(&["checkpoint", "first", "--at-turn", "3"]);
     fs::remove_file(&second.path).unwrap();
     assert!(machine.fail(&["checkpoint", "first", "--undo"]).contains("deleted"));
     assert_eq!(prompts(&machine, id(&card)), ["One", "Two", "Three"]);
+
+    let session = machine.card("first")["session_ids"].as_array().unwrap().last().unwrap().clone();
+    machine.session(session.as_str().unwrap()).turn("On");
+    let card = machine.card("first");
+    assert!(card["at_checkpoint"] == false && card["actions"].to_string().contains("undo_checkpoint"), "{card:#}");
 }
 
 #[test]

@@ -2,12 +2,11 @@
 
 use std::fs;
 use std::io::{BufRead, BufReader};
-use std::os::unix::fs::PermissionsExt;
 use std::process::{Command, Stdio};
 
 use serde_json::json;
 
-use crate::support::{Machine, Running, check, eventually, repository};
+use crate::support::{Machine, Running, check, eventually, repository, write_program};
 
 #[test]
 fn every_route_needs_the_token_a_loopback_host_and_its_own_origin() {
@@ -134,18 +133,7 @@ fn a_second_andon_opens_the_first_ones_page_with_a_link_for_one_use() {
     let machine = Machine::new();
     let server = machine.serve();
     let (browser, opened) = (machine.root.join("browser"), machine.root.join("opened"));
-    // Written by a child, since a file that this process holds open for writing cannot be run.
-    let script = "#!/bin/sh\necho \"$1\" > \"$HOME/opened\"";
-    assert!(
-        Command::new("sh")
-            .args(["-c", "printf '%s\\n' \"$1\" > \"$0\""])
-            .arg(&browser)
-            .arg(script)
-            .status()
-            .unwrap()
-            .success()
-    );
-    fs::set_permissions(&browser, fs::Permissions::from_mode(0o700)).unwrap();
+    write_program(&browser, "echo \"$1\" > \"$HOME/opened\"");
     let output = machine.andon(&[]).env("BROWSER", &browser).output().unwrap();
     assert!(output.status.success() && String::from_utf8_lossy(&output.stdout).contains(&server.address));
 

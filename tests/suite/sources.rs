@@ -45,7 +45,10 @@ fn a_half_written_state_or_an_unmounted_folder_leaves_the_card_as_it_was() {
     let server = machine.serve();
     check(&server.get("/api/status"), json!({"sources": [{}, {"state": "missing"}]}));
     assert_eq!(server.get("/api/cards"), cards);
-    other.job("j", json!({"state": "done", "tempo": "idle"}));
+    // Whole and at once, as a mount comes back. A folder that is seen empty on the way says that the job was deleted.
+    let aside = Machine::new();
+    aside.job("j", json!({"state": "done", "tempo": "idle"}));
+    fs::rename(aside.claude.join("jobs"), other.claude.join("jobs")).unwrap();
     server.wait_for_cards(json!([{"id": cards[0]["id"], "column": "done", "unread": true}]));
 }
 

@@ -1,13 +1,12 @@
 //! Cards and real git worktrees.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use serde_json::{Value, json};
 
 use crate::changes::{commit, put};
-use crate::support::{Machine, Server, check, eventually, find_program, lacks};
+use crate::support::{Machine, Server, check, eventually, find_program, lacks, write_program};
 
 #[test]
 fn a_worktree_is_a_card_until_its_session_shows_up_and_the_main_checkout_never_is() {
@@ -128,8 +127,7 @@ fn a_quiet_worktree_without_a_session_is_archived() {
 fn configure(machine: &Machine, repository: &Path, settings: &str) {
     let program = machine.root.join("bin/claude");
     if !program.exists() {
-        fs::write(&program, "#!/bin/sh\necho \"ran in $(pwd -P).\" >&2\nexit 1\n").unwrap();
-        fs::set_permissions(&program, fs::Permissions::from_mode(0o755)).unwrap();
+        write_program(&program, "echo \"ran in $(pwd -P).\" >&2\nexit 1");
     }
     machine.config(&format!("[[projects]]\npath = {repository:?}\n{settings}"));
 }

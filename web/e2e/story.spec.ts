@@ -129,13 +129,7 @@ test("a task goes from Backlog to cleanup without leaving the board", async ({ p
     );
     await rig.shows("Fast-forward");
     await board.press("Shift+X");
-    // Claude Code may still be exiting, and is in the way until it has.
-    const cleanUp = dialog.getByRole("button", { name: "Clean up" });
-    await expect(async () => {
-      if (await cleanUp.isHidden()) await dialog.getByRole("button", { name: "Check again" }).click({ timeout: 500 });
-      await expect(cleanUp).toBeVisible({ timeout: 500 });
-    }).toPass({ timeout: 30_000 });
-    await cleanUp.click();
+    await dialog.getByRole("button", { name: "Clean up" }).click();
     await expect(board.messages).toContainText("is cleaned up");
     expect([rig.has(WORKTREE), rig.has("project/greeting.txt")]).toEqual([false, true]);
   });

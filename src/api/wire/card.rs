@@ -78,6 +78,9 @@ pub struct Card {
     /// The session that this one was forked from.
     #[schema(required)]
     pub forked_from: Option<String>,
+    /// It was taken back to an earlier turn, and has had no prompt since.
+    #[serde(default)]
+    pub at_checkpoint: bool,
     /// What may be done to it now. Clients draw their controls from this list.
     pub actions: Vec<CardAction>,
     /// Actions that would fit the card, each with what stands in its way.
@@ -164,6 +167,7 @@ impl Card {
             terminals: card.links.terminals.clone(),
             model: facts.model.clone(),
             forked_from: facts.forked_from.clone(),
+            at_checkpoint: card.is_at_checkpoint(),
             move_targets: board::move_targets(card, &actions),
             actions,
             unavailable,

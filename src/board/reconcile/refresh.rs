@@ -123,7 +123,9 @@ impl<'a> Pass<'a, '_> {
         let mut place = place::current(world, leader);
         // A removed worktree no longer says which repository it belonged to.
         let is_unlocated = |dir: &str| place.project.as_deref() == Some(dir) && !world.locations.contains_key(dir);
-        if links.project.is_some() && place.worktree.is_none() && leader.dir().is_some_and(is_unlocated) {
+        let is_lost = links.project.is_some() && place.worktree.is_none() && leader.dir().is_some_and(is_unlocated);
+        let was_elsewhere = is_lost && place.project != links.project;
+        if is_lost {
             place.project.clone_from(&links.project);
         }
         if place.worktree.is_none() && links.given_worktree.is_some() {
@@ -132,7 +134,7 @@ impl<'a> Pass<'a, '_> {
         }
         if place.project.is_some() {
             // The transcript does not know of a branch that was switched or renamed by hand.
-            let was_removed = place.worktree.is_none() && place::home(world, leader).worktree.is_some();
+            let was_removed = place.worktree.is_none() && (was_elsewhere || place::began_in_worktree(world, leader));
             let known = links.branch.take();
             let branch = if was_removed { known.or(place.branch) } else { place.branch.or(known) };
             (links.project, links.worktree, links.branch) = (place.project, place.worktree, branch);

@@ -5,6 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use indexmap::IndexMap;
 use serde_json::json;
@@ -27,6 +28,9 @@ const LEFT_BEHIND: &str = "pr-link last-prompt queue-operation cost-state summar
     worktree-state relocated file-history-snapshot file-history-delta api-request api-request-shape api-request-blob \
     call-started declined-call";
 
+const STAGING_PREFIX: &str = ".andon-";
+/// No write takes this long, so a staging folder of this age was left by a crash.
+const STAGING_LIMIT: Duration = Duration::from_hours(1);
 const STAGED_TRANSCRIPT: &str = "transcript";
 const STAGED_FOLDER: &str = "folder";
 
@@ -49,7 +53,8 @@ impl StagedSession {
     pub fn write(cut: &Cut, new: &NewSession) -> io::Result<Self> {
         let folder = cut.path.parent().unwrap_or(&cut.path).with_file_name(project_folder(&new.dir));
         fs::DirBuilder::new().recursive(true).mode(0o700).create(&folder)?;
-        let staging = tempfile::Builder::new().prefix(".andon-").tempdir_in(&folder)?;
+        sweep_staging(folder.parent().unwrap_or(&folder));
+        let staging = tempfile::Builder::new().prefix(STAGING_PREFIX).tempdir_in(&folder)?;
         let file =
             File::options().write(true).create_new(true).mode(0o600).open(staging.path().join(STAGED_TRANSCRIPT));
         let mut copier = Copier {
@@ -190,6 +195,16 @@ impl Copier<'_> {
         let mut row: IndexMap<String, serde_json::Value> = serde_json::from_value(row)?;
         row.sort_by_key(|name, _| name != "parentUuid");
         writeln!(self.out, "{}", serde_json::to_string(&row)?)
+    }
+}
+
+fn sweep_staging(projects: &Path) {
+    let entries = |dir: &Path| fs::read_dir(dir).into_iter().flatten().flatten();
+    for entry in entries(projects).flat_map(|folder| entries(&folder.path())) {
+        let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
+        if entry.file_name().to_string_lossy().starts_with(STAGING_PREFIX) && age() > Some(STAGING_LIMIT) {
+            _ = fs::remove_dir_all(entry.path());
+        }
     }
 }
 

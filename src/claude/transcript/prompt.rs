@@ -79,10 +79,21 @@ pub fn starts_turn(text: &str) -> bool {
 /// The prompt or command in `text`, cut to size.
 pub fn real_prompt(text: &str) -> Option<Arc<str>> {
     match classify(text) {
-        UserText::Prompt(prompt) => Some(prefix(prompt, MAX_PROMPT_BYTES).into()),
-        UserText::Command(command) => Some(prefix(&command, MAX_PROMPT_BYTES).into()),
+        UserText::Prompt(prompt) => Some(without_image_paths(prefix(prompt, MAX_PROMPT_BYTES)).into()),
+        UserText::Command(command) => Some(without_image_paths(prefix(&command, MAX_PROMPT_BYTES)).into()),
         _ => None,
     }
+}
+
+/// andon sends each of its stored images as a line that names the file. This words them as Claude Code's own are.
+pub fn without_image_paths(text: &str) -> String {
+    let is_image = |line: &str| {
+        let (_, name) = line.trim().strip_prefix("@\"/")?.strip_suffix('"')?.rsplit_once("/images/")?;
+        let (hash, _) = name.split_once('.')?;
+        Some(hash.len() == 32 && hash.chars().all(|c| c.is_ascii_hexdigit()))
+    };
+    let lines = text.split('\n').map(|line| if is_image(line) == Some(true) { "[Image]" } else { line });
+    lines.collect::<Vec<_>>().join("\n")
 }
 
 /// The whole prompt as the person gave it: pasted text stays, and the tags around it go.
@@ -122,7 +133,15 @@ fn inside<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
 
 #[cfg(test)]
 mod tests {
-    use super::{UserText, as_given, classify};
+    use super::{UserText, as_given, classify, real_prompt};
+    use crate::claude::command_line::as_input;
+
+    #[test]
+    fn only_a_stored_image_loses_its_path() {
+        let stored = format!("/my data/images/{:032x}.png", 7);
+        let sent = as_input("Why?", &[stored.into(), "/shop/images/logo.png".into()]);
+        assert_eq!(real_prompt(&sent).as_deref(), Some("Why?\n[Image]\n@\"/shop/images/logo.png\""));
+    }
 
     #[test]
     fn each_kind_of_user_text_is_told_apart() {

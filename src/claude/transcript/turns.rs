@@ -11,6 +11,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::entries::{self, Rows};
 use super::lines::{Line, Lines};
 use super::pages::SessionPaths;
+use super::prompt::without_image_paths;
 use super::row;
 use crate::board::Time;
 use crate::board::conversation::{Entry, Turn};
@@ -114,7 +115,7 @@ impl Turns {
     }
 
     fn add(&mut self, prompt: Entry) -> usize {
-        let (number, text) = (self.list.len() + 1, one_line(&prompt.text, DETAIL_CHARS));
+        let (number, text) = (self.list.len() + 1, one_line(&without_image_paths(&prompt.text), DETAIL_CHARS));
         let prompt = Entry { truncated: text != prompt.text, text, ..prompt };
         self.list.push(Turn { number: number as u32, prompt });
         number

@@ -2,11 +2,14 @@
 
 use std::io::{self, Write};
 
+use indicatif::DecimalBytes;
+
 use crate::api::wire::setup::{Hooks, HooksState};
 use crate::board::text::printable;
 use crate::cli::doctor::finding;
 use crate::cli::output::{DIM, Format, Outcome, age, clean};
 use crate::cli::{Launcher, connect};
+use crate::config::{Config, Places};
 use crate::error::{Error, ErrorKind};
 
 #[derive(clap::Subcommand)]
@@ -26,6 +29,13 @@ pub enum Command {
 }
 
 pub async fn run(command: Command, launcher: &dyn Launcher) -> Outcome {
+    let places = Places::from_env()?;
+    if let Command::Uninstall(format) = &command
+        && Config::load(&places.config_file).is_err()
+    {
+        let hooks = launcher.uninstall_hooks(&places)?;
+        return format.print(&hooks, |out| uninstalled(out, &hooks));
+    }
     connect::with_client(launcher, Vec::new(), async |client| match command {
         Command::Status(format) => {
             let hooks = client.hooks().await?;
@@ -45,12 +55,7 @@ pub async fn run(command: Command, launcher: &dyn Launcher) -> Outcome {
         }
         Command::Uninstall(format) => {
             let hooks = client.uninstall_hooks().await?;
-            let news = if hooks.changed.is_empty() {
-                "There are no hooks of andon's in"
-            } else {
-                "Removed andon's hooks from"
-            };
-            format.print(&hooks, |out| writeln!(out, "{news} {}", clean(&hooks.file)))
+            format.print(&hooks, |out| uninstalled(out, &hooks))
         }
     })
     .await
@@ -70,6 +75,11 @@ fn installed(out: &mut dyn Write, hooks: &Hooks) -> io::Result<()> {
     problem(out, hooks)
 }
 
+fn uninstalled(out: &mut dyn Write, hooks: &Hooks) -> io::Result<()> {
+    let news = if hooks.changed.is_empty() { "There are no hooks of andon's in" } else { "Removed andon's hooks from" };
+    writeln!(out, "{news} {}", clean(&hooks.file))
+}
+
 pub fn describe(out: &mut dyn Write, hooks: &Hooks) -> io::Result<()> {
     let (count, file) = (hooks.events.len(), &hooks.file);
     let text = match hooks.state {
@@ -80,11 +90,9 @@ pub fn describe(out: &mut dyn Write, hooks: &Hooks) -> io::Result<()> {
     };
     finding(out, hooks.state == HooksState::Installed, &text)?;
     problem(out, hooks)?;
-    let kilobytes = hooks.spool_bytes.div_ceil(1024);
+    let size = DecimalBytes(hooks.spool_bytes);
     match hooks.last_event_at {
-        Some(at) => {
-            finding(out, true, &format!("Last event: {} ago. Spool: {kilobytes} KiB in {}", age(at), hooks.spool))
-        }
+        Some(at) => finding(out, true, &format!("Last event: {} ago. Spool: {size} in {}", age(at), hooks.spool)),
         None if hooks.state == HooksState::Absent => Ok(()),
         None => finding(out, true, "No event has come yet"),
     }

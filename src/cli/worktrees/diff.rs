@@ -132,5 +132,5 @@ fn print_stat(out: &mut dyn Write, changes: &Changes) -> io::Result<()> {
     let (DiffSize { files, added, removed }, base) = (changes.size, &changes.base);
     let against = base.branch.as_deref().or_else(|| base.commit.as_ref()?.get(..8));
     let against = against.map(|name| format!(", against {}", visible(name))).unwrap_or_default();
-    writeln!(out, "{files} {} changed, +{added} -{removed}{against}", if files == 1 { "file" } else { "files" })
+    writeln!(out, "{} changed, +{added} -{removed}{against}", output::counted(files, "file"))
 }

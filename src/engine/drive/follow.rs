@@ -32,7 +32,25 @@ pub async fn recover(handle: Handle, id: CardId) -> Result<()> {
     stage(&handle, &id, launch, LaunchStage::Over(setback(error))).await
 }
 
+/// For a command that will not stay: one look at the pane of a launch that nobody has been watching.
+pub async fn catch_up(handle: &Handle, id: &CardId) -> Result<()> {
+    let card = handle.find(id.to_string()).await?;
+    let Some(launch) = card.links.launch.as_ref().filter(|launch| launch.session.is_some()) else { return Ok(()) };
+    let Err(error) = watch(handle, id, launch, Stay::ForOneLook).await else { return Ok(()) };
+    stage(handle, id, launch, LaunchStage::Over(setback(error))).await
+}
+
 pub async fn until_over(handle: &Handle, id: &CardId, launch: &Launch) -> Result<()> {
+    watch(handle, id, launch, Stay::UntilOver).await
+}
+
+#[derive(PartialEq)]
+enum Stay {
+    ForOneLook,
+    UntilOver,
+}
+
+async fn watch(handle: &Handle, id: &CardId, launch: &Launch, stay: Stay) -> Result<()> {
     let Some(session) = &launch.session else {
         let hint = "See `claude agents` before you start it again.";
         let lost = || Error::new(ErrorKind::Unavailable, "Claude Code started a job, whose files never appeared", hint);
@@ -69,9 +87,14 @@ pub async fn until_over(handle: &Handle, id: &CardId, launch: &Launch) -> Result
             _ = stage(handle, id, launch, now_at).await;
         }
         ready_since = ready_since.or_else(|| Some(Instant::now())).filter(|_| runs && screen::is_drawn(&shown));
-        if ready_since.is_some_and(|since| since.elapsed() >= patience(&card, launch)) {
+        let patience = patience(&card, launch);
+        let is_overdue = stay == Stay::ForOneLook && launch.at + patience < crate::engine::now();
+        if ready_since.is_some_and(|since| is_overdue || since.elapsed() >= patience) {
             release(&pane).await?;
             return handle.step(id, Step::Arrived, None).await.map(drop);
+        }
+        if stay == Stay::ForOneLook {
+            return Ok(());
         }
         let pause = (started.elapsed() / 30).clamp(INTERVAL.0, INTERVAL.1);
         handle.wait_until(id, pause, |card| !launch.is_on(card)).await?;

@@ -55,7 +55,12 @@ fn plan(handle: &Handle, card: &Card, project: &Project) -> Result<(Run, Option<
     if prompt.is_empty() {
         prompt = goal.take().unwrap_or_default();
     }
-    let opening = if task.background { Opening::Job } else { Opening::Session(uuid::Uuid::new_v4().to_string()) };
+    // A card holds one job, so a second start is in tmux, as a resume is.
+    let opening = if task.background && card.is_planned() {
+        Opening::Job
+    } else {
+        Opening::Session(uuid::Uuid::new_v4().to_string())
+    };
     Ok((run(opening, card.choices.name.clone(), prompt), goal))
 }
 

@@ -153,6 +153,18 @@ pub(super) async fn attend(handle: Handle) {
     _ = work.await;
 }
 
+/// What became of a launch shows only in its pane, so a command that watches nothing must look there before it answers.
+pub(super) async fn catch_up(handle: &Handle) -> Result<()> {
+    let is_launching = |card: &Card| card.links.launch.is_some();
+    if !cards_where(handle, is_launching).await?.is_empty() {
+        wait_for_scan(handle).await?;
+        for card in cards_where(handle, is_launching).await? {
+            _ = follow::catch_up(handle, &card).await;
+        }
+    }
+    Ok(())
+}
+
 async fn send_queues(handle: &Handle) -> Result<()> {
     let is_due = |card: &Card| queue::due(card).is_some();
     let (mut changes, mut senders, mut served) = (handle.changes.subscribe(), JoinSet::new(), HashSet::new());

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::pane::{self, tmux_error};
 use super::typing::{look, look_until};
-use crate::board::{Card, CardId, Holder, LaunchStage, Setback, Step};
+use crate::board::{Card, CardId, Holder, LaunchStage, Setback, Step, Time};
 use crate::claude::command_line;
 use crate::engine::Handle;
 use crate::error::{Error, ErrorKind, Result};
@@ -24,20 +24,20 @@ pub async fn end_session(handle: &Handle, id: &CardId) -> Result<()> {
         let cause = Setback::new("It was stopped before Claude Code had started", "Try again when you are ready.");
         _ = handle.step(id, Step::Staged(LaunchStage::Over(cause)), None).await;
         if launch.session.is_some() && launch.has_left_andon() {
-            Server::default().kill_session(&tmux::session_name(id, "claude")).await.map_err(tmux_error)?;
+            end_pane(&tmux::session_name(id, "claude")).await?;
         }
         card = handle.find(id.to_string()).await?;
     }
     // Two terminals can run one session.
     while card.facts.live {
-        let (holder, process) = (card.facts.seat.holder, card.facts.seat.process.clone());
+        let (seat, seen_at) = (card.facts.seat.clone(), card.facts.last_run_at.unwrap_or_default());
         end_holder(handle, &card).await?;
-        await_exit(&card).await;
+        if let Some(pid) = seat.pid() {
+            await_exit(pid, seat.start_ticks(), seen_at).await?;
+        }
+        let (holder, process) = (seat.holder, seat.process);
         let has_gone = |now: &Card| !now.facts.live || (holder != Holder::Job && now.facts.seat.process != process);
-        card = handle.wait_until(id, END_LIMIT, has_gone).await?.ok_or_else(|| {
-            let hint = "Try again, or close it in its own terminal.";
-            Error::new(ErrorKind::Unavailable, "Claude Code was asked to end, and still runs", hint)
-        })?;
+        card = handle.wait_until(id, END_LIMIT, has_gone).await?.ok_or_else(still_runs)?;
     }
     Ok(())
 }
@@ -61,12 +61,31 @@ async fn end_holder(handle: &Handle, card: &Card) -> Result<()> {
 }
 
 /// A process removes its session file well before it exits, and may even write it again.
-async fn await_exit(card: &Card) {
-    let (seat, seen_at, started) = (&card.facts.seat, card.facts.last_run_at.unwrap_or_default(), Instant::now());
-    let runs = || seat.pid().is_some_and(|pid| process::Liveness::default().is_alive(pid, seat.start_ticks(), seen_at));
-    while runs() && started.elapsed() < END_LIMIT {
+async fn await_exit(pid: u32, start_ticks: Option<&str>, seen_at: Time) -> Result<()> {
+    let started = Instant::now();
+    while process::Liveness::default().is_alive(pid, start_ticks, seen_at) {
+        if started.elapsed() > END_LIMIT {
+            return Err(still_runs());
+        }
         tokio::time::sleep(Duration::from_millis(20)).await;
     }
+    Ok(())
+}
+
+/// For a Claude Code that has not announced itself yet, and so is known only by its pane.
+async fn end_pane(name: &str) -> Result<()> {
+    let server = Server::default();
+    let (pane, seen_at) = (server.first_pane(name).await.map_err(tmux_error)?, crate::engine::now());
+    server.kill_session(name).await.map_err(tmux_error)?;
+    match pane.filter(|pane| !pane.is_dead) {
+        Some(pane) => await_exit(pane.pid, None, seen_at).await,
+        None => Ok(()),
+    }
+}
+
+fn still_runs() -> Error {
+    let hint = "Try again, or close it in its own terminal.";
+    Error::new(ErrorKind::Unavailable, "Claude Code was asked to end, and still runs", hint)
 }
 
 pub async fn interrupt(handle: &Handle, card: &Card) -> Result<()> {

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use crate::board::{Card, CardId, Excerpt};
 use crate::claude::transcript::{Cut, CutError, LastTurn, NewSession, StagedSession, Turns};
-use crate::engine::{Handle, now};
+use crate::engine::{Handle, aside, now};
 use crate::error::{Error, ErrorKind, Result};
 
 /// A large transcript takes a while to be read. Past this, the card catches up after the answer.
@@ -21,7 +21,7 @@ impl Plan {
     /// For a session that runs where the card's does now.
     pub async fn new(handle: &Handle, card: &Card, last: LastTurn, title: String) -> Result<Self> {
         let paths = handle.conversation_files(card.id.to_string()).await?;
-        let cut = aside(move || Turns::read(&paths)?.cut(&last)).await?;
+        let cut = aside(move || Ok(Turns::read(&paths)?.cut(&last)?)).await?;
         let is_in_worktree =
             |dir: &&str| card.links.worktree.as_ref().is_none_or(|top| Path::new(dir).starts_with(top));
         let dir = card.facts.seat.dir.as_deref().filter(is_in_worktree).or(card.dir()).ok_or_else(|| {
@@ -40,7 +40,7 @@ impl Plan {
     }
 
     pub async fn stage(self) -> Result<StagedSession> {
-        aside(move || StagedSession::write(&self.cut, &self.session)).await.map_err(not_written)
+        aside(move || StagedSession::write(&self.cut, &self.session).map_err(not_written)).await
     }
 }
 
@@ -49,12 +49,6 @@ pub async fn publish(handle: &Handle, card: &CardId, staged: StagedSession, sess
     staged.publish().map_err(not_written)?;
     _ = handle.wait_until(card, READ_LIMIT, |card| card.facts.seat.resumable.as_deref() == Some(session)).await;
     Ok(())
-}
-
-async fn aside<T: Send + 'static, E: From<io::Error> + Send + 'static>(
-    work: impl FnOnce() -> std::result::Result<T, E> + Send + 'static,
-) -> std::result::Result<T, E> {
-    tokio::task::spawn_blocking(work).await.map_err(io::Error::from)?
 }
 
 fn not_written(cause: io::Error) -> Error {

@@ -38,6 +38,9 @@ pub async fn make(
         excerpt::publish(handle, &fork, plan.stage().await?, &excerpt.session).await
     };
     let outcome = written.await;
+    if outcome.is_err() && in_worktree {
+        _ = worktrees::take_back(handle, &fork).await;
+    }
     _ = handle.step(&fork, if outcome.is_ok() { Step::Ended } else { Step::Unforked }, None).await;
     outcome.map(|()| fork)
 }

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use tokio::process::Command;
 
-use super::{on_disk, shown};
+use super::{aside, shown};
 use crate::api::wire::Warning;
 use crate::api::wire::setup::{Hooks, HooksState};
 use crate::claude::hooks::settings::{self, Document, Entries};
@@ -34,7 +34,7 @@ pub struct Installation {
 
 pub async fn status(handle: &Handle) -> Result<Hooks> {
     let installation = Installation::new(handle).await?;
-    on_disk(move || installation.describe()).await
+    aside(move || Ok(installation.describe())).await
 }
 
 pub async fn change(handle: &Handle, edit: fn(&Installation, &Document) -> Result<()>) -> Result<Hooks> {
@@ -42,13 +42,12 @@ pub async fn change(handle: &Handle, edit: fn(&Installation, &Document) -> Resul
         return Err(Error::new(ErrorKind::Conflict, "The demo has no Claude Code to hook into", "Run `andon` itself."));
     }
     let installation = Installation::new(handle).await?;
-    let change = move || {
-        let before = installation.read()?;
-        edit(&installation, &before)?;
-        let changed = before.diff(&installation.read()?, &shown(&installation.file));
-        Ok(Hooks { changed, ..installation.describe() })
-    };
-    handle.change_files(change).await
+    handle.change_files(move || installation.apply(edit)).await
+}
+
+/// With no engine, so that nothing that is wrong with andon's own files can keep its hooks in Claude Code's.
+pub fn uninstall(places: &Places) -> Result<Hooks> {
+    Installation::at(places, None)?.apply(Installation::uninstall)
 }
 
 /// A file that cannot be read gets no offer, which would only fail.
@@ -68,7 +67,10 @@ fn unusable(file: &Path, cause: &str) -> Error {
 impl Installation {
     async fn new(handle: &Handle) -> Result<Self> {
         let ask = async { host::run(Command::new(handle.claude().await.ok()?).arg("--version")).await.ok() };
-        let (version, places) = (ask.await.as_deref().and_then(Version::parse), &handle.places);
+        Self::at(&handle.places, ask.await.as_deref().and_then(Version::parse))
+    }
+
+    fn at(places: &Places, version: Option<Version>) -> Result<Self> {
         let program = PROGRAM.as_deref().and_then(Path::to_str).ok_or_else(|| {
             Error::new(ErrorKind::Unavailable, "andon cannot tell where its own program is", "Run it by its full path.")
         })?;
@@ -85,6 +87,12 @@ impl Installation {
 
     fn read(&self) -> Result<Document> {
         read(&self.file)
+    }
+
+    fn apply(&self, edit: fn(&Self, &Document) -> Result<()>) -> Result<Hooks> {
+        let before = self.read()?;
+        edit(self, &before)?;
+        Ok(Hooks { changed: before.diff(&self.read()?, &shown(&self.file)), ..self.describe() })
     }
 
     pub fn install(&self, before: &Document) -> Result<()> {

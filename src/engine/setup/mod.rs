@@ -10,12 +10,13 @@ use async_trait::async_trait;
 use tokio::sync::Mutex;
 
 use self::hooks::Installation;
+pub use self::hooks::uninstall as uninstall_hooks;
 pub(super) use self::surroundings::{Surroundings, attend};
-use super::{Handle, refusal};
+use super::{Handle, aside, refusal};
 use crate::api::backend::Setup;
 use crate::api::wire::setup::{Hooks, Project, ProjectChange, Settings, SettingsChange};
 use crate::config::edit::{self, Entry};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::Result;
 
 /// Held from reading a file to acting on it, so that two edits cannot lose one, nor an old reading undo one.
 static FILES: Mutex<()> = Mutex::const_new(());
@@ -80,15 +81,11 @@ impl Handle {
         }
         let written = {
             let _turn = FILES.lock().await;
-            on_disk(write).await??
+            aside(write).await?
         };
         self.look_around().await?;
         Ok(written)
     }
-}
-
-async fn on_disk<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.map_err(|cause| Error::new(ErrorKind::Unavailable, cause, "Try again."))
 }
 
 fn text_entry(key: &'static str, text: Option<String>) -> Option<Entry> {

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::{on_disk, shown, text_entry};
+use super::{aside, shown, text_entry};
 use crate::api::wire::setup::{Project, ProjectChange, ProjectSettings};
 use crate::board::text::folder_name;
 use crate::board::{Column, PermissionMode, Time};
@@ -33,13 +33,13 @@ fn uses(engine: &Engine) -> (Config, BTreeMap<PathBuf, Use>) {
 
 pub async fn list(handle: &Handle) -> Result<Vec<Project>> {
     let (config, uses) = handle.read(uses).await?;
-    on_disk(move || {
+    aside(move || {
         let all = uses.iter().map(|(path, used)| describe(&config, path, *used));
         // A history names many scratch folders that are long gone.
         let mut projects: Vec<_> =
             all.filter(|project| project.exists || project.configured || project.cards > 0).collect();
         projects.sort_by_key(|project| Reverse(project.active_at));
-        projects
+        Ok(projects)
     })
     .await
 }
@@ -78,7 +78,7 @@ async fn change_one(
         write(&file, &path).map(|()| path)
     });
     let (path, (config, uses)) = (path.await?, handle.read(uses).await?);
-    on_disk(move || describe(&config, &path, uses.get(&path).copied().unwrap_or_default())).await
+    aside(move || Ok(describe(&config, &path, uses.get(&path).copied().unwrap_or_default()))).await
 }
 
 fn identify(written: &str, known: &BTreeMap<PathBuf, Use>) -> Result<PathBuf> {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use super::{FILES, hooks, on_disk};
+use super::{FILES, aside, hooks};
 use crate::board::Dependency;
 use crate::claude::agents;
 use crate::config::{Config, Places};
@@ -74,9 +74,9 @@ impl Handle {
         let look = move || {
             let config = Config::load(&places.config_file);
             let surroundings = Surroundings::look(config.as_ref().unwrap_or(&last_good), &places, demo);
-            Box::new((config, surroundings))
+            Ok(Box::new((config, surroundings)))
         };
-        let found = on_disk(look).await?;
+        let found = aside(look).await?;
         self.ask(|reply| Event::Surroundings { found, reply }).await
     }
 }

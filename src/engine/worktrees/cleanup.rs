@@ -7,10 +7,11 @@ use std::sync::Arc;
 use futures_util::{StreamExt, stream};
 
 use super::obstacles::{self, Findings};
-use super::users::{self, Pane, panes_of, tmux_error};
+use super::users::{self, Pane, panes_of};
 use super::{announce, file_error};
 use crate::api::wire::worktrees::{Cleanup, CleanupChoice, CleanupReport, Names, Obstacle, ObstacleKind as Kind};
 use crate::board::{self, Card, CardAction, Column, Operation, Request, Step};
+use crate::engine::drive::tmux_error;
 use crate::engine::{Engine, Handle};
 use crate::error::{Error, ErrorKind, Result};
 use crate::host::git::{Checkout, Registered, Repository};

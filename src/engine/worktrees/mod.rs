@@ -14,8 +14,8 @@ use std::path::Path;
 use async_trait::async_trait;
 
 pub(super) use self::changes::attend;
-pub(super) use self::provide::{is_wanted, provide};
-use super::Handle;
+pub(super) use self::provide::{is_wanted, provide, take_back};
+use super::{Handle, aside};
 use crate::api::backend::Worktrees;
 use crate::api::wire::worktrees::{Changes, ChangesQuery, Cleanup, CleanupChoice, CleanupReport};
 use crate::board::observed::Observation;
@@ -64,12 +64,6 @@ async fn announce(handle: &Handle, repository: &Repository, dir: &Path) -> Resul
         ..Observation::default()
     };
     handle.act(Action::Observed { machine: LOCAL.to_owned(), observation: Box::new(observation) }).await.map(drop)
-}
-
-/// Work on many files, off the threads that serve requests.
-async fn aside<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
-    let broke = |cause| Error::new(ErrorKind::Unavailable, cause, "Try again.");
-    tokio::task::spawn_blocking(work).await.map_err(broke)?
 }
 
 fn file_error(verb: &str, path: &Path, cause: impl std::fmt::Display) -> Error {

@@ -74,6 +74,17 @@ pub async fn provide(
     Ok(dir.filter(|dir| dir.is_dir()).unwrap_or(worktree.top))
 }
 
+/// Removes the worktree that `provide` has just made for a fork that failed. It holds only copies of the parent's files.
+pub async fn take_back(handle: &Handle, fork: &CardId) -> Result<()> {
+    let links = handle.find(fork.to_string()).await?.links.clone();
+    let repository = links.project.and_then(|root| Repository::named(Path::new(&root)));
+    let (Some(repository), Some(path), Some(branch)) = (repository, links.given_worktree, links.branch) else {
+        return Ok(());
+    };
+    repository.discard_worktree(Path::new(&path), &branch).await?;
+    announce(handle, &repository, &repository.root).await
+}
+
 /// Where the card's worktree was, if it is there no more.
 fn removed_worktree(card: &Card) -> Option<PathBuf> {
     let (links, project) = (&card.links, Path::new(card.links.project.as_ref()?));

@@ -8,8 +8,9 @@ use super::{aside, file_error};
 use crate::api::wire::worktrees::ObstacleKind as Kind;
 use crate::board::Card;
 use crate::claude;
+use crate::engine::drive::tmux_error;
 use crate::engine::{Engine, Handle};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::Result;
 use crate::host::{RunError, occupants, tmux};
 
 /// A pane in one of the tmux sessions that andon opened for the card.
@@ -87,8 +88,4 @@ pub async fn panes_of(card: &Card) -> Result<Vec<Pane>> {
         Some(Pane { session: session.to_owned(), pid: pid.parse().ok()?, is_view, program })
     };
     Ok(lines.iter().filter_map(parse).collect())
-}
-
-pub fn tmux_error(cause: RunError) -> Error {
-    Error::new(ErrorKind::Unavailable, format!("tmux failed: {cause}"), "See whether `tmux list-sessions` answers.")
 }

@@ -67,6 +67,12 @@ impl Repository {
         writeln!(fs::OpenOptions::new().create(true).append(true).open(file)?, "{gap}{rule}")
     }
 
+    /// With all that it holds, and its branch. Only for one that was made just now, and that nobody has worked in.
+    pub async fn discard_worktree(&self, path: &Path, branch: &str) -> Result<(), GitError> {
+        git(&self.root, ["worktree", "remove", "--force", "--"]).args([path]).within(CHECKOUT_LIMIT).bytes().await?;
+        git(&self.root, ["branch", "-D", "--", branch]).bytes().await.map(drop)
+    }
+
     /// It is never forced, so git itself looks once more for changed and untracked files.
     pub async fn remove_worktree(&self, worktree: &Registered) -> Result<(), GitError> {
         if worktree.lock.is_some() {

@@ -31,6 +31,7 @@ pub struct NewSession<'a> {
 pub struct FirstPane {
     pub target: Target,
     pub is_dead: bool,
+    pub pid: u32,
 }
 
 /// `role` is `claude`, `job` or `shell-N`. An empty one gives what all the card's sessions begin with.
@@ -91,12 +92,12 @@ impl Server {
 
     /// The first pane of a session, if there is such a session.
     pub async fn first_pane(&self, name: &str) -> Result<Option<FirstPane>, RunError> {
-        let format = "#{pane_id} #{pane_dead} #{socket_path}";
+        let format = "#{pane_id} #{pane_dead} #{pane_pid} #{socket_path}";
         let panes = self.list(&["list-panes", "-s", "-t", &self.session(name).id, "-F", format]).await?;
         Ok(panes.first().and_then(|line| {
-            let (id, rest) = line.split_once(' ')?;
-            let (dead, socket) = rest.split_once(' ')?;
-            Some(FirstPane { target: Target { server: Self::at(socket), id: id.to_owned() }, is_dead: dead == "1" })
+            let [id, dead, pid, socket] = line.splitn(4, ' ').collect::<Vec<_>>()[..] else { return None };
+            let target = Target { server: Self::at(socket), id: id.to_owned() };
+            Some(FirstPane { target, is_dead: dead == "1", pid: pid.parse().ok()? })
         }))
     }
 

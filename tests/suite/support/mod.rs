@@ -7,7 +7,7 @@ mod session;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::Child;
+use std::process::{Child, Command};
 use std::time::{Duration, Instant};
 
 pub use machine::Machine;
@@ -23,6 +23,12 @@ pub const PNG: &[u8] = b"\x89PNG\x0d\x0a\x1a\x0a\0\0\0\x0dIHDR\0\0\0\x01\0\0\0\x
 
 pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+/// Written by a child, since a fork on another thread could hold the file open, and then it cannot be run.
+pub fn write_program(path: &Path, script: &str) {
+    let write = r#"printf '#!/bin/sh\n%s\n' "$1" > "$0" && chmod 755 "$0""#;
+    assert!(Command::new("/bin/sh").args(["-c", write]).arg(path).arg(script).status().unwrap().success());
 }
 
 pub fn find_program(name: &str) -> Option<PathBuf> {

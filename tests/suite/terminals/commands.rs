@@ -1,11 +1,11 @@
 use std::fs;
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::fs::symlink;
 
 use serde_json::json;
 
 use super::desk::Desk;
 use super::viewer::Viewer;
-use crate::support::{Machine, check, eventually, lacks};
+use crate::support::{Machine, check, eventually, lacks, write_program};
 
 const IDLE: &str = "seq 200; echo ready; exec cat";
 
@@ -87,11 +87,7 @@ fn the_editor_opens_only_what_is_in_the_cards_folder() {
     }
     let desk = Desk::new(IDLE);
     let (machine, dir) = (&desk.machine, desk.dir.to_str().unwrap());
-    let install = |name: &str, script: &str| {
-        let path = machine.root.join("bin").join(name);
-        fs::write(&path, format!("#!/bin/sh\n{script}\n")).unwrap();
-        fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
-    };
+    let install = |name: &str, script: &str| write_program(&machine.root.join("bin").join(name), script);
     fs::write(desk.dir.join("-a $(b).rs"), "").unwrap();
     symlink(machine.root.join(".tmux.conf"), desk.dir.join("link")).unwrap();
     assert!(machine.fail(&["open", "s"]).contains("No editor was found"));

@@ -5,6 +5,7 @@ import { fullTime, timeOfDay } from "../format/time";
 import { Markdown } from "../markdown/Markdown";
 import { ConversationContext } from "./context";
 import { Fold } from "./Fold";
+import { PromptText } from "./PromptText";
 import { ShowAll } from "./ShowAll";
 import { Output } from "./ToolCall";
 
@@ -35,7 +36,7 @@ export const EntryView = memo(function EntryView({
               </time>
             )}
           </p>
-          <p dir="auto">{text}</p>
+          <PromptText prompt={text} />
           {rest}
         </div>
       );

@@ -20,8 +20,9 @@ export function TurnControls({ card, next }: { card: Card; next: Entry | undefin
   );
 }
 
+/** Until the next prompt. After that, Undo is in the card's menu. */
 export function CheckpointBar({ card }: { card: Card }) {
-  if (!card.actions.includes("undo_checkpoint") && !obstacleTo(card, "undo_checkpoint")) return null;
+  if (!card.at_checkpoint) return null;
   return (
     <div className="checkpoint-bar reading-width">
       <Rewind />
