@@ -104,7 +104,8 @@ pub fn as_input(text: &str, images: &[PathBuf]) -> String {
         .chain(mentions)
         .collect::<Vec<_>>()
         .join("\n");
-    if input.starts_with(['!', '#', '&']) {
+    // A slash with no name would run the first command in the list.
+    if input.starts_with(['!', '#', '&']) || input.split(char::is_whitespace).next() == Some("/") {
         input.insert(0, ' ');
     }
     let last_word = input.rsplit(char::is_whitespace).next().unwrap_or_default();
@@ -151,7 +152,7 @@ mod tests {
             ("read @src/main.rs", "read @src/main.rs "),
             ("exit", "exit."),
             ("/compact", "/compact "),
-            ("/", "/ "),
+            ("/", " / "),
             ("call :save", "call :save "),
             ("/goal tests pass", "/goal tests pass"),
             ("-n $(date)", "-n $(date)"),

@@ -33,16 +33,19 @@ impl InputBox {
         let (plain, typed) = (strip_ansi_escapes::strip_str(screen), without_hints(screen));
         let lines: Vec<&str> = plain.lines().collect();
         let is_rule = |line: &&str| line.starts_with('─') && line.trim_end().ends_with('─');
-        let bottom = lines.iter().rposition(is_rule)?;
-        let first = lines[..bottom].iter().rposition(is_rule).map_or(0, |top| top + 1);
         // The cursor of a list has a plain space after it.
         let is_inside = |line: &&str| line.is_empty() || line.starts_with("  ") || line.starts_with("❯\u{a0}");
+        // A session's name that is wider than the pane leaves only the end of the top rule, and may wrap the bottom one.
+        let last = lines.iter().rposition(is_rule)?;
+        let bottom = lines[..last].iter().rposition(|line| !is_rule(line))? + 1;
+        let is_top = |line: &&str| line.trim_end().ends_with('─') && !is_inside(line);
+        let first = lines[..bottom].iter().rposition(is_top).map_or(0, |top| top + 1);
         let is_whole = first > 0 && lines[first].starts_with("❯\u{a0}") && lines[first..bottom].iter().all(is_inside);
         // A long text scrolls within the box or, in old versions, pushes the box's top off the screen.
         let is_scrolled = (first == 0 || lines[first - 1].contains('↑'))
             && lines[first..bottom].iter().all(is_inside)
             && first < bottom
-            && lines[bottom + 1..].iter().filter(|line| !line.is_empty()).count() <= MAX_FOOTER_LINES
+            && lines[last + 1..].iter().filter(|line| !line.is_empty()).count() <= MAX_FOOTER_LINES
             && !lines[bottom..].iter().any(|line| line.trim_start().starts_with('❯'));
         if !is_whole && !is_scrolled {
             return None;
@@ -148,7 +151,7 @@ pub fn shows_permission_dialog(screen: &str) -> bool {
         |line: &str| line.trim_start_matches(['❯', '>', ' ']).split_once(". ").map(|(number, _)| number.parse::<u8>());
     let is_choice = |line: &str| matches!(choice(line), Some(Ok(_)));
     let has_cursor = below.iter().any(|line| line.starts_with(['❯', '>']) && is_choice(line));
-    let has_input_box = below.windows(2).any(|pair| pair[0].starts_with("───") && pair[1].starts_with(['❯', '>']));
+    let has_input_box = below.windows(2).any(|pair| pair[0].ends_with('─') && pair[1].starts_with(['❯', '>']));
     has_cursor && !has_input_box && below.iter().filter(|line| is_choice(line)).count() >= 2
 }
 
@@ -206,6 +209,19 @@ mod tests {
     }
 
     #[test]
+    fn the_box_is_found_under_a_name_that_is_wider_than_the_pane() {
+        for (top, bottom) in [
+            (" A long name that goes o… ─", "────"),
+            (" A long name that goes on and\non ──", "────\n────\n──"),
+            (" A long name that goes on and\n──", "────\n──"),
+        ] {
+            let screen = format!("● Done.\n{top}\n❯\u{a0}one ─\n  ──\n{bottom}\n  ? for shortcuts\n");
+            assert_eq!(text_of(&screen).as_deref(), Some("one ─\n──"), "{screen}");
+            assert!(!shows_permission_dialog(&format!("{DIALOG}{screen}")));
+        }
+    }
+
+    #[test]
     fn a_dialog_a_list_and_the_shell_mode_are_no_input_box() {
         for screen in [
             format!("  output\n  more output\n────\n{DIALOG}"),
@@ -253,7 +269,7 @@ mod tests {
 
         #[test]
         fn whatever_the_conversation_shows_a_dialog_below_it_is_never_typed_into(
-            above in "(────\n|─ ↑ ─\n|❯\u{a0}x\n|  y\n|\n|\u{1b}\\[[027;]{0,3}m?){0,12}"
+            above in "(────\n| name ─\n|─ ↑ ─\n|❯\u{a0}x\n|  y\n|\n|\u{1b}\\[[027;]{0,3}m?){0,12}"
         ) {
             assert_eq!(text_of(&format!("{above}\u{1b}[0m\n● Bash(ls)\n────────\n{DIALOG}")), None);
         }
