@@ -34,6 +34,19 @@ fn pages_from_either_end_give_each_entry_once_across_the_cards_sessions() {
 }
 
 #[test]
+fn the_filler_that_closes_a_turn_on_resuming_is_not_shown_as_a_reply() {
+    let (machine, filler) = (Machine::new(), "No response requested.");
+    let message = json!({"model": "<synthetic>", "content": [{"type": "text", "text": filler}]});
+    machine
+        .session("s")
+        .prompt("One")
+        .row(json!({"type": "assistant", "message": message}))
+        .prompt("Two")
+        .reply(filler);
+    assert_eq!(texts(&machine.json(&["transcript", "s"])), ["One", "Two", filler]);
+}
+
+#[test]
 fn the_end_is_followed_and_a_half_written_row_waits() {
     let machine = Machine::new();
     let session = machine.session("s");

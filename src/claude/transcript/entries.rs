@@ -158,6 +158,11 @@ fn flatten(content: Raw) -> String {
 fn assistant(row: &Row, problems: &mut Problems) -> Vec<Part> {
     let said =
         if problems.flag("isApiErrorMessage", row.is_api_error_message) { EntryKind::Error } else { EntryKind::Reply };
+    // On resuming, Claude Code closes an unanswered turn with these words, which Claude never said.
+    let is_synthetic = row.message.as_ref().is_some_and(|message| is(message.model, "<synthetic>"));
+    if is_synthetic && row.texts(problems).concat() == "No response requested." {
+        return Vec::new();
+    }
     if row.blocks().is_empty() {
         return vec![Part::new(said, row.texts(problems).concat())];
     }
