@@ -120,6 +120,23 @@ test("a person works in a card's terminal", async ({ page, context, board, desk,
     expect(await seriousFindings(page)).toEqual([]);
   });
 
+  await test.step("a click on its tab gives it the keyboard, and a key that steps through the tabs does not", async () => {
+    const tab = page.getByRole("tab", { name: "Terminal" });
+    await board.press("c");
+    await expect(board.replyBox).toBeFocused();
+    await tab.click();
+    await expect(input).toBeFocused();
+    await board.press("Shift+Escape", "1", "2");
+    await expect(rows(page)).toContainText("42");
+    await board.press("1");
+    await expect(board.transcript).toBeVisible();
+    await board.press("2");
+    await expect(rows(page)).toContainText("42");
+    await board.press("t");
+    await expect(input).toBeFocused();
+    await board.press("Shift+Escape");
+  });
+
   await test.step("it follows the window's size, and outlasts the server", async () => {
     const narrow = width();
     await board.press("f");

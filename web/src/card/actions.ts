@@ -38,6 +38,7 @@ import { passSelectionOn } from "../board/selection";
 import { chooseCheckpoint, forkCard, undoCheckpoint } from "../conversation/lineage";
 import { closeCard, openCard, route } from "../navigation/navigate";
 import { startReply } from "../prompts/focus";
+import { openTerminal } from "../terminal/choice";
 import { openEditor } from "../terminal/open-editor";
 import { openShell } from "../terminal/open-shell";
 import { toast } from "../ui/toasts";
@@ -94,13 +95,7 @@ const SECTIONS: Record<string, Control[]> = {
     { action: "stop", label: "Stop…", icon: Power, key: "Shift+s", run: confirmStop },
   ],
   Look: [
-    {
-      action: "attach",
-      label: "Open terminal",
-      icon: SquareTerminal,
-      key: "t",
-      run: ({ id }) => openCard(id, "terminal"),
-    },
+    { action: "attach", label: "Open terminal", icon: SquareTerminal, key: "t", run: openTerminal },
     {
       action: "show_changes",
       label: "Review changes",

@@ -13,6 +13,7 @@ import { isUnstarted } from "../prompts/forecast";
 import { isVisible } from "../state/environment";
 import { useStore } from "../state/store";
 import { TaskView } from "../task/TaskView";
+import { openTerminal } from "../terminal/choice";
 import { Timeline } from "../timeline/Timeline";
 import { Age } from "../ui/Age";
 import { Boundary } from "../ui/Boundary";
@@ -73,8 +74,9 @@ export function Detail({ card }: { card: Card }) {
         <div className="detail-tabs">
           <Tabs.List aria-label="Views of this card">
             {Object.entries(TAB_NAMES).map(([value, name]) => (
-              <Tabs.Trigger key={value} value={value}>
-                {name}
+              // A press shows the tab, and then takes the focus. The click that ends it hands that to the terminal.
+              <Tabs.Trigger key={value} value={value} onClick={() => value === "terminal" && openTerminal(card)}>
+                <span>{name}</span>
               </Tabs.Trigger>
             ))}
           </Tabs.List>

@@ -96,9 +96,14 @@ export function TerminalTab({ card }: { card: Card }) {
         {card.actions.includes("open_shell") && (
           <IconButton icon={Plus} label="New shell" onClick={() => openShell(card)} />
         )}
-        <span className="terminal-hint" aria-hidden>
+        <span className="terminal-hint" data-when="inside" aria-hidden>
           <Keys binding="Shift+Escape" /> leaves
         </span>
+        {card.actions.includes("attach") && (
+          <span className="terminal-hint" data-when="outside" aria-hidden>
+            <Keys binding="t" /> to type
+          </span>
+        )}
       </nav>
       {/* biome-ignore lint/a11y/noStaticElementInteractions: it only stops keys */}
       <div className="terminal-stage" tabIndex={-1} onKeyDown={swallowTyping}>

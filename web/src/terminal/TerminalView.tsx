@@ -18,9 +18,9 @@ interface Props {
   onLeave(): void;
 }
 
-/** Typing elsewhere, arrows in a list of tabs, and a phone, whose keyboard would cover the screen, keep the focus. */
+/** Typing elsewhere, and a phone, whose keyboard would cover the screen, keep the focus. */
 function mayTakeFocus(): boolean {
-  const isBusy = document.activeElement?.matches("input, textarea, [role=tab]:focus-visible, [role=dialog] *");
+  const isBusy = document.activeElement?.matches("input, textarea, [role=dialog] *");
   return wantsFocus.get() && !isBusy && !matchMedia("(pointer: coarse)").matches;
 }
 

@@ -1,3 +1,4 @@
+import type { Card } from "../api/types";
 import { cards } from "../live/cards";
 import { openCard, route } from "../navigation/navigate";
 import { createStore } from "../state/store";
@@ -8,16 +9,22 @@ export const CLAUDE = "claude";
 export const choices = createStore<Record<string, { terminal: string }>>({});
 
 /**
- * Whether the next terminal to appear takes the keyboard. Not after a step to another card: the next `j` would go
- * to Claude.
+ * Whether the next terminal to appear takes the keyboard. Not after a step to another card or tab by key: the next
+ * `j` would go to Claude, and the next `1` would say Yes at a permission dialog.
  */
 export const wantsFocus = createStore(true);
+
+let byKey = false;
+for (const type of ["keydown", "pointerdown"]) {
+  addEventListener(type, () => (byKey = type === "keydown"), { capture: true });
+}
 
 let before = route.get();
 route.subscribe(() => {
   const now = route.get();
   // An address may name its card by a session id, which then gives way to the card's own.
-  wantsFocus.set(before.tab !== "terminal" || !cards.get().has(before.card) || before.card === now.card);
+  const isStep = before.tab === "terminal" && cards.get().has(before.card) && before.card !== now.card;
+  wantsFocus.set(!byKey && !isStep);
   before = now;
 });
 
@@ -25,6 +32,11 @@ export function showTerminal(card: string, terminal: string) {
   openCard(card, "terminal");
   wantsFocus.set(true);
   choices.set({ ...choices.get(), [card]: { terminal } });
+}
+
+/** A card that waits at a dialog shows that, and not the shell that was last used. */
+export function openTerminal({ id, blocked }: Card) {
+  showTerminal(id, blocked ? CLAUDE : (choices.get()[id]?.terminal ?? CLAUDE));
 }
 
 export function forgetChoice(card: string) {
