@@ -80,4 +80,9 @@ test("settings are saved as they are typed, and a refusal keeps the text", async
   await expect(board.card("Fix login")).toBeHidden();
   writeFileSync(config, "");
   await expect(board.card("Fix login")).toBeVisible();
+
+  await page.getByRole("link", { name: "Settings" }).click();
+  await archiveAfter.fill("never ever");
+  await page.goBack();
+  await expect(board.messages).toContainText(/Not saved.*should be a time/);
 });

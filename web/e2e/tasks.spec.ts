@@ -116,6 +116,15 @@ test("Backlog is ordered by keys and by dragging, and a start that fails says wh
   await expect(board.titles()).toHaveText(["C", "B", "A"]);
   await board.card("B").getByRole("button", { name: "Try again" }).click();
   await expect(page.getByRole("alert")).toContainText(/“B” did not start.*No licence here/);
+
+  await page.setViewportSize({ width: 390, height: 844 });
+  await page.getByRole("button", { name: "New task" }).click();
+  await page.getByRole("textbox", { name: "Prompt" }).fill("D");
+  await page.getByRole("button", { name: "Background" }).click();
+  await page.getByRole("dialog").getByRole("button", { name: "Start" }).click();
+  await expect(board.messages).toContainText("“D” did not start");
+  expect(await board.messages.textContent()).not.toContain("Starting");
+  await expect(board.column("in_progress")).toBeVisible();
 });
 
 test("prompts queue, are edited and ordered, and no draft is lost", async ({

@@ -9,6 +9,7 @@ export type Column = Schemas["Column"];
 export type Command = Schemas["Command"];
 export type ConversationPage = Schemas["ConversationPage"];
 export type Edit = Schemas["Edit"];
+export type Dependency = Schemas["Dependency"];
 export type Entry = Schemas["Entry"];
 export type ErrorBody = Schemas["ErrorBody"];
 export type LiveMessage = Schemas["LiveMessage"];

@@ -7,6 +7,7 @@ import {
   GitPullRequestClosed,
   ListChecks,
   ListEnd,
+  Moon,
   Pause,
   Server,
 } from "lucide-react";
@@ -43,6 +44,12 @@ export function Chips({ card }: { card: Card }) {
           Fork
         </span>
       )}
+      {(card.job_id || (card.task?.background && card.session_ids.length === 0)) && (
+        <span className="chip" title="A Claude Code background job">
+          <Moon />
+          Job
+        </span>
+      )}
       {tasks && (
         <span className="chip" title={tasks.current ?? "Tasks done"}>
           <ListChecks />
@@ -68,7 +75,10 @@ export function Chips({ card }: { card: Card }) {
           to={{ card: card.id, tab: "changes", agent: "" }}
           title={`${counted(diff.files, "file")} changed`}
         >
-          <FileDiff />+{compactNumber(diff.added)} −{compactNumber(diff.removed)}
+          <FileDiff />
+          {diff.added + diff.removed > 0
+            ? `+${compactNumber(diff.added)} −${compactNumber(diff.removed)}`
+            : counted(diff.files, "file")}
         </Link>
       )}
       {card.mounted && (

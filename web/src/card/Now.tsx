@@ -4,6 +4,7 @@ import { needsApproval } from "../board/order";
 import { relativeTo } from "../format/paths";
 import { Hint } from "../ui/Hint";
 import { offerOf } from "./actions";
+import { goalOf } from "./goal";
 import { OfferButton } from "./OfferButton";
 import { lookOf, OPERATIONS } from "./vocabulary";
 
@@ -64,7 +65,7 @@ function LaunchError({ card, message, hint }: { card: Card; message: string; hin
 }
 
 export function Goal({ card }: { card: Card }) {
-  const condition = card.goal?.condition ?? (card.session_ids.length === 0 && card.task?.goal);
+  const condition = goalOf(card);
   if (!condition) return null;
   const [Icon, label] = card.goal?.met ? [CircleCheck, "Goal met"] : [Target, "Goal"];
   return (

@@ -1,6 +1,6 @@
 // Starting and stopping a card's session.
 
-import { asFailure } from "../api/failure";
+import { asFailure, type Failure } from "../api/failure";
 import type { Card, Column, Command } from "../api/types";
 import { overlay } from "../app/overlay";
 import { cards, submitCommand } from "../live/cards";
@@ -15,13 +15,16 @@ const NOT_DONE = {
   stop: "was not stopped",
 };
 
+function tellFailure(card: Card, type: Command["type"], { message, hint }: Pick<Failure, "message" | "hint">) {
+  toast({ text: `${named(card)} ${NOT_DONE[type]}: ${message}`, hint, failed: true, topic: card.id });
+}
+
 export async function commandCard(card: Card, type: Command["type"]) {
   try {
     await submitCommand(card, { type });
     if (type !== "interrupt" && type !== "stop") followLaunch(card.id, type);
   } catch (error) {
-    const { message, hint } = asFailure(error);
-    toast({ text: `${named(card)} ${NOT_DONE[type]}: ${message}`, hint, failed: true });
+    tellFailure(card, type, asFailure(error));
   }
 }
 
@@ -32,9 +35,7 @@ function followLaunch(id: string, type: Command["type"]) {
     const card = cards.get().get(id);
     if (card?.operation) return;
     stop();
-    if (!card?.launch_error) return;
-    const { message, hint } = card.launch_error;
-    toast({ text: `${named(card)} ${NOT_DONE[type]}: ${message}`, hint, failed: true });
+    if (card?.launch_error) tellFailure(card, type, card.launch_error);
   }
   look();
 }

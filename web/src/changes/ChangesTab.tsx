@@ -8,6 +8,7 @@ import { highlighter } from "../markdown/highlighter";
 import { isPhone } from "../state/environment";
 import { savedStore } from "../state/saved";
 import { useStore } from "../state/store";
+import { Hint } from "../ui/Hint";
 import { IconButton } from "../ui/IconButton";
 import { Failed, Loading, Placeholder } from "../ui/Placeholder";
 import { commentToFocus } from "./Comment";
@@ -29,7 +30,9 @@ export function ChangesTab({ card }: { card: Card }) {
   const why = card.unavailable.find(({ action }) => action === "show_changes");
   return (
     <Placeholder icon={FileDiff} title={why?.message ?? "No changes yet"}>
-      <p>{why?.hint ?? "Once it is started, its diff shows here as Claude works."}</p>
+      <p>
+        <Hint text={why?.hint ?? "Once it is started, its diff shows here as Claude works."} />
+      </p>
     </Placeholder>
   );
 }

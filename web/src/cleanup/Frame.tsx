@@ -2,6 +2,7 @@ import { LoaderCircle } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Failure } from "../api/failure";
 import { closeOverlay } from "../app/overlay";
+import { Hint } from "../ui/Hint";
 
 interface Props {
   isLoading: boolean;
@@ -17,7 +18,10 @@ export function Frame({ isLoading, failure, status, buttons, children }: Props) 
     <div className="modal-form">
       {failure && (
         <p className="cleanup-failure" role="alert">
-          <span data-tone="wrong">{failure.message}</span> <span className="quiet">{failure.hint}</span>
+          <span data-tone="wrong">{failure.message}</span>{" "}
+          <span className="quiet">
+            <Hint text={failure.hint} />
+          </span>
         </p>
       )}
       {isLoading && !failure && (

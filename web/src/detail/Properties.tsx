@@ -4,7 +4,9 @@ import { PullRequestChip } from "../card/Chips";
 import { COLUMNS, REASONS } from "../card/vocabulary";
 import { compactNumber } from "../format/numbers";
 import { baseName } from "../format/paths";
+import { cards } from "../live/cards";
 import { Link } from "../navigation/Link";
+import { useStore } from "../state/store";
 import { Age } from "../ui/Age";
 import { CopyButton } from "../ui/CopyButton";
 
@@ -31,6 +33,16 @@ function tokenRows({ tokens }: Card): Rows {
     "Cache write": amount(tokens.cache_write),
     "Cache read": amount(tokens.cache_read),
   };
+}
+
+/** A parent in the archive may not be loaded, and goes by its session's id. */
+function Parent({ session }: { session: string }) {
+  const title = useStore(cards, (all) => [...all.values()].find((card) => card.session_ids.includes(session))?.title);
+  return (
+    <Link className="text-link truncate" to={{ card: session, agent: "" }}>
+      {title ?? session}
+    </Link>
+  );
 }
 
 function groupsOf(card: Card): Record<string, Rows> {
@@ -64,11 +76,7 @@ function groupsOf(card: Card): Record<string, Rows> {
       "Session id": sessions.length > 0 && sessions.map((id) => copyable("session id", id)),
       "Job id": copyable("job id", card.job_id),
       "Card id": copyable("card id", card.id),
-      "Forked from": card.forked_from && (
-        <Link className="text-link truncate" to={{ card: card.forked_from, agent: "" }}>
-          {card.forked_from}
-        </Link>
-      ),
+      "Forked from": card.forked_from && <Parent session={card.forked_from} />,
     },
     Tokens: tokenRows(card),
   };

@@ -1,6 +1,7 @@
 import "./prompts.css";
-import { CircleAlert, LoaderCircle } from "lucide-react";
+import { CircleAlert, LoaderCircle, Zap } from "lucide-react";
 import type { Card } from "../api/types";
+import { counted } from "../format/numbers";
 import { useStore } from "../state/store";
 import { awaited, deliver, outbox, takeBack } from "./outbox";
 import { Queue } from "./Queue";
@@ -10,6 +11,12 @@ import { ReplyBox } from "./ReplyBox";
 export function Composer({ card }: { card: Card }) {
   return (
     <div className="composer reading-width">
+      {card.queued > 0 && (
+        <p className="card-line outgoing" role="status">
+          <Zap />
+          <span>Claude Code holds {counted(card.queued, "prompt")}, to read after the step that is running.</span>
+        </p>
+      )}
       <Queue card={card} />
       <Outbox card={card} />
       <ReplyBox card={card} />

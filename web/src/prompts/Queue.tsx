@@ -81,7 +81,11 @@ function Row({ card, prompt }: { card: Card; prompt: QueuedPrompt }) {
           {prompt.images.length}
         </span>
       )}
-      {prompt.now && !prompt.sending && <span className="chip">Next</span>}
+      {prompt.now && !prompt.sending && (
+        <span className="chip" title="It goes out as soon as it can be typed, even into a running turn">
+          Goes first
+        </span>
+      )}
       {prompt.sending ? (
         <span className="card-line">
           <LoaderCircle className="spin" data-tone="working" />

@@ -12,6 +12,7 @@ test.each<[string, Partial<Card>, string, boolean]>([
   ["behind other prompts", { live: true, queue }, "Queue", true],
   ["idle, with a paused queue", { live: true, queue: { ...queue, paused: "You paused it." } }, "Send", false],
   ["closed", {}, "Resume and send", false],
+  ["a new fork", { actions: ["start"] }, "Start and send", false],
   ["resuming", { operation: "resuming" }, "Queue", false],
   ["not started", { actions: ["edit_task"] }, "Queue", false],
 ])("a prompt to a card that is %s", (_state, fields, verb, canHurry) => {

@@ -22,7 +22,10 @@ export function forecast(card: Card): Forecast {
   if (card.operation === "starting" || card.operation === "resuming")
     return queued("Waits until Claude Code is ready.");
   if (isUnstarted(card)) return queued("Follows the task, once it is started.");
-  if (!card.live) return { verb: "Resume and send", note: "The session is not running.", canHurry: false };
+  if (!card.live) {
+    const verb = card.actions.includes("start") ? "Start and send" : "Resume and send";
+    return { verb, note: "The session is not running.", canHurry: false };
+  }
   if (card.actions.includes("interrupt")) {
     return queued(card.queue.paused ? "The queue is paused." : "Waits until this turn ends.", true);
   }

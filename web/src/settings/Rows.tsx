@@ -1,5 +1,6 @@
 import { Check, ChevronDown } from "lucide-react";
 import { type ChangeEvent, type KeyboardEvent, type ReactNode, useEffect, useId, useRef, useState } from "react";
+import { Hint } from "../ui/Hint";
 import { TextArea } from "../ui/TextArea";
 import { useSaving } from "./use-saving";
 
@@ -23,7 +24,7 @@ export function Refusal({ failure }: { failure?: Trouble | null }) {
   if (!failure) return null;
   return (
     <p className="setting-refusal" role="alert">
-      <span data-tone="wrong">{failure.message}.</span> {failure.hint}
+      <span data-tone="wrong">{failure.message}.</span> <Hint text={failure.hint} />
     </p>
   );
 }

@@ -7,6 +7,7 @@ import type { Card, Project } from "../api/types";
 import { closeOverlay, overlay } from "../app/overlay";
 import { bindingOf } from "../commands/bindings";
 import { baseName } from "../format/paths";
+import { boardStatus } from "../live/cards";
 import { route } from "../navigation/navigate";
 import { AttachButton, Images, useImageIntake } from "../prompts/Images";
 import { savedStore } from "../state/saved";
@@ -17,7 +18,7 @@ import { Keys } from "../ui/Keys";
 import { Modal } from "../ui/Modal";
 import { TextArea } from "../ui/TextArea";
 import { toast } from "../ui/toasts";
-import { type Draft, editForm, isEmpty, newForm } from "./form";
+import { type Draft, editForm, isEmpty, needs, newForm } from "./form";
 import { Options } from "./Options";
 import { ProjectPicker } from "./ProjectPicker";
 import { changeTask, createTask, habits } from "./save";
@@ -31,6 +32,7 @@ export function TaskDialog({ card }: { card?: Card }) {
   const saved = savedStore<Draft>(`task:${card?.id ?? "new"}`, {});
   const draft = useStore(saved);
   const projects = useStore(knownProjects);
+  const missing = useStore(boardStatus)?.missing ?? [];
   const [picking, setPicking] = useState(false);
   const [saving, setSaving] = useState<"save" | "start">();
   const [failure, setFailure] = useState<Failure>();
@@ -146,6 +148,13 @@ export function TaskDialog({ card }: { card?: Card }) {
           <Images ids={form.images} uploading={intake.uploading} onChange={(images) => change({ images })} />
           <Options form={form} project={project} change={change} />
           {project?.settings.template && <p className="task-note">The project's template goes around this prompt.</p>}
+          {missing
+            .filter(({ program }) => needs(form, program))
+            .map(({ program, message, hint }) => (
+              <p key={program} className="task-note">
+                <span data-tone="attention">{message}, so the task cannot start yet.</span> <Hint text={hint} />
+              </p>
+            ))}
         </div>
         {failure && (
           <p className="callout" data-callout="wrong" role="alert">

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { sampleCard } from "../api/samples";
 import type { Project } from "../api/types";
-import { BLANK_TASK, editForm, isEmpty, newForm, taskOf } from "./form";
+import { BLANK_TASK, editForm, isEmpty, needs, newForm, taskOf } from "./form";
 
 function project(path: string, fields: Partial<Project> = {}, hidden = false): Project {
   const settings = { name: null, hidden, template: null, model: null, permission_mode: null, copy: [], setup: null };
@@ -66,4 +66,13 @@ test("an edit keeps what it did not touch, and does not turn an automatic title 
 test("an image or a goal is enough for a task, and spaces are not", () => {
   const drafts = [{ prompt: " \n", goal: "" }, { images: ["a"] }, { goal: "tests pass" }];
   expect(drafts.map((draft) => isEmpty(newForm(draft, [], HABITS, "")))).toEqual([true, false, false]);
+});
+
+test("a task needs tmux unless it is a job, and git only for a worktree", () => {
+  const needed = (fields: Partial<typeof BLANK_TASK>) =>
+    (["claude", "tmux", "git"] as const).filter((program) =>
+      needs({ ...BLANK_TASK, title: "", project: "", ...fields }, program),
+    );
+  expect(needed({ worktree: false })).toEqual(["claude", "tmux"]);
+  expect(needed({ worktree: true, background: true })).toEqual(["claude", "git"]);
 });

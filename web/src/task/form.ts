@@ -1,6 +1,6 @@
 // What the task dialog shows, and what it sends. A draft holds only the fields that a person has changed.
 
-import type { Card, PermissionMode, Project, Task } from "../api/types";
+import type { Card, Dependency, PermissionMode, Project, Task } from "../api/types";
 
 export type Form = Task & { title: string; project: string };
 export type Draft = Partial<Form>;
@@ -64,4 +64,9 @@ export function taskOf({ title: _title, project: _project, ...task }: Form): Tas
 
 export function isEmpty({ title, prompt, goal, images }: Form): boolean {
   return `${title}${prompt}${goal ?? ""}`.trim() === "" && images.length === 0;
+}
+
+/** Whether the task cannot start without that program. */
+export function needs({ background, worktree }: Form, program: Dependency): boolean {
+  return { claude: true, tmux: !background, git: worktree }[program];
 }

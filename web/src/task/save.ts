@@ -1,5 +1,6 @@
 import { api } from "../api/client";
 import type { Card } from "../api/types";
+import { shownColumn } from "../board/arrangement";
 import { select } from "../board/selection";
 import { commandCard } from "../card/drive";
 import { named } from "../card/edit";
@@ -19,11 +20,10 @@ export async function createTask(form: Form, start: boolean, key: string) {
   if (route.get().card) openCard(card.id, "conversation");
   // Apart from the saving, so that the dialog need not wait for a worktree to be set up.
   if (start) void commandCard(card, "start");
+  const starts = start && card.actions.includes("start");
+  if (starts) shownColumn.set("in_progress");
   const hint = card.hidden ? "Its project is hidden, so the board does not show it." : undefined;
-  toast({
-    text: start && card.actions.includes("start") ? `Starting ${named(card)}` : `Added ${named(card)} to Backlog`,
-    hint,
-  });
+  toast({ text: starts ? `Starting ${named(card)}` : `Added ${named(card)} to Backlog`, hint, topic: card.id });
 }
 
 export async function changeTask(card: Card, form: Form, start: boolean) {

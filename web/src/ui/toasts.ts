@@ -6,6 +6,8 @@ export interface Toast {
   hint?: string | null;
   failed?: boolean;
   undo?: () => void;
+  /** It takes the place of an earlier message on the same topic, which is no longer true. */
+  topic?: string;
 }
 
 const MOST_SHOWN = 3;
@@ -14,7 +16,8 @@ export const toasts = createStore<Toast[]>([]);
 let lastId = 0;
 
 export function toast(content: Omit<Toast, "id">) {
-  toasts.set([...toasts.get(), { ...content, id: ++lastId }].slice(-MOST_SHOWN));
+  const others = toasts.get().filter(({ topic }) => !topic || topic !== content.topic);
+  toasts.set([...others, { ...content, id: ++lastId }].slice(-MOST_SHOWN));
 }
 
 export function dismiss(id: number) {
