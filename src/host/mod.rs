@@ -7,6 +7,7 @@ pub mod occupants;
 pub mod process;
 mod program;
 pub mod terminal;
+pub mod tether;
 pub mod tmux;
 
 pub use program::{RunError, run, run_with};

@@ -209,7 +209,7 @@ fn a_new_worktree_gets_a_name_of_its_own_the_projects_files_and_its_set_up_once(
 }
 
 #[test]
-fn stopping_a_launch_ends_its_set_up_command_and_all_that_it_started() {
+fn stopping_a_launch_or_killing_andon_ends_its_set_up_command_and_all_that_it_started() {
     let machine = Machine::new();
     let repository = machine.repository("shop");
     let sleep = find_program("sleep").unwrap();
@@ -222,6 +222,13 @@ fn stopping_a_launch_ends_its_set_up_command_and_all_that_it_started() {
     // Cleanup is refused for as long as any process is in the worktree.
     server.wait_for(&format!("/api/cards/{id}/cleanup"), json!({"obstacles": []}));
     check(&machine.card(&id), json!({"column": "backlog", "operation": null}));
+
+    let pid = repository.join(".claude/worktrees/pid");
+    fs::remove_file(&pid).unwrap();
+    command(&server, &id, "start");
+    eventually(|| fs::metadata(&pid).map_err(|error| error.to_string()));
+    drop(server);
+    machine.serve().wait_for(&format!("/api/cards/{id}/cleanup"), json!({"obstacles": []}));
 }
 
 #[test]
@@ -261,5 +268,11 @@ fn a_forks_worktree_starts_from_the_parents_files_and_a_cleaned_up_one_is_remade
     assert!(!worktree.exists());
     command(&server, id, "resume");
     check(&ended(&server, id, "ran in"), json!({"worktree": worktree, "branch": fork["branch"]}));
+    assert!(worktree.join("new/file").exists());
+
+    // In what is left of a worktree, git would act on the main checkout.
+    fs::remove_file(worktree.join(".git")).unwrap();
+    command(&server, id, "resume");
+    ended(&server, id, "is no longer a git worktree");
     assert!(worktree.join("new/file").exists());
 }

@@ -25,7 +25,7 @@ struct Plan {
 /// Whether a launch of this card must call `provide`.
 pub fn is_wanted(card: &Card) -> bool {
     let asked = card.choices.task.as_ref().is_some_and(|task| task.worktree) && card.facts.seat.resumable.is_none();
-    asked || card.links.worktree.is_some() || removed_worktree(card).is_some()
+    asked || card.links.worktree.is_some() || removed_worktree(card).or_else(|| broken_worktree(card)).is_some()
 }
 
 /// Returns the folder to run Claude Code in. With `from_files_of` the worktree is always new, and begins with that
@@ -36,6 +36,10 @@ pub async fn provide(
     name: Option<&str>,
     from_files_of: Option<&Path>,
 ) -> Result<PathBuf> {
+    if let Some(path) = broken_worktree(card).filter(|_| from_files_of.is_none()) {
+        let message = format!("{} is no longer a git worktree, so git would act on the main checkout", path.display());
+        return Err(Error::new(ErrorKind::Conflict, message, "Move that folder away, and the worktree is made again."));
+    }
     let launch = handle.find(card.id.to_string()).await?.links.launch.clone();
     let project = Path::new(card.links.project.as_deref().unwrap_or_default());
     let repository = Repository::named(project).ok_or_else(|| not_a_repository(project))?;
@@ -87,6 +91,20 @@ pub async fn take_back(handle: &Handle, fork: &CardId) -> Result<()> {
 
 /// Where the card's worktree was, if it is there no more.
 fn removed_worktree(card: &Card) -> Option<PathBuf> {
+    last_worktree(card).filter(|path| is_vacant(path))
+}
+
+/// The folder that a conversation would be resumed in, if it lies within the project and has lost its `.git`.
+fn broken_worktree(card: &Card) -> Option<PathBuf> {
+    let project = card.links.project.as_ref().filter(|_| card.facts.seat.resumable.is_some())?;
+    last_worktree(card).filter(|path| path.starts_with(project) && !is_vacant(path) && !path.join(".git").exists())
+}
+
+fn is_vacant(path: &Path) -> bool {
+    !path.exists() || path.read_dir().is_ok_and(|mut all| all.next().is_none())
+}
+
+fn last_worktree(card: &Card) -> Option<PathBuf> {
     let (links, project) = (&card.links, Path::new(card.links.project.as_ref()?));
     let of_session = || {
         let (dir, folder) = (Path::new(card.facts.seat.dir.as_ref()?), project.join(WORKTREES_FOLDER));
@@ -94,8 +112,7 @@ fn removed_worktree(card: &Card) -> Option<PathBuf> {
         dir.ancestors().find(|path| path.parent() == Some(&folder)).or(elsewhere).map(Path::to_owned)
     };
     let given = links.worktree.as_ref().or(links.given_worktree.as_ref()).map(PathBuf::from);
-    let is_vacant = |path: &PathBuf| !path.exists() || path.read_dir().is_ok_and(|mut all| all.next().is_none());
-    given.or_else(of_session).filter(is_vacant)
+    given.or_else(of_session)
 }
 
 async fn plan_new(repository: &Repository, card: &Card, name: Option<&str>, from: Option<&Checkout>) -> Result<Plan> {

@@ -6,7 +6,6 @@ use std::path::Path;
 use std::process::Stdio;
 use std::time::Duration;
 
-use rustix::process::{Pid, Signal, kill_process_group};
 use tokio::process::Command;
 
 use super::file_error;
@@ -15,21 +14,11 @@ use crate::board::{Card, CardId, Launch, LaunchStage, Step};
 use crate::engine::Handle;
 use crate::error::{Error, ErrorKind, Result};
 use crate::host::git::{self, Checkout};
+use crate::host::tether::Tether;
 
 const TIME_LIMIT: Duration = Duration::from_mins(15);
 const MAX_LOG_BYTES: u64 = 256 << 20;
 const LAST_LINES: usize = 12;
-
-/// Ends a command together with all that it started, unless it was let go.
-struct Group(Option<Pid>);
-
-impl Drop for Group {
-    fn drop(&mut self) {
-        if let Some(leader) = self.0 {
-            _ = kill_process_group(leader, Signal::KILL);
-        }
-    }
-}
 
 pub async fn run(
     handle: &Handle,
@@ -45,17 +34,16 @@ pub async fn run(
     // A file and not a pipe, so that a server which the command leaves running can go on writing.
     let log = worktree.git_dir.join("andon-setup.log");
     let start = || {
-        let output = File::create(&log)?;
+        let (output, tether) = (File::create(&log)?, Tether::new()?);
         let mut shell = Command::new("/bin/sh");
-        shell.arg("-c").arg(command).current_dir(&worktree.top).process_group(0);
+        shell.arg("-c").arg(command).current_dir(&worktree.top);
         shell.env("ANDON_PROJECT", project).env("ANDON_WORKTREE", &worktree.top);
         for name in git::INHERITED {
             shell.env_remove(name);
         }
-        shell.stdin(Stdio::null()).stderr(output.try_clone()?).stdout(output).spawn()
+        tether.spawn(shell.stdin(Stdio::null()).stderr(output.try_clone()?).stdout(output)).map(|child| (child, tether))
     };
-    let mut child = start().map_err(|cause| file_error("run the set-up command in", &worktree.top, cause))?;
-    let mut group = Group(child.id().and_then(|pid| Pid::from_raw(pid.try_into().ok()?)));
+    let (mut child, tether) = start().map_err(|cause| file_error("run the set-up command in", &worktree.top, cause))?;
     let is_stopped =
         |card: &Card| !launch.is_on(card) || card.links.launch.as_ref().is_some_and(Launch::has_left_andon);
     let flood = async {
@@ -66,7 +54,7 @@ pub async fn run(
     let fault = tokio::select! {
         status = child.wait() => match status {
             Ok(status) if status.success() => {
-                group.0 = None;
+                tether.let_go().await;
                 return Ok(());
             }
             Ok(status) => format!("failed ({status})"),
@@ -78,7 +66,7 @@ pub async fn run(
         },
         () = flood => format!("printed more than {} MiB", MAX_LOG_BYTES >> 20),
     };
-    drop(group);
+    drop(tether);
     let said = last_output(&log).ok().filter(|said| !said.is_empty()).map(|said| format!(":\n{said}"));
     Err(Error::new(
         ErrorKind::Conflict,
