@@ -47,6 +47,7 @@ pub struct Choices {
     pub queue: Queue,
     /// Why the last launch failed.
     pub launch_error: Option<Setback>,
+    pub launch_failed_at: Option<Time>,
 }
 
 /// A move by hand. It holds until the work goes on.
@@ -148,7 +149,9 @@ impl Card {
     pub fn ended_unprompted(&self) -> bool {
         let (facts, task) = (&self.facts, self.choices.task.as_ref());
         let is_empty = !facts.live && facts.seat.resumable.is_none() && facts.turn_started_at.is_none();
-        is_empty && task.is_some_and(|task| task.is_blank() || self.has_crashed())
+        let is_over = matches!(facts.activity.phase, Phase::Closed | Phase::Wrong(_));
+        let job_did_nothing = self.links.job.is_some() && is_over && facts.tokens.total() == 0;
+        is_empty && task.is_some_and(|task| task.is_blank() || self.has_crashed() || job_did_nothing)
     }
 
     /// The folder that its work is in.

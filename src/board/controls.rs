@@ -174,6 +174,9 @@ fn misfit(card: &Card, action: CardAction) -> Option<Why> {
         A::Reorder => unless(column == Column::Backlog, ("Only Backlog has an order", "Move the card there first.")),
         A::EditTask => unless(card.is_planned(), ("It has been started", "Send it a prompt instead.")),
         A::Split => unless(links.sessions.len() > 1, ("It has only one session", "There is nothing to split.")),
+        A::Resume | A::Interrupt | A::Stop | A::Attach if card.is_planned() || card.ended_unprompted() => {
+            Some(("It has not been started", "`andon start CARD` starts it."))
+        }
         A::Start if runs || launches => Some(("It is running already", "`andon attach CARD` shows its terminal.")),
         A::Start => unless(
             card.is_planned() || card.is_fresh_fork() || card.ended_unprompted(),

@@ -60,7 +60,7 @@ impl Launch {
 }
 
 /// Ends the launch if the evidence says how it went.
-pub(super) fn conclude(card: &mut Card, world: &World) {
+pub(super) fn conclude(card: &mut Card, world: &World, now: Time) {
     let Some(launch) = &mut card.links.launch else { return };
     let thread = launch.session.as_deref().map(|id| Thread::of_session(world, id));
     // A process announces itself only once it is past its dialogs, and nobody may be watching its screen.
@@ -74,7 +74,7 @@ pub(super) fn conclude(card: &mut Card, world: &World) {
     if let LaunchStage::Over(cause) = &launch.stage
         && !has_begun
     {
-        card.choices.launch_error = Some(cause.clone());
+        (card.choices.launch_error, card.choices.launch_failed_at) = (Some(cause.clone()), Some(now));
         // What was to go out at once must not surprise whoever resumes it later.
         card.choices.queue.prompts.iter_mut().for_each(|prompt| prompt.now = false);
         if launch.is_first {

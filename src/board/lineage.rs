@@ -6,7 +6,7 @@ use super::activity::{Activity, Phase, Thread};
 use super::draft::Draft;
 use super::links::{Bond, Links, SessionLink};
 use super::text::one_line;
-use super::{Card, CardAction, CardId, PullRequest, Refusal, Task, Time, controls, reconcile};
+use super::{Card, CardAction, CardId, PullRequest, Refusal, Task, Time, controls, place, reconcile};
 
 /// Enough to undo it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -47,6 +47,12 @@ pub(super) fn split(draft: &mut Draft, card: &mut Card, session: &str) -> Result
         thread.session.is_some_and(|session| session.pull_requests.iter().any(|own| own.is_same(known)))
     };
     new.links.pull_requests = links.pull_requests.extract_if(.., is_its_own).collect();
+    // Or the card would be resumed in the worktree of the work that left it.
+    let worktree_of = |id: &str| world.and_then(|world| place::home(world, &Thread::of_session(world, id)).worktree);
+    let given = links.given_worktree.clone();
+    if given.is_some() && worktree_of(session) == given && links.session_ids().all(|id| worktree_of(id) != given) {
+        (new.links.given_worktree, new.links.base) = (links.given_worktree.take(), links.base.take());
+    }
     forget_in_checkpoints(links, session);
     let id = new.id.clone();
     draft.put(new);

@@ -79,7 +79,9 @@ pub(super) fn apply(draft: &mut Draft, id: &CardId, step: Step, request: Option<
             (links.given_worktree, links.worktree) = (Some(path.clone()), Some(path));
             (links.branch, links.base) = (Some(branch), base.or(links.base.take()));
         }
-        Step::NotLaunched(cause) => card.choices.launch_error = Some(cause),
+        Step::NotLaunched(cause) => {
+            (card.choices.launch_error, card.choices.launch_failed_at) = (Some(cause), Some(now))
+        }
         Step::StartsIn(dir) => card.links.start_dir = dir,
         Step::JobStarted(job) => card.links.job = Some(job),
         Step::Arrived => card.links.launch = None,

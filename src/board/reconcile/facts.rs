@@ -103,7 +103,11 @@ pub fn ending_of(leader: &Thread, activity: &Activity) -> Option<Ending> {
 pub fn of_task(card: &Card, task: &Task) -> Facts {
     let mut activity = Activity::new(Phase::NotStarted, "It has not been started.", card.created_at);
     if let Some(cause) = &card.choices.launch_error {
-        activity.evidence.text = "Its launch failed.".to_owned();
+        activity = Activity::new(
+            Phase::NotStarted,
+            "Its launch failed.",
+            card.choices.launch_failed_at.unwrap_or(card.created_at),
+        );
         activity.detail = Some(cause.message.clone());
     }
     Facts {

@@ -19,7 +19,7 @@ impl<'a> Pass<'a, '_> {
         if before.id == *id && !world.has_read_all_of(&card) {
             return;
         }
-        launch::conclude(&mut card, world);
+        launch::conclude(&mut card, world, self.draft.now);
         let awaits_transcript = matches!(card.operation, Some(Operation::Forking | Operation::Rewinding))
             && card.links.sessions.iter().any(|link| link.made_at.is_some() && world.session(&link.id).is_none());
         let mut ending = None;

@@ -1,8 +1,8 @@
 use super::{Board, MACHINE, PROJECT, minute, process, session, worktree};
-use crate::board::observed::{Observation, Process, Stage};
+use crate::board::observed::{Job, JobState, Observation, Process, Stage};
 use crate::board::{
-    Action, Card, CardId, Column, Effect, LaunchStage, NewTask, PullRequest, PullRequestState, Reason, Request, Step,
-    Task, Time,
+    Action, Card, CardAction, CardId, Column, Edit, Effect, LaunchStage, NewTask, PullRequest, PullRequestState,
+    Reason, Request, Setback, Step, Task, Time, controls,
 };
 
 #[test]
@@ -139,4 +139,39 @@ fn a_launched_job_whose_session_is_read_before_its_state_is_never_a_second_card(
     let work = session("e804dd45-1234", 1001, None);
     board.see(std::slice::from_ref(&work), &[Process { background: true, ..process("1", &work) }]);
     assert_eq!(board.groups(), ["e804dd45-1234"]);
+}
+
+#[test]
+fn a_session_that_is_split_off_takes_its_worktree_with_it() {
+    let (mut board, launched) = launching(Some("own"));
+    board.see(&[session("own", 1001, Some("fix")), session("other", 5, None)], &[]);
+    let card = crate::board::find(&board.0, "other").unwrap().id.clone();
+    for (id, edit) in [("1", Edit::Combine { other: launched }), ("2", Edit::Split { session: "own".to_owned() })] {
+        let request = Request { id: id.to_owned(), actor: String::new() };
+        board.act(Action::Edited { card: card.clone(), edit, request });
+    }
+    let worktree_of = |session| crate::board::find(&board.0, session).unwrap().links.worktree.clone();
+    assert_eq!([worktree_of("other"), worktree_of("own")], [None, Some(worktree("fix"))]);
+}
+
+#[test]
+fn a_job_that_ended_before_its_prompt_was_written_can_be_started_again() {
+    for (state, can_start) in [(JobState::Working, false), (JobState::Stopped, true), (JobState::Failed, true)] {
+        let (mut board, card) = launching(None);
+        board.act(Action::Stepped { card, step: Step::JobStarted("j".to_owned()), request: None });
+        let (session, first_sessions) = (Some("s".to_owned()), vec!["s".to_owned()]);
+        let mut seen = Observation::default();
+        seen.jobs.changed.push(Job { id: "j".into(), session, first_sessions, state: Some(state), ..Job::default() });
+        board.observe(seen);
+        assert_eq!(controls(&board.cards()[0], board.0.settings()).0.contains(&CardAction::Start), can_start);
+    }
+}
+
+#[test]
+fn a_failed_launch_is_dated_by_its_failure() {
+    let (mut board, card) = launching(Some("own"));
+    board.1 = minute(1005);
+    let step = Step::Staged(LaunchStage::Over(Setback::new("It broke", "")));
+    board.act(Action::Stepped { card, step, request: None });
+    assert_eq!(board.cards()[0].facts.activity.evidence.at, minute(1005));
 }
