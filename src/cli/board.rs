@@ -29,7 +29,7 @@ pub struct Arguments {
 
 pub async fn run(arguments: Arguments, launcher: &dyn Launcher) -> Outcome {
     let Arguments { sources, format, .. } = arguments;
-    connect::with_client(launcher, sources.sources, async |client| {
+    connect::with_listing_client(launcher, sources.sources, async |client| {
         let cards = client.cards(&CardQuery::default()).await?;
         format.print(&cards, |out| draw(out, &cards, output::terminal_width().unwrap_or(PIPED_WIDTH)))
     })

@@ -76,18 +76,34 @@ pub async fn with_client(
     sources: Vec<Source>,
     work: impl AsyncFnOnce(&Client) -> Outcome,
 ) -> Outcome {
-    connect(launcher, sources, false, work).await
+    connect(launcher, sources, Purpose::Other, work).await
+}
+
+/// The same, for work that shows the whole board, and so should say why that is empty.
+pub async fn with_listing_client(
+    launcher: &dyn Launcher,
+    sources: Vec<Source>,
+    work: impl AsyncFnOnce(&Client) -> Outcome,
+) -> Outcome {
+    connect(launcher, sources, Purpose::Listing, work).await
 }
 
 /// The same, for work that must see what it sets in motion.
 pub async fn with_watching_client(launcher: &dyn Launcher, work: impl AsyncFnOnce(&Client) -> Outcome) -> Outcome {
-    connect(launcher, Vec::new(), true, work).await
+    connect(launcher, Vec::new(), Purpose::Watching, work).await
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    Listing,
+    Watching,
+    Other,
 }
 
 async fn connect(
     launcher: &dyn Launcher,
     sources: Vec<Source>,
-    watches: bool,
+    purpose: Purpose,
     work: impl AsyncFnOnce(&Client) -> Outcome,
 ) -> Outcome {
     let places = Places::from_env()?;
@@ -97,15 +113,16 @@ async fn connect(
             Writer::ThisProcess(lock) => Some(lock),
             Writer::Server(server) => {
                 let client = Client::remote(server)?;
-                prepare(&client, watches).await?;
+                prepare(&client, purpose).await?;
                 return work(&client).await;
             }
         },
     };
+    let watches = purpose == Purpose::Watching;
     let backend = launcher.launch(Launch { places, sources, lock, watches, serves: false, demo: false }).await?;
     let client = Client::in_memory(backend.clone());
     let outcome = async {
-        prepare(&client, watches).await?;
+        prepare(&client, purpose).await?;
         work(&client).await
     };
     let outcome = outcome.await;
@@ -113,10 +130,14 @@ async fn connect(
     outcome
 }
 
-async fn prepare(client: &Client, is_driving: bool) -> Result<()> {
+async fn prepare(client: &Client, purpose: Purpose) -> Result<()> {
     let mut status = wait_for_scan(client).await?;
-    // Whoever starts a first session needs no word that there is none.
-    status.sources.retain(|source| !(is_driving && source.state == SourceState::Missing));
+    // Whoever sets andon up or starts a first session needs no word that there is none.
+    status.sources.retain(|source| {
+        purpose == Purpose::Listing
+            || source.state != SourceState::Missing
+            || (source.mounted && purpose == Purpose::Other)
+    });
     report_trouble(&status);
     Ok(())
 }

@@ -16,7 +16,7 @@ pub struct Arguments {
 
 pub async fn run(arguments: Arguments, launcher: &dyn Launcher) -> Outcome {
     let Arguments { sources, format } = arguments;
-    connect::with_client(launcher, sources.sources, async |client| {
+    connect::with_listing_client(launcher, sources.sources, async |client| {
         let report = client.doctor().await?;
         format.print(&report, |out| describe(out, &report))
     })

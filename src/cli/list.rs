@@ -25,7 +25,7 @@ pub struct Arguments {
 
 pub async fn run(arguments: Arguments, launcher: &dyn Launcher) -> Outcome {
     let Arguments { all, sources, format } = arguments;
-    connect::with_client(launcher, sources.sources, async |client| {
+    connect::with_listing_client(launcher, sources.sources, async |client| {
         let query = CardQuery { all: Some(all), ..CardQuery::default() };
         // A script needs no indentation, and thousands of cards take a while to decode and encode again.
         if format.json && !io::stdout().is_terminal() {
