@@ -30,6 +30,8 @@ const PULL_REQUEST_ICONS = {
 export function Chips({ card }: { card: Card }) {
   const { tasks, diff, queue, subagents_running: subagents, pull_requests: pullRequests } = card;
   const queued = card.queued + queue.prompts.length;
+  // A job that was resumed runs in tmux, and keeps its id.
+  const isJob = card.session_ids.length > 0 ? card.job_id && card.terminals.length === 0 : card.task?.background;
   return (
     <div className="chips">
       {pullRequests.slice(-MOST_PULL_REQUESTS).map((pr) => (
@@ -44,7 +46,7 @@ export function Chips({ card }: { card: Card }) {
           Fork
         </span>
       )}
-      {(card.job_id || (card.task?.background && card.session_ids.length === 0)) && (
+      {isJob && !card.mounted && (
         <span className="chip" title="A Claude Code background job">
           <Moon />
           Job

@@ -99,6 +99,8 @@ export function ReplyBox({ card }: { card: Card }) {
 function Obstacle({ card }: { card: Card }) {
   const why = card.unavailable.find(({ action }) => action === "send");
   if (!why) return null;
+  const takeOver = offerOf(card, "take_over");
+  const couldHelp = !card.mounted && takeOver?.why?.message !== why.message;
   return (
     <div className="reply-obstacle">
       <Lock />
@@ -108,7 +110,7 @@ function Obstacle({ card }: { card: Card }) {
           <Hint text={why.hint} />
         </span>
       </p>
-      {!card.mounted && <OfferButton card={card} offer={offerOf(card, "take_over")} />}
+      {couldHelp && <OfferButton card={card} offer={takeOver} />}
     </div>
   );
 }

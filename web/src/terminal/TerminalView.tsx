@@ -61,7 +61,7 @@ export function TerminalView({ card, terminal, label, onGone, onLeave }: Props) 
   // biome-ignore lint/correctness/useExhaustiveDependencies: a card in a new pane has a new terminal to show
   useEffect(() => {
     if (isLive) emulator?.link.open();
-  }, [emulator, isLive, card.job_id ?? card.terminals.join()]);
+  }, [emulator, isLive, card.terminals.join() || card.job_id]);
 
   useEffect(() => {
     if (state.is === "ended" || state.is === "refused") onGone();
