@@ -31,6 +31,8 @@ fn a_missing_directory_is_an_empty_board_with_a_hint() {
     let output = Machine::new().andon(&["list", "--json"]).output().unwrap();
     assert!(output.status.success() && output.stdout == b"[]\n");
     assert!(String::from_utf8_lossy(&output.stderr).contains("CLAUDE_CONFIG_DIR"));
+    let output = Machine::new().andon(&["project", "list"]).output().unwrap();
+    assert!(output.status.success() && output.stderr.is_empty());
 }
 
 #[test]

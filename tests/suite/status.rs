@@ -67,6 +67,16 @@ fn a_background_subagent_keeps_the_card_in_progress_after_the_turn_ends() {
 }
 
 #[test]
+fn a_note_on_resuming_about_a_lost_background_command_is_no_turn() {
+    let machine = Machine::new();
+    let (process, session) = (machine.process(), machine.session("s"));
+    let message = json!({"content": "<task-notification><task-id>b1</task-id></task-notification>"});
+    session.turn("Go").runs_in(process.0.id(), "idle");
+    session.row(json!({"type": "user", "message": message, "queueTranscriptOnly": true}));
+    check(&machine.card("s"), json!({"reason": "your_turn", "detail": "Done."}));
+}
+
+#[test]
 fn a_tool_that_is_silent_for_days_is_still_in_progress() {
     let machine = Machine::new();
     let process = machine.process();

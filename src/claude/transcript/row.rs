@@ -34,6 +34,7 @@ pub struct Row<'a, Bulk> {
     pub is_sidechain: Raw<'a>,
     pub is_meta: Raw<'a>,
     pub is_compact_summary: Raw<'a>,
+    pub queue_transcript_only: Raw<'a>,
     pub is_api_error_message: Raw<'a>,
     pub api_error_status: Raw<'a>,
     pub error: Raw<'a>,

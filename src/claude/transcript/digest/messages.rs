@@ -116,7 +116,10 @@ impl Digest {
                 UserText::Interrupt => self.turn.advance(Stage::Interrupted, at),
                 UserText::TaskEnded { id, .. } => {
                     self.background_agents.remove(id.unwrap_or_default());
-                    self.turn.prompt(at);
+                    // On resuming, a task that ended with the last process is only noted, and Claude does not answer.
+                    if !self.problems.flag("queueTranscriptOnly", row.queue_transcript_only) {
+                        self.turn.prompt(at);
+                    }
                 }
                 _ => {}
             }
