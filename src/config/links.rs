@@ -62,8 +62,8 @@ mod tests {
     #[test]
     fn a_path_that_hangs_keeps_its_spelling_and_is_waited_for_only_once() {
         let look = |path: &Path| {
-            while path == "/hung" {
-                std::thread::park();
+            if path == "/hung" {
+                std::thread::sleep(Duration::from_hours(24));
             }
             path.join("target")
         };

@@ -203,8 +203,10 @@ impl Rig {
 
     pub fn session_file(&self, card: &Value) -> Value {
         let files = fs::read_dir("/home/dev/.claude/sessions").unwrap().map(|entry| entry.unwrap().path());
-        let mut files = files.filter_map(|path| serde_json::from_slice::<Value>(&fs::read(path).ok()?).ok());
-        files.find(|file| card["session_ids"].as_array().unwrap().contains(&file["sessionId"])).unwrap()
+        let files = files.filter_map(|path| serde_json::from_slice::<Value>(&fs::read(path).ok()?).ok());
+        let own = files.filter(|file| card["session_ids"].as_array().unwrap().contains(&file["sessionId"]));
+        // The newest, since 2.1.142 can write its file once more as it exits.
+        own.max_by_key(|file| file["startedAt"].as_u64()).unwrap()
     }
 
     pub fn kill(&self, pid: &Value) {
