@@ -9,6 +9,7 @@ import { closeOverlay, overlay } from "../app/overlay";
 import { counted } from "../format/numbers";
 import { remember } from "../live/cards";
 import { openCard } from "../navigation/navigate";
+import { Hint } from "../ui/Hint";
 import { Modal } from "../ui/Modal";
 import { Failed, Loading } from "../ui/Placeholder";
 import { toast } from "../ui/toasts";
@@ -91,7 +92,7 @@ function CutForm({ card, purpose, before, turns, ...given }: Cut & { turns: Turn
       {last && (forks ? <WorktreeChoice card={card} chosen={worktree} onChoose={setWorktree} /> : <FilesNote />)}
       {typeof state === "object" && (
         <p className="cut-failure" role="alert">
-          {state.message}. {state.hint}
+          {state.message}. <Hint text={state.hint} />
         </p>
       )}
       <div className="modal-actions">
@@ -130,7 +131,15 @@ function WorktreeChoice({ card, chosen, onChoose }: { card: Card; chosen: boolea
       <input type="checkbox" checked={chosen} disabled={Boolean(obstacle)} onChange={() => onChoose(!chosen)} />
       <span>
         <strong>In a new worktree</strong>
-        <span className="quiet">{obstacle ? `${obstacle.message}. ${obstacle.hint}` : effect}</span>
+        <span className="quiet">
+          {obstacle ? (
+            <>
+              {obstacle.message}. <Hint text={obstacle.hint} />
+            </>
+          ) : (
+            effect
+          )}
+        </span>
       </span>
     </label>
   );

@@ -22,7 +22,7 @@ import { relativeTo } from "../format/paths";
 import { Link } from "../navigation/Link";
 import { ConversationContext } from "./context";
 import { Fold } from "./Fold";
-import { type Run, tally } from "./rows";
+import { outcomeOf, type Run, tally } from "./rows";
 import { ShowAll } from "./ShowAll";
 import { EditSize, ToolInputView } from "./ToolInputView";
 import { fieldsInOneLine, readToolInput } from "./tool-input";
@@ -42,7 +42,7 @@ const ICONS: [RegExp, LucideIcon][] = [
 
 export function RunView({ run, open }: { run: Run; open: boolean }) {
   const calls = run.steps.filter((step) => step.type === "call");
-  const failed = calls.filter((call) => call.result?.tool?.failed).length;
+  const failed = calls.filter((call) => outcomeOf(call.result) === "failed").length;
   const note = failed > 0 && <span data-tone="wrong">{failed} failed</span>;
   return (
     <Fold
@@ -76,7 +76,8 @@ export const CallView = memo(function CallView({ rowKey, entry, result, open, ru
   const note = (
     <>
       {input.view === "edits" && <EditSize edits={input.edits} />}
-      {result?.tool?.failed && <span data-tone="wrong">Failed</span>}
+      {outcomeOf(result) === "failed" && <span data-tone="wrong">Failed</span>}
+      {outcomeOf(result) === "stopped" && <span>Stopped</span>}
       {!result && running && <LoaderCircle className="spin" data-tone="working" role="img" aria-label="Running" />}
     </>
   );
@@ -106,7 +107,7 @@ export const CallView = memo(function CallView({ rowKey, entry, result, open, ru
 
 export function Output({ entry }: { entry: Entry }) {
   return (
-    <div className="output" data-failed={entry.tool?.failed}>
+    <div className="output" data-failed={outcomeOf(entry) === "failed"}>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it */}
       <pre tabIndex={0}>{entry.text.trimEnd() || "No output"}</pre>
       <ShowAll entry={entry} />

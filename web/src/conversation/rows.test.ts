@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { sampleEntry } from "../api/samples";
 import type { Entry } from "../api/types";
-import { toBlocks, toRows, turnEnds } from "./rows";
+import { outcomeOf, toBlocks, toRows, turnEnds } from "./rows";
 
 const tool = (id: string, name: string | null) => ({ id, name, summary: null, failed: false, agent_id: null });
 const call = (id: string, name = "Read") => sampleEntry(id, { kind: "tool_call", tool: tool(id, name) });
@@ -71,4 +71,10 @@ test("a turn ends above the next prompt, and the last only once the work does", 
     [...turnEnds(rows, fromStart, working)].map(([index, next]) => `${index}:${next?.id ?? "end"}`);
   expect(ends(true, false)).toEqual(["2:b", "4:end"]);
   expect(ends(false, true)).toEqual(["0:a", "2:b"]);
+});
+
+test("a call that the person stopped did not fail", () => {
+  const error = (text: string) => sampleEntry("a", { text, tool: { ...tool("a", null), failed: true } });
+  const results = [result("a"), error("Exit code 1"), error("The user doesn't want to proceed with this tool use.")];
+  expect(results.map(outcomeOf)).toEqual([undefined, "failed", "stopped"]);
 });

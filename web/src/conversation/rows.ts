@@ -117,3 +117,9 @@ export function tally(calls: Call[]): string {
   for (const name of calls.map(toolName)) counts.set(name, (counts.get(name) ?? 0) + 1);
   return [...counts].map(([name, count]) => (count > 1 ? `${name} ×${count}` : name)).join(", ");
 }
+
+/** Claude Code records a call that the person refused or interrupted as an error too. */
+export function outcomeOf(result: Entry | undefined): "failed" | "stopped" | undefined {
+  if (!result?.tool?.failed) return undefined;
+  return /^(The user doesn't want to proceed|\[Request interrupted by user)/.test(result.text) ? "stopped" : "failed";
+}
