@@ -9,6 +9,7 @@ import { test as base, expect } from "./support/test.ts";
 
 interface Desk {
   tmux(...words: string[]): string;
+  askPermission(): void;
   /** The page of the session's terminal. */
   path: string;
 }
@@ -39,7 +40,10 @@ const test = base.extend<{ desk: Desk }>({
       status: "idle",
       startedAt: Date.now(),
     };
-    writeFileSync(join(dir, `sessions/${pid}.json`), JSON.stringify(session));
+    const write = (fields: object) =>
+      writeFileSync(join(dir, `sessions/${pid}.json`), JSON.stringify({ ...session, ...fields }));
+    const askPermission = () => write({ status: "waiting", waitingFor: "permission prompt" });
+    write({});
     const prompt = {
       type: "user",
       uuid: "u",
@@ -50,7 +54,7 @@ const test = base.extend<{ desk: Desk }>({
     };
     mkdirSync(join(dir, "projects/home"));
     writeFileSync(join(dir, `projects/home/${id}.jsonl`), `${JSON.stringify(prompt)}\n`);
-    await provide({ tmux, path: `/cards/${id}?tab=terminal` });
+    await provide({ tmux, askPermission, path: `/cards/${id}?tab=terminal` });
     tmux("kill-server");
   },
 });
@@ -155,6 +159,10 @@ test("a person works in a card's terminal", async ({ page, context, board, desk,
     await expect(rows(page)).toContainText("$");
     await run(page, "sleep 600");
     await expect.poll(() => desk.tmux("list-sessions", "-F", "#{pane_current_command}")).toContain("sleep");
+    desk.askPermission();
+    await page.getByRole("button", { name: "Open terminal" }).click();
+    await expect(input).toBeFocused();
+    await page.getByRole("button", { name: /^Shell 1/ }).click();
     await page.getByRole("button", { name: "Close Shell 1" }).click();
     await page.getByRole("button", { name: "Close the shell" }).click();
     await expect(rows(page)).toContainText("meanwhile");
