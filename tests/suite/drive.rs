@@ -3,7 +3,7 @@
 use std::fs;
 use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
 
@@ -141,7 +141,9 @@ fn a_launch_waits_for_trust_and_outlives_andon() {
         let declined = andon(&["new", "--start", "--project=/tmp/strange", "--", "update"]);
         check(&andon(&["list"]), json!([{"reason": "trust"}]));
         let terminal = terminal_of(&declined, "claude");
-        press_until(&terminal, "Escape", |screen| screen.is_empty() || screen.contains("Pane is dead"));
+        // The pane may close with its server, or stay dead with no word of that on its screen.
+        let is_dead = ["-L", "default", "display", "-p", "-t", &terminal, "#{pane_dead}"];
+        press_until(&terminal, "Escape", |_| Command::new("tmux").args(is_dead).output().unwrap().stdout != b"0\n");
         check(&andon(&["list"]), json!([{"column": "backlog", "live": false, "operation": null, "launch_error": {}}]));
 
         andon(&["edit", "update", "--goal=all is well"]);
