@@ -19,7 +19,11 @@ test("a task goes from Backlog to cleanup without leaving the board", async ({ p
   const show = (tab: string) => board.detail.getByRole("tab", { name: tab, exact: true }).click();
   /** The marks in the conversation that Claude Code last sent. */
   const heard = (marks: string) => expect.poll(() => rig.conversations().at(-1)?.match(MARKS)?.join(" ")).toBe(marks);
-  const rests = () => expect(board.detail.getByRole("button", { name: "Stop", exact: true })).toBeEnabled();
+  async function rests() {
+    await expect(board.detail.getByRole("button", { name: "Stop", exact: true })).toBeEnabled();
+    // A launch can be stopped too.
+    await expect(board.detail).not.toContainText("Resuming…");
+  }
 
   await test.step("make a card, and drag it to In Progress", async () => {
     await page.getByRole("main").getByRole("button", { name: "New task" }).click();

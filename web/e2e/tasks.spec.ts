@@ -167,10 +167,11 @@ test("prompts queue, are edited and ordered, and no draft is lost", async ({
 
   const rows = board.queue.getByRole("listitem");
   await rows.last().getByRole("button", { name: "Move up" }).click();
-  await rows.first().getByRole("button", { name: "Edit" }).click();
-  await page.keyboard.type(", edited");
   await board.queue.getByRole("button", { name: "Pause the queue" }).click();
   await expect(board.card("Mine")).toContainText("3 queued, paused");
+  await rows.first().getByRole("button", { name: "Edit" }).click();
+  await page.keyboard.type(", edited");
+  await expect(board.queue.getByRole("button", { name: "Resume the queue" })).toBeHidden();
   await page.reload();
   await expect(page.getByRole("textbox", { name: "Queued prompt" })).toHaveValue("one, edited");
   expect(await seriousFindings(page)).toEqual([]);

@@ -28,15 +28,18 @@ export function Queue({ card }: { card: Card }) {
           <span className="count">{prompts.length}</span>
         </h3>
         <p role="status">{paused ?? waiting}</p>
-        <button
-          type="button"
-          className={paused ? "button" : "button subtle"}
-          aria-label={paused ? "Resume the queue" : "Pause the queue"}
-          onClick={() => editQueue(card, { op: paused ? "resume" : "pause" })}
-        >
-          {paused ? <Play /> : <Pause />}
-          {paused ? "Resume" : "Pause"}
-        </button>
+        {/* Resuming would end the edit, and send the words from before it. */}
+        {!prompts[0]?.held && (
+          <button
+            type="button"
+            className={paused ? "button" : "button subtle"}
+            aria-label={paused ? "Resume the queue" : "Pause the queue"}
+            onClick={() => editQueue(card, { op: paused ? "resume" : "pause" })}
+          >
+            {paused ? <Play /> : <Pause />}
+            {paused ? "Resume" : "Pause"}
+          </button>
+        )}
       </header>
       <ol>
         {prompts.map((prompt) => (
