@@ -688,6 +688,8 @@ export interface components {
             model: string | null;
             /** @description The session that this one was forked from. */
             forked_from: string | null;
+            /** @description It was taken back to an earlier turn, and has had no prompt since. */
+            at_checkpoint?: boolean;
             /** @description What may be done to it now. Clients draw their controls from this list. */
             actions: components["schemas"]["CardAction"][];
             /** @description Actions that would fit the card, each with what stands in its way. */
