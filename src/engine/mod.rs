@@ -79,6 +79,9 @@ struct Engine {
 }
 
 pub async fn start(options: Options) -> Result<Arc<dyn Backend>> {
+    if options.serves {
+        crate::host::memory::return_large_blocks_at_once();
+    }
     let config = Config::load(&options.places.config_file)?.with_sources(&options.sources)?;
     let store = match options.lock {
         Some(_) => Some(Store::open(&options.places.store()).await?),

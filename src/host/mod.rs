@@ -3,6 +3,7 @@
 pub mod family;
 pub mod git;
 pub mod locate;
+pub mod memory;
 pub mod occupants;
 pub mod process;
 mod program;
