@@ -1,7 +1,9 @@
 //! The rules of the board. Nothing here does I/O or reads a clock: time arrives inside actions.
 
 mod activity;
+pub mod ask;
 mod attention;
+pub mod audit;
 mod card;
 mod cards;
 mod column;

@@ -35,11 +35,13 @@ pub enum Action {
     CommitFailed(Undo),
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Request {
     /// A request that comes again with the same id is not carried out again.
     pub id: String,
     pub actor: String,
+    /// Where it came from, in words for the audit trail.
+    pub origin: String,
 }
 
 #[derive(Debug, Clone, PartialEq)]

@@ -1,13 +1,18 @@
 //! The command line: a client of the API, with one file for each command.
 
+mod asks;
+mod audit;
 mod board;
 mod connect;
 mod demo;
+mod devices;
 mod doctor;
 mod drive;
 mod edit;
+mod gates;
 mod lineage;
 mod list;
+mod notifications;
 mod output;
 mod serve;
 mod setup;
@@ -81,6 +86,16 @@ enum Command {
     Worktrees(worktrees::Command),
     #[command(flatten)]
     Setup(setup::Command),
+    #[command(flatten)]
+    Asks(asks::Command),
+    #[command(flatten)]
+    Gates(gates::Command),
+    #[command(flatten)]
+    Notifications(notifications::Command),
+    #[command(flatten)]
+    Devices(devices::Command),
+    #[command(flatten)]
+    Audit(audit::Command),
     /// Check the set-up, and count what could not be read
     Doctor(doctor::Arguments),
     /// Show a moving board made of generated files
@@ -127,6 +142,11 @@ async fn run(command: Command, launcher: &dyn Launcher) -> Outcome {
         Command::Terminals(command) => terminals::run(command, launcher).await,
         Command::Worktrees(command) => worktrees::run(command, launcher).await,
         Command::Setup(command) => setup::run(command, launcher).await,
+        Command::Asks(command) => asks::run(command, launcher).await,
+        Command::Gates(command) => gates::run(command, launcher).await,
+        Command::Notifications(command) => notifications::run(command, launcher).await,
+        Command::Devices(command) => devices::run(command, launcher).await,
+        Command::Audit(command) => audit::run(command, launcher).await,
         Command::Doctor(arguments) => doctor::run(arguments, launcher).await,
         Command::Demo(listening) => demo::run(listening, launcher).await,
         Command::Openapi => Format::print_json(&crate::api::openapi()),

@@ -8,6 +8,8 @@ use jiff::{Span, SpanRelativeTo};
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::gates::{Gates, RawGates};
+use super::notifications::{Notifications, RawNotifications};
 use super::places::resolve;
 use super::project::{Project, RawProject};
 use super::{links, user_file};
@@ -33,6 +35,8 @@ pub struct Config {
     pub editor: Option<String>,
     pub offer_hooks: bool,
     pub projects: Vec<Project>,
+    pub notifications: Notifications,
+    pub gates: Gates,
 }
 
 /// An offset in the text, and what is wrong there.
@@ -57,6 +61,10 @@ struct RawConfig {
     projects: Vec<RawProject>,
     #[serde(default)]
     sources: Vec<Spanned<RawSource>>,
+    #[serde(default)]
+    notifications: RawNotifications,
+    #[serde(default)]
+    gates: RawGates,
 }
 
 #[derive(Deserialize)]
@@ -78,6 +86,8 @@ impl Default for Config {
             editor: None,
             offer_hooks: true,
             projects: Vec::new(),
+            notifications: Notifications::default(),
+            gates: Gates::default(),
         }
     }
 }
@@ -118,6 +128,8 @@ impl Config {
             claude: checked(raw.claude, |text| line("claude", text, 4096))?.map(|text| program(&text, base)),
             editor: checked(raw.editor, |text| editor(text))?,
             offer_hooks: raw.offer_hooks.unwrap_or(true),
+            gates: Gates::new(raw.gates, base)?,
+            notifications: Notifications::new(raw.notifications, base)?,
             ..Self::default()
         };
         if let Some(value) = raw.archive_after {

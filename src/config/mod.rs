@@ -2,8 +2,10 @@
 
 pub mod edit;
 mod file;
+pub mod gates;
 mod launch_file;
 mod links;
+pub mod notifications;
 mod places;
 mod project;
 pub mod user_file;

@@ -40,6 +40,11 @@ impl Handle {
         self.read(|engine| engine.config.clone()).await
     }
 
+    /// Replaces the banners that the page shows about a subject.
+    pub(super) async fn warn(&self, subject: &'static str, warnings: Vec<wire::Warning>) {
+        _ = self.events.send(Event::Warn { subject, warnings }).await;
+    }
+
     pub(super) async fn find(&self, card: String) -> Result<Arc<Card>> {
         self.read(move |engine| Ok(board::find(&engine.state, &card)?.clone())).await?
     }

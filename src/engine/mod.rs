@@ -1,13 +1,18 @@
 //! A machine's backend: the one loop that takes in observations and edits, reduces them, and runs the effects.
 
+mod asks;
+mod audit;
 mod backend;
 mod cache;
+mod devices;
 mod doctor;
 mod drive;
 mod feed;
+mod gates;
 mod handle;
 mod hooks;
 mod lineage;
+mod notifications;
 mod panes;
 mod refusal;
 mod repositories;
@@ -18,6 +23,7 @@ mod terminals;
 mod watch;
 mod worktrees;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -59,6 +65,7 @@ enum Event {
     Read(Box<dyn FnOnce(&Engine) + Send>),
     Act { action: Box<Action>, reply: oneshot::Sender<Result<Acted>> },
     Surroundings { found: Box<(Result<Config>, Surroundings)>, reply: oneshot::Sender<()> },
+    Warn { subject: &'static str, warnings: Vec<Warning> },
     Stop(oneshot::Sender<()>),
 }
 
@@ -73,6 +80,8 @@ struct Engine {
     unsaved: Option<Change>,
     config_fault: Option<Error>,
     store_fault: Option<Error>,
+    /// From outside the loop, by subject.
+    warnings: BTreeMap<&'static str, Vec<Warning>>,
     viewers: broadcast::Sender<LiveFrame>,
     changes: broadcast::Sender<Arc<Change>>,
     status_sent: Option<(BoardStatus, Instant)>,
@@ -103,6 +112,7 @@ pub async fn start(options: Options) -> Result<Arc<dyn Backend>> {
         unsaved: None,
         config_fault: None,
         store_fault: None,
+        warnings: BTreeMap::new(),
         status_sent: None,
         options,
         config,
@@ -118,6 +128,8 @@ pub async fn start(options: Options) -> Result<Arc<dyn Backend>> {
     }
     if options.serves && !options.demo {
         tokio::spawn(worktrees::attend(handle.clone()));
+        tokio::spawn(gates::attend(handle.clone()));
+        tokio::spawn(notifications::attend(handle.clone()));
     }
     if options.serves {
         tokio::spawn(setup::attend(handle.clone()));
@@ -152,6 +164,10 @@ impl Engine {
                     Event::Surroundings { found, reply } => {
                         self.adopt(found.0, found.1).await;
                         _ = reply.send(());
+                    }
+                    Event::Warn { subject, warnings } => {
+                        self.warnings.insert(subject, warnings);
+                        self.publish_status();
                     }
                     Event::Stop(stopped) => break stopped,
                 },
@@ -339,6 +355,7 @@ impl Engine {
             offer_hooks: self.surroundings.offers_hooks,
             warnings: faults
                 .map(|fault| Warning { message: fault.message.clone(), hint: fault.hint.clone() })
+                .chain(self.warnings.values().flatten().cloned())
                 .collect(),
         }
     }

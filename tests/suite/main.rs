@@ -1,14 +1,19 @@
 //! The real binary, driven from outside. One test program, since linking is slow.
 
+mod asks;
+mod audit;
 mod captured;
 mod changes;
 mod cleanup;
 mod commands;
 mod conversation;
 mod corpus;
+mod devices;
 mod drive;
+mod gates;
 mod hooks;
 mod lineage;
+mod notifications;
 mod one_card;
 mod projects;
 mod queue;

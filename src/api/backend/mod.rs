@@ -1,7 +1,12 @@
 //! What the routes need from whatever holds a board.
 
+mod asks;
+mod audit;
+mod devices;
 mod drive;
+mod gates;
 mod lineage;
+mod notifications;
 mod setup;
 mod terminals;
 mod worktrees;
@@ -11,8 +16,13 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use tokio::sync::broadcast;
 
+pub use self::asks::Asks;
+pub use self::audit::Audit;
+pub use self::devices::Devices;
 pub use self::drive::Drive;
+pub use self::gates::Gates;
 pub use self::lineage::Lineage;
+pub use self::notifications::Notifications;
 pub use self::setup::Setup;
 pub use self::terminals::{Terminals, Viewer, ViewerInput};
 pub use self::worktrees::Worktrees;
@@ -39,7 +49,9 @@ pub struct Subscription {
 
 /// `card` is whatever a person may call a card by.
 #[async_trait]
-pub trait Backend: Drive + Lineage + Setup + Terminals + Worktrees + Send + Sync + 'static {
+pub trait Backend:
+    Drive + Asks + Audit + Devices + Gates + Notifications + Lineage + Setup + Terminals + Worktrees + Send + Sync + 'static
+{
     async fn status(&self) -> Result<BoardStatus>;
     async fn cards(&self, query: CardQuery) -> Result<Vec<Card>>;
     async fn card(&self, card: String) -> Result<Card>;

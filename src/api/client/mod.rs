@@ -1,7 +1,12 @@
 //! Calls the API: over HTTP if a server runs, and otherwise through the same router in memory.
 
+mod asks;
+mod audit;
+mod devices;
 mod drive;
+mod gates;
 mod lineage;
+mod notifications;
 mod setup;
 mod terminals;
 mod worktrees;
@@ -34,9 +39,7 @@ pub enum Client {
 
 impl Client {
     pub fn remote(server: ServerFile) -> Result<Self> {
-        // A proxy from the environment must never see the token.
-        let http = reqwest::Client::builder().no_proxy().timeout(TIME_LIMIT).build().map_err(no_answer)?;
-        Ok(Self::Remote { http, server })
+        Ok(Self::Remote { http: loopback_http(TIME_LIMIT)?, server })
     }
 
     pub fn in_memory(backend: Arc<dyn Backend>) -> Self {
@@ -136,6 +139,11 @@ fn card_path(card: &str, rest: &str) -> Result<String> {
         ));
     }
     Ok(format!("/api/cards/{}{rest}", utf8_percent_encode(card, NON_ALPHANUMERIC)))
+}
+
+/// A proxy from the environment must never see the token, and the system's certificates are slow to load.
+fn loopback_http(time_limit: Duration) -> Result<reqwest::Client> {
+    reqwest::Client::builder().no_proxy().tls_certs_only([]).timeout(time_limit).build().map_err(no_answer)
 }
 
 fn cut_off(cause: reqwest::Error) -> Error {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Client, card_path, no_answer};
+use super::{Client, card_path, loopback_http};
 use crate::api::wire::worktrees::{Changes, ChangesQuery, Cleanup, CleanupChoice, CleanupReport};
 use crate::error::Result;
 
@@ -26,8 +26,7 @@ impl Client {
         Ok(match self {
             Self::InMemory(router) => Self::InMemory(router.clone()),
             Self::Remote { server, .. } => {
-                let http = reqwest::Client::builder().no_proxy().timeout(Duration::from_hours(1));
-                Self::Remote { http: http.build().map_err(no_answer)?, server: server.clone() }
+                Self::Remote { http: loopback_http(Duration::from_hours(1))?, server: server.clone() }
             }
         })
     }

@@ -1,10 +1,15 @@
 //! The routes, and the OpenAPI document that is made from them.
 
+mod asks;
+mod audit;
 mod board;
 mod cards;
+mod devices;
 mod drive;
+mod gates;
 mod lineage;
 mod live;
+mod notifications;
 mod request;
 mod setup;
 mod terminals;
@@ -48,6 +53,11 @@ fn all() -> OpenApiRouter<SharedBackend> {
         .merge(terminals::routes())
         .merge(worktrees::routes())
         .merge(setup::routes())
+        .merge(notifications::routes())
+        .merge(gates::routes())
+        .merge(devices::routes())
+        .merge(audit::routes())
+        .merge(asks::routes())
 }
 
 pub fn router(backend: SharedBackend) -> Router {

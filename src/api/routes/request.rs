@@ -29,6 +29,6 @@ impl<S: Sync> FromRequestParts<S> for Request {
             return Err(Error::new(ErrorKind::Invalid, message, "Send a UUID."));
         }
         // A machine's token belongs to one person.
-        Ok(Self { id, actor: "you".to_owned() })
+        Ok(Self { id, actor: "you".to_owned(), origin: "API".to_owned() })
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
+use crate::board::ask::Ask;
 use crate::board::{
     self, CardAction, CardId, Column, DiffSize, Evidence, Goal, Operation, PullRequest, QueuedPrompt, Reason, Setback,
     Settings, Task, TaskProgress, Tempo, Time, Tokens, Unavailable, queue,
@@ -110,6 +111,10 @@ pub struct Card {
     pub hidden: bool,
     /// The columns that `move` accepts now.
     pub move_targets: Vec<Column>,
+    /// What can be answered from here, oldest first. A blocked card has none if its session lacks the hooks.
+    pub asks: Vec<Ask>,
+    /// No notification is sent for it.
+    pub muted: bool,
     /// The number of the last change to this card. A higher number is newer.
     pub seq: u64,
 }
@@ -184,6 +189,9 @@ impl Card {
             diff: card.diff,
             project_name: look.and_then(|look| look.name.clone()).or_else(folder),
             hidden: look.is_some_and(|look| look.hidden),
+            asks: Vec::new(),
+
+            muted: false,
             seq: card.seq,
         }
     }

@@ -1,10 +1,15 @@
 //! The types that cross the API. The page's types are generated from these.
 
+pub mod asks;
+pub mod audit;
 mod card;
+pub mod devices;
 mod doctor;
 pub mod drive;
+pub mod gates;
 pub mod lineage;
 mod live;
+pub mod notifications;
 pub mod setup;
 pub mod terminals;
 pub mod worktrees;

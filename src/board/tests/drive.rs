@@ -45,7 +45,7 @@ impl Desk {
     }
 
     fn request(&self) -> Request {
-        Request { id: self.clock.to_string(), actor: "you".to_owned() }
+        Request { id: self.clock.to_string(), actor: "you".to_owned(), ..Request::default() }
     }
 
     fn write(&mut self, prompt: &str) {

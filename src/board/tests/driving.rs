@@ -84,7 +84,7 @@ impl Play {
     }
 
     fn request(&self) -> Request {
-        Request { id: self.name("request"), actor: String::new() }
+        Request { id: self.name("request"), ..Request::default() }
     }
 
     /// The card that it was about, or `None` if it was refused. Neither a refusal nor a failed commit leaves a trace.

@@ -162,7 +162,7 @@ proptest! {
         let mut board = one_by_one(before);
         let pinned: Vec<_> = board.cards().into_iter().map(|card| card.id).collect();
         for card in pinned.iter().cloned() {
-            board.act(Action::Edited { card, edit: Edit::Pin, request: Request { id: String::new(), actor: String::new() } });
+            board.act(Action::Edited { card, edit: Edit::Pin, request: Request { id: String::new(), ..Request::default() } });
         }
         after.chunks(1).for_each(|one| _ = board.observe(observation(one)));
         for id in pinned {

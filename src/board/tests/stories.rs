@@ -111,7 +111,7 @@ fn launching(session: Option<&str>) -> (Board, CardId) {
     board.see(&[], &[]);
     let task = Task { prompt: "Fix it".to_owned(), ..Task::default() };
     let task = NewTask { machine: MACHINE.to_owned(), project: PROJECT.to_owned(), dir: None, title: None, task };
-    board.act(Action::Created { task, request: Request { id: "new".to_owned(), actor: String::new() } });
+    board.act(Action::Created { task, request: Request { id: "new".to_owned(), ..Request::default() } });
     let card = board.cards().remove(0).id;
     for step in [
         Step::Launching { session: session.map(str::to_owned), is_first: true, goal: None },
@@ -147,7 +147,7 @@ fn a_session_that_is_split_off_takes_its_worktree_with_it() {
     board.see(&[session("own", 1001, Some("fix")), session("other", 5, None)], &[]);
     let card = crate::board::find(&board.0, "other").unwrap().id.clone();
     for (id, edit) in [("1", Edit::Combine { other: launched }), ("2", Edit::Split { session: "own".to_owned() })] {
-        let request = Request { id: id.to_owned(), actor: String::new() };
+        let request = Request { id: id.to_owned(), ..Request::default() };
         board.act(Action::Edited { card: card.clone(), edit, request });
     }
     let worktree_of = |session| crate::board::find(&board.0, session).unwrap().links.worktree.clone();

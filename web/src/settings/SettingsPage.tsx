@@ -1,7 +1,10 @@
 import "./settings.css";
 import { TriangleAlert } from "lucide-react";
 import type { Schemas } from "../api/types";
+import { DevicesSection } from "../devices/DevicesSection";
+import { GatesSection } from "../gates/GatesSection";
 import { boardStatus } from "../live/cards";
+import { NotificationsSection } from "../notifications/NotificationsSection";
 import { useStore } from "../state/store";
 import { Failed, Loading } from "../ui/Placeholder";
 import { HooksSection } from "./HooksSection";
@@ -73,6 +76,9 @@ export function SettingsPage() {
         />
       </Section>
       <HooksSection />
+      <GatesSection />
+      <NotificationsSection />
+      <DevicesSection />
       <Projects />
     </div>
   );

@@ -1,0 +1,6 @@
+//! What a backend does about asks and their answers.
+
+use async_trait::async_trait;
+
+#[async_trait]
+pub trait Asks {}

@@ -1,0 +1,3 @@
+export function GatesSection() {
+  return null;
+}
