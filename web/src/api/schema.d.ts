@@ -611,6 +611,56 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        Ask: {
+            /** @description `ask_` and random characters. An id is never used again. */
+            id: string;
+            card_id: components["schemas"]["CardId"];
+            kind: components["schemas"]["AskKind"];
+            /** @description One line of plain text. */
+            detail: string;
+            /** @description Such as `Bash` or `mcp__github__create_issue`. */
+            tool: string;
+            content: components["schemas"]["AskContent"];
+            gate: components["schemas"]["GateHold"] | null;
+            /** @description The exact rules that "always allow" would add. With none, it is not offered. */
+            always: string[];
+            /** @description The type of the subagent that asks. */
+            agent: string | null;
+            /** @description The folder in which it would run. */
+            cwd: string;
+            asked_at: components["schemas"]["Time"];
+            expires_at: components["schemas"]["Time"] | null;
+        };
+        /** @description All that is asked, uncut. */
+        AskContent: {
+            command: string;
+            /** @description Claude's own words for it. */
+            description: string | null;
+            /** @enum {string} */
+            type: "command";
+        } | {
+            path: string;
+            /** @description Unified hunks, each starting at its `@@` line. */
+            diff: string;
+            is_new_file: boolean;
+            /** @enum {string} */
+            type: "edit";
+        } | {
+            questions: components["schemas"]["Question"][];
+            /** @enum {string} */
+            type: "questions";
+        } | {
+            markdown: string;
+            /** @enum {string} */
+            type: "plan";
+        } | {
+            /** @description The tool's input as indented JSON. */
+            json: string;
+            /** @enum {string} */
+            type: "input";
+        };
+        /** @enum {string} */
+        AskKind: "permission" | "question" | "plan" | "gate";
         /** @description What the files are compared with. */
         Base: {
             /** @description The branch that the work left. Null if it is done on that branch, or left a bare commit. */
@@ -712,6 +762,10 @@ export interface components {
             hidden: boolean;
             /** @description The columns that `move` accepts now. */
             move_targets: components["schemas"]["Column"][];
+            /** @description What can be answered from here, oldest first. A blocked card has none if its session lacks the hooks. */
+            asks: components["schemas"]["Ask"][];
+            /** @description No notification is sent for it. */
+            muted: boolean;
             /**
              * Format: int64
              * @description The number of the last change to this card. A higher number is newer.
@@ -950,6 +1004,12 @@ export interface components {
         FileStatus: "added" | "modified" | "renamed" | "deleted";
         /** @enum {string} */
         Fold: "binary" | "large" | "too_large";
+        /** @description Why a call was held. */
+        GateHold: {
+            name: string;
+            /** @description A sentence, such as `It runs git push.` */
+            why: string;
+        };
         /** @description What Claude Code says about the session's `/goal`. */
         Goal: {
             condition: string;
@@ -1180,6 +1240,17 @@ export interface components {
         };
         /** @enum {string} */
         PullRequestState: "unknown" | "open" | "merged" | "closed";
+        Question: {
+            question: string;
+            header: string | null;
+            options: components["schemas"]["QuestionOption"][];
+            /** @description Several options may be chosen. Free text is always allowed. */
+            multiple: boolean;
+        };
+        QuestionOption: {
+            label: string;
+            description: string | null;
+        };
         Queue: {
             /** @description In the order in which they will go out. */
             prompts: components["schemas"]["QueuedPrompt"][];
