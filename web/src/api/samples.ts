@@ -52,6 +52,8 @@ export function sampleCard(id: string, fields: Partial<Card> = {}): Card {
     project_name: null,
     hidden: false,
     move_targets: [],
+    asks: [],
+    muted: false,
     seq: 1,
     ...fields,
   };

@@ -16,6 +16,8 @@ import { Header } from "./Header";
 import { Overlays, preloadTaskDialog } from "./Overlays";
 
 const SettingsPage = lazy(async () => (await import("../settings/SettingsPage")).SettingsPage, <Loading />);
+const InboxPage = lazy(async () => (await import("../asks/InboxPage")).InboxPage, <Loading />);
+const AuditPage = lazy(async () => (await import("../audit/AuditPage")).AuditPage, <Loading />);
 const HooksOffer = lazy(async () => (await import("../settings/HooksOffer")).HooksOffer);
 
 export function App() {
@@ -36,6 +38,8 @@ export function App() {
           <h1 className="visually-hidden">{PAGE_NAMES[page]}</h1>
           {page === "board" && <Board asSidebar={asSidebar} />}
           {page === "archive" && <ArchivePage asSidebar={asSidebar} />}
+          {page === "inbox" && <InboxPage />}
+          {page === "audit" && <AuditPage />}
           {page === "settings" && <SettingsPage />}
         </div>
         {card && <DetailPanel id={card} />}

@@ -1,4 +1,4 @@
-import { Archive, BellRing, Columns3, Keyboard, ListFilter, Search, Settings } from "lucide-react";
+import { Archive, BellRing, Columns3, Inbox, Keyboard, ListFilter, ScrollText, Search, Settings } from "lucide-react";
 import { useState } from "react";
 import { useDropTarget } from "../board/dragging";
 import { countNeedingYou } from "../board/order";
@@ -21,8 +21,9 @@ export function Header() {
   const demo = useStore(boardStatus, (status) => status?.demo);
   const wantsFilters = useStore(route, (now) => isFiltered(now) || now.page === "archive");
   const [filtersOpen, setFiltersOpen] = useState(false);
-  const inSettings = useStore(route, (now) => now.page === "settings");
-  const showFilters = !inSettings && (!phone || filtersOpen || wantsFilters);
+  const page = useStore(route, (now) => now.page);
+  const hasFilters = page === "board" || page === "archive";
+  const showFilters = hasFilters && (!phone || filtersOpen || wantsFilters);
 
   return (
     <header className="header">
@@ -42,7 +43,7 @@ export function Header() {
       )}
       <div className="header-end">
         <NeedsYou />
-        {phone && !wantsFilters && !inSettings && (
+        {phone && !wantsFilters && hasFilters && (
           <IconButton
             icon={ListFilter}
             label="Filters"
@@ -68,11 +69,20 @@ export function Header() {
           onClick={() => overlay.set({ kind: "help" })}
         />
         <Link
+          className="icon-button wide-only"
+          to={{ page: "audit", card: "" }}
+          aria-label="Audit"
+          title="Audit (G U)"
+          aria-current={page === "audit" && "page"}
+        >
+          <ScrollText />
+        </Link>
+        <Link
           className="icon-button"
           to={{ page: "settings", card: "" }}
           aria-label="Settings"
           title="Settings (G S)"
-          aria-current={inSettings && "page"}
+          aria-current={page === "settings" && "page"}
         >
           <Settings />
         </Link>
@@ -91,6 +101,10 @@ function Pages() {
       <Link className="tab" to={{ page: "board", card: "" }} aria-current={page === "board" && "page"}>
         <Columns3 className="roomy-only" />
         Board
+      </Link>
+      <Link className="tab" to={{ page: "inbox", card: "" }} aria-current={page === "inbox" && "page"}>
+        <Inbox className="roomy-only" />
+        Inbox
       </Link>
       <Link
         ref={drop.ref}

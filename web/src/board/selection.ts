@@ -30,7 +30,7 @@ function byUrgency(): Card[] {
 }
 
 function listed(): Card[] {
-  if (route.get().page === "settings") return [];
+  if (route.get().page === "settings" || route.get().page === "audit") return [];
   return route.get().page === "archive" ? shownArchive.get() : byUrgency();
 }
 

@@ -7,11 +7,13 @@ import {
   Columns3,
   FileDiff,
   History,
+  Inbox,
   Keyboard,
   type LucideIcon,
   Maximize2,
   MessagesSquare,
   Plus,
+  ScrollText,
   Settings,
   SquareTerminal,
   X,
@@ -22,7 +24,7 @@ import { openMenuAtCard } from "../card/actions";
 import { FILTER_FIELD_ID } from "../filters/FilterBar";
 import { isFiltered, NO_FILTERS } from "../filters/match";
 import { closeCard, navigate, openCard, route } from "../navigation/navigate";
-import type { Tab } from "../navigation/route";
+import type { Page, Tab } from "../navigation/route";
 import { isPhone } from "../state/environment";
 import { newTask } from "../task/NewTaskButton";
 import { undo } from "../ui/toasts";
@@ -68,6 +70,16 @@ function showing(tab: Tab, key: string, icon: LucideIcon): Command {
   };
 }
 
+function going(page: Page, keys: string, icon: LucideIcon): Command {
+  return {
+    group: "Move around",
+    label: `Go to the ${page}`,
+    keys: [keys],
+    icon,
+    run: () => navigate({ page, card: "" }),
+  };
+}
+
 const moving = { group: "Move around", repeats: true } as const;
 
 export const COMMANDS: Command[] = [
@@ -82,27 +94,11 @@ export const COMMANDS: Command[] = [
     icon: BellRing,
     run: () => selectNextNeedingYou("select"),
   },
-  {
-    group: "Move around",
-    label: "Go to the board",
-    keys: ["g b"],
-    icon: Columns3,
-    run: () => navigate({ page: "board", card: "" }),
-  },
-  {
-    group: "Move around",
-    label: "Go to the archive",
-    keys: ["g a"],
-    icon: Archive,
-    run: () => navigate({ page: "archive", card: "" }),
-  },
-  {
-    group: "Move around",
-    label: "Go to the settings",
-    keys: ["g s"],
-    icon: Settings,
-    run: () => navigate({ page: "settings", card: "" }),
-  },
+  going("board", "g b", Columns3),
+  going("inbox", "g i", Inbox),
+  going("archive", "g a", Archive),
+  going("audit", "g u", ScrollText),
+  going("settings", "g s", Settings),
   { group: "Card", label: "Open", keys: ["Enter"], when: hasCard, run: () => openCard(cardId()) },
   { group: "Card", label: "Close", keys: ["Escape"], run: back },
   {

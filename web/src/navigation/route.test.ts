@@ -10,7 +10,10 @@ test.each([
   "/",
   "/archive?q=a+b%26c",
   "/?project=%2Fhome%2Fdev&machine=box",
+  "/inbox",
+  "/audit",
   "/cards/card_1",
+  "/cards/card_1?from=inbox",
   "/cards/a%2Fb?q=x&from=archive&tab=timeline&agent=a1&view=focus",
 ])("%s survives a round trip", (address) => {
   expect(formatRoute(parse(address))).toBe(address);

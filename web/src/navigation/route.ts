@@ -1,4 +1,4 @@
-export const PAGE_NAMES = { board: "Board", archive: "Archive", settings: "Settings" };
+export const PAGE_NAMES = { board: "Board", inbox: "Inbox", archive: "Archive", audit: "Audit", settings: "Settings" };
 export const TAB_NAMES = {
   conversation: "Conversation",
   terminal: "Terminal",
@@ -6,12 +6,13 @@ export const TAB_NAMES = {
   timeline: "Timeline",
 };
 
+export type Page = keyof typeof PAGE_NAMES;
 export type Tab = keyof typeof TAB_NAMES;
 
 /** All that the address holds. An empty string is "not set". */
 export interface Route {
   /** The page, which stays behind an open card. */
-  page: keyof typeof PAGE_NAMES;
+  page: Page;
   card: string;
   tab: Tab;
   /** The subagent whose conversation shows. */
@@ -21,6 +22,11 @@ export interface Route {
   project: string;
   machine: string;
   q: string;
+}
+
+/** Whether a card can open in front of that page. */
+function staysBehindCard(page: string): boolean {
+  return page !== "settings";
 }
 
 function decode(segment: string): string {
@@ -35,9 +41,9 @@ export function parseRoute(pathname: string, search: string): Route {
   const params = new URLSearchParams(search);
   const [, first, second = ""] = pathname.split("/");
   const card = first === "cards" ? decode(second) : "";
-  const [page, tab] = [card ? params.get("from") : first, params.get("tab") ?? ""];
+  const [page, tab] = [(card ? params.get("from") : first) ?? "", params.get("tab") ?? ""];
   return {
-    page: page === "archive" || (page === "settings" && !card) ? page : "board",
+    page: Object.hasOwn(PAGE_NAMES, page) && (!card || staysBehindCard(page)) ? (page as Page) : "board",
     card,
     tab: Object.hasOwn(TAB_NAMES, tab) ? (tab as Tab) : "conversation",
     agent: params.get("agent") ?? "",
@@ -51,7 +57,7 @@ export function parseRoute(pathname: string, search: string): Route {
 export function formatRoute(route: Route): string {
   const { page, card, tab, agent, focus, project, machine, q } = route;
   const ofCard = {
-    from: page === "archive" && page,
+    from: page !== "board" && staysBehindCard(page) && page,
     tab: tab !== "conversation" && tab,
     agent,
     view: focus && "focus",
