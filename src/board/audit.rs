@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{CardId, Time};
+use super::{CardId, Request, Time};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct AuditEvent {
@@ -24,6 +24,14 @@ pub struct AuditEvent {
     pub input: serde_json::Value,
 }
 
+impl AuditEvent {
+    /// What a request did, with no card. A retry of the request gives the same id.
+    pub fn of(request: &Request, kind: AuditKind, at: Time, summary: String, input: serde_json::Value) -> Self {
+        let (id, actor, origin) = (format!("{}/{}", kind.name(), request.id), &request.actor, &request.origin);
+        Self { id, at, kind, actor: actor.clone(), origin: origin.clone(), card_id: None, summary, input }
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum AuditKind {
@@ -35,4 +43,23 @@ pub enum AuditKind {
     Launch,
     /// A device was paired or revoked.
     Device,
+    /// Events were lost before they could be stored.
+    Gap,
+}
+
+impl AuditKind {
+    pub const ALL: [Self; 7] =
+        [Self::Ask, Self::Answer, Self::Gate, Self::Prompt, Self::Launch, Self::Device, Self::Gap];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Ask => "ask",
+            Self::Answer => "answer",
+            Self::Gate => "gate",
+            Self::Prompt => "prompt",
+            Self::Launch => "launch",
+            Self::Device => "device",
+            Self::Gap => "gap",
+        }
+    }
 }

@@ -1,5 +1,6 @@
 //! Where andon's files are, and what `config.toml` says.
 
+pub mod audit_box;
 pub mod edit;
 mod file;
 pub mod gates;

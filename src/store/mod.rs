@@ -1,5 +1,6 @@
-//! What must outlive the process: cards, their timelines and the requests that were carried out, in SQLite.
+//! What must outlive the process: cards, timelines, the requests that were carried out and the audit trail, in SQLite.
 
+pub mod audit;
 mod open;
 mod read;
 mod write;
