@@ -5,13 +5,16 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 
-use crate::api::Backend;
+use crate::api::backend::Caller;
 use crate::api::wire::setup::Hooks;
+use crate::api::{Backend, refusal_of_agent};
+use crate::claude::command_line::variables_to_drop;
 use crate::claude::demo::Demo;
 use crate::cli::{Launch, Launcher};
 use crate::config::Places;
 use crate::engine;
 use crate::error::{Error, Result};
+use crate::host::browser;
 
 pub struct MachineLauncher;
 
@@ -23,7 +26,14 @@ impl Launcher for MachineLauncher {
     }
 
     fn uninstall_hooks(&self, places: &Places) -> Result<Hooks> {
+        if engine::is_inside_session(Caller::this_process(), &places.claude_dir) {
+            return Err(refusal_of_agent());
+        }
         engine::uninstall_hooks(places)
+    }
+
+    fn open_browser(&self, link: &str) -> bool {
+        browser::open(link, &variables_to_drop())
     }
 
     fn play_demo(&self, local: &Path, remote: &Path) -> Result<tokio::task::JoinHandle<()>> {

@@ -90,7 +90,7 @@ impl Access {
     }
 }
 
-pub async fn guard(State(access): State<Arc<Access>>, request: Request, next: Next) -> Response {
+pub async fn guard(State(access): State<Arc<Access>>, mut request: Request, next: Next) -> Response {
     if let Err(refusal) = check_host_and_origin(request.headers()) {
         return refusal.into_response();
     }
@@ -98,6 +98,10 @@ pub async fn guard(State(access): State<Arc<Access>>, request: Request, next: Ne
         return signed_in;
     }
     if access.has_token(request.headers()) {
+        if let Some(axum::extract::ConnectInfo(peer)) = request.extensions().get().copied() {
+            let own = access.url.trim_start_matches("http://").parse().expect("it is an address");
+            request.extensions_mut().insert(super::caller::Sender::Local { peer, own });
+        }
         return next.run(request).await;
     }
     if text(request.headers(), ACCEPT).is_some_and(|accepted| accepted.contains("text/html")) {

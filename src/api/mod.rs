@@ -2,6 +2,7 @@
 
 mod access;
 pub mod backend;
+mod caller;
 mod client;
 mod page;
 mod routes;
@@ -9,6 +10,7 @@ mod server;
 pub mod wire;
 
 pub use backend::{Backend, LiveFrame, Subscription};
+pub use caller::refusal_of_agent;
 pub use client::Client;
 pub use routes::openapi;
-pub use server::{Server, ServerFile};
+pub use server::{Server, ServerFile, link_address};

@@ -40,6 +40,14 @@ pub struct ServerFile {
     pub url: String,
     pub token: String,
     pub pid: u32,
+    /// Where paired devices reach it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub public_url: Option<String>,
+}
+
+/// What a link to the running server begins with. It has no slash at its end, and never a credential.
+pub fn link_address(places: &Places) -> Option<String> {
+    ServerFile::read(places).map(|server| server.public_url.unwrap_or(server.url))
 }
 
 impl ServerFile {
@@ -54,6 +62,7 @@ impl ServerFile {
 
 pub struct Server {
     pub file: ServerFile,
+    access: Arc<Access>,
     path: PathBuf,
     task: tokio::task::JoinHandle<()>,
 }
@@ -64,7 +73,7 @@ impl Server {
         let (listener, port) = listen(port).await?;
         let token = lasting_token(places)?;
         let access = Arc::new(Access::new(port, token.clone()));
-        let file = ServerFile { url: access.url.clone(), token, pid: std::process::id() };
+        let file = ServerFile { url: access.url.clone(), token, pid: std::process::id(), public_url: None };
         let app = Router::new()
             .route("/api/openapi.json", get(|| async { Json(routes::openapi()) }))
             .fallback_service(
@@ -72,15 +81,20 @@ impl Server {
             )
             .merge(routes::router(backend))
             .layer(Extension(access.clone()))
-            .layer(middleware::from_fn_with_state(access, access::guard))
+            .layer(middleware::from_fn_with_state(access.clone(), access::guard))
             .layer(middleware::map_response(add_security_headers));
         // Nagle's algorithm would hold a small push back for up to 40 ms.
         let listener = listener.tap_io(|connection| _ = connection.set_nodelay(true));
+        let app = app.into_make_service_with_connect_info::<std::net::SocketAddr>();
         let task = tokio::spawn(async { _ = axum::serve(listener, app).await });
 
         let path = places.server_file();
         write_private(&path, &serde_json::to_vec(&file).expect("it holds only plain data"))?;
-        Ok(Self { file, path, task })
+        Ok(Self { file, access, path, task })
+    }
+
+    pub fn sign_in_link(&self) -> String {
+        self.access.sign_in_link()
     }
 }
 

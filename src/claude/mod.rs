@@ -4,6 +4,7 @@
 pub mod agents;
 pub mod command_line;
 pub mod demo;
+pub mod descent;
 mod fields;
 pub mod hooks;
 pub mod jobs;

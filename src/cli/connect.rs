@@ -33,6 +33,8 @@ pub trait Launcher: Sync {
     async fn launch(&self, launch: Launch) -> Result<Arc<dyn Backend>>;
     /// Needs neither the config nor the store.
     fn uninstall_hooks(&self, places: &Places) -> Result<Hooks>;
+    /// Whether there was a program to open it with.
+    fn open_browser(&self, link: &str) -> bool;
     /// Fills two config directories, and keeps changing them until the task is aborted.
     fn play_demo(&self, local: &Path, remote: &Path) -> Result<tokio::task::JoinHandle<()>>;
 }

@@ -63,7 +63,16 @@ pub async fn run(arguments: Arguments, launcher: &dyn Launcher) -> Outcome {
                 );
                 return Err(Error::new(ErrorKind::Conflict, message, hint).into());
             }
-            announce("andon is already running", &server, &listening).await
+            announce("andon is already running", &server)?;
+            if !listening.no_open {
+                let link = match Client::remote(server.clone())?.sign_in_link().await {
+                    // A session may show the board, but only to a browser that is signed in already.
+                    Err(refusal) if refusal.kind == ErrorKind::Forbidden => server.url,
+                    link => link?.url,
+                };
+                open_browser(&link, launcher);
+            }
+            Ok(())
         }
     }
 }
@@ -79,7 +88,10 @@ pub async fn serve(launch: Launch, listening: Listening, launcher: &dyn Launcher
         _ = tokio::time::timeout(HEAD_START, connect::wait_for_scan(&client)).await;
         let server = Server::start(backend.clone(), &places, listening.port).await?;
         // Nobody may be reading the output, which is no reason to stop.
-        _ = announce("andon is running", &server.file, &listening).await;
+        _ = announce("andon is running", &server.file);
+        if !listening.no_open {
+            open_browser(&server.sign_in_link(), launcher);
+        }
         let status = connect::wait_for_scan(&client).await?;
         connect::report_trouble(&status);
         if status.offer_hooks {
@@ -95,24 +107,21 @@ pub async fn serve(launch: Launch, listening: Listening, launcher: &dyn Launcher
     outcome
 }
 
-async fn announce(news: &str, server: &ServerFile, listening: &Listening) -> Outcome {
+fn announce(news: &str, server: &ServerFile) -> Outcome {
     let mut out = output::stdout();
     writeln!(
         out,
         "{news} at {BOLD}{}{BOLD:#}\n{DIM}Keep the link to yourself: it holds the token.{DIM:#}",
         server.link()
     )?;
-    out.flush()?;
-    if !listening.no_open {
-        let link = Client::remote(server.clone())?.sign_in_link().await?.url;
-        let chosen =
-            std::env::var("BROWSER").ok().filter(|program| !program.is_empty() && !program.contains([':', '%']));
-        let opened = chosen
-            .and_then(|program| open::with_detached(&link, program).ok())
-            .or_else(|| open::that_detached(&link).ok());
-        if opened.is_none() {
-            output::warn("No browser could be opened", "Open the link above yourself.");
-        }
+    if let Some(address) = &server.public_url {
+        writeln!(out, "Paired devices reach it at {address}. `andon pair` adds one.")?;
     }
-    Ok(())
+    Ok(out.flush()?)
+}
+
+fn open_browser(link: &str, launcher: &dyn Launcher) {
+    if !launcher.open_browser(link) {
+        output::warn("No browser could be opened", "Open the link above yourself.");
+    }
 }

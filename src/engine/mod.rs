@@ -29,6 +29,7 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::{broadcast, mpsc, oneshot};
 
+pub use self::devices::is_inside_session;
 use self::feed::News;
 use self::handle::{Acted, Handle};
 use self::setup::Surroundings;

@@ -1,10 +1,12 @@
 //! Other programs on this machine. They get argument arrays, never a shell line, and each has a time limit.
 
+pub mod browser;
 pub mod family;
 pub mod git;
 pub mod locate;
 pub mod memory;
 pub mod occupants;
+pub mod peer;
 pub mod process;
 mod program;
 pub mod terminal;

@@ -18,7 +18,7 @@ use tokio::sync::broadcast;
 
 pub use self::asks::Asks;
 pub use self::audit::Audit;
-pub use self::devices::Devices;
+pub use self::devices::{Caller, Devices};
 pub use self::drive::Drive;
 pub use self::gates::Gates;
 pub use self::lineage::Lineage;

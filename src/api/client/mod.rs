@@ -17,7 +17,7 @@ use std::time::Duration;
 use axum::Router;
 use axum::body::{Body, Bytes};
 use axum::http::header::CONTENT_TYPE;
-use axum::http::{Method, Request, StatusCode};
+use axum::http::{HeaderValue, Method, Request, StatusCode};
 use http_body_util::BodyExt;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
@@ -25,7 +25,7 @@ use serde::de::DeserializeOwned;
 use tower::ServiceExt;
 
 use super::wire::{BoardStatus, Card, CardQuery, ConversationQuery, DoctorReport, SignInLink};
-use super::{Backend, ServerFile, routes};
+use super::{Backend, ServerFile, caller, routes};
 use crate::board::conversation::{ConversationPage, Subagent};
 use crate::board::{Edit, TimelineEntry};
 use crate::error::{Error, ErrorKind, Result};
@@ -109,16 +109,19 @@ impl Client {
     }
 
     async fn exchange(&self, method: Method, path: String, body: Vec<u8>) -> Result<(StatusCode, Bytes)> {
+        let mut headers = caller::introduction();
+        headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
         match self {
             Self::Remote { http, server } => {
                 let request = http.request(method, format!("{}{path}", server.url)).bearer_auth(&server.token);
-                let response =
-                    request.header(CONTENT_TYPE, "application/json").body(body).send().await.map_err(cut_off)?;
+                let response = request.headers(headers).body(body).send().await.map_err(cut_off)?;
                 Ok((response.status(), response.bytes().await.map_err(cut_off)?))
             }
             Self::InMemory(router) => {
-                let request = Request::builder().method(method).uri(path).header(CONTENT_TYPE, "application/json");
-                let Ok(response) = router.clone().oneshot(request.body(Body::from(body)).map_err(no_answer)?).await;
+                let request = Request::builder().method(method).uri(path).body(Body::from(body));
+                let mut request = request.map_err(no_answer)?;
+                *request.headers_mut() = headers;
+                let Ok(response) = router.clone().oneshot(request).await;
                 Ok((response.status(), response.into_body().collect().await.map_err(no_answer)?.to_bytes()))
             }
         }

@@ -7,6 +7,7 @@ use utoipa::IntoParams;
 
 use super::request::IdempotencyKey;
 use crate::api::backend::SharedBackend;
+use crate::api::caller::login_name;
 use crate::api::wire::{Card, CardQuery, ConversationQuery};
 use crate::board::conversation::{ConversationPage, Entry, Subagent};
 use crate::board::{Edit, Request, TimelineEntry};
@@ -60,7 +61,11 @@ pub async fn get_timeline(
     State(backend): State<SharedBackend>,
     Path(card): Path<String>,
 ) -> Result<Json<Vec<TimelineEntry>>> {
-    backend.timeline(card).await.map(Json)
+    let mut entries = backend.timeline(card).await?;
+    for actor in entries.iter_mut().filter_map(|entry| entry.actor.as_mut()).filter(|actor| *actor == login_name()) {
+        "you".clone_into(actor);
+    }
+    Ok(Json(entries))
 }
 
 /// Read a page of a card's conversation

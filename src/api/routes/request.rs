@@ -5,6 +5,8 @@ use axum::http::request::Parts;
 use utoipa::IntoParams;
 
 use crate::api::access::new_secret;
+use crate::api::backend::SharedBackend;
+use crate::api::caller::{Sender, login_name, refusal_of_agent};
 use crate::board::Request;
 use crate::error::{Error, ErrorKind, Result};
 
@@ -17,10 +19,10 @@ pub struct IdempotencyKey(
     Option<String>,
 );
 
-impl<S: Sync> FromRequestParts<S> for Request {
+impl FromRequestParts<SharedBackend> for Request {
     type Rejection = Error;
 
-    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
+    async fn from_request_parts(parts: &mut Parts, backend: &SharedBackend) -> Result<Self> {
         let header = parts.headers.get("idempotency-key");
         let key = IdempotencyKey(header.map(|key| String::from_utf8_lossy(key.as_bytes()).into_owned()));
         let id = key.0.unwrap_or_else(new_secret);
@@ -28,7 +30,28 @@ impl<S: Sync> FromRequestParts<S> for Request {
             let message = format!("Idempotency-Key must have 1 to {MAX_KEY_BYTES} bytes");
             return Err(Error::new(ErrorKind::Invalid, message, "Send a UUID."));
         }
-        // A machine's token belongs to one person.
-        Ok(Self { id, actor: "you".to_owned(), origin: "API".to_owned() })
+        let sender = Sender::of(parts);
+        let is_agent = match sender.process(&parts.headers).filter(|caller| caller.admits_session) {
+            Some(caller) => backend.is_inside_session(caller).await?,
+            None => false,
+        };
+        let actor = if is_agent { "Claude" } else { login_name() };
+        Ok(Self { id, actor: actor.to_owned(), origin: sender.origin(&parts.headers) })
+    }
+}
+
+/// A request that is refused from inside a Claude Code session.
+pub struct Person(pub Request);
+
+impl FromRequestParts<SharedBackend> for Person {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, backend: &SharedBackend) -> Result<Self> {
+        if let Some(caller) = Sender::of(parts).process(&parts.headers)
+            && backend.is_inside_session(caller).await?
+        {
+            return Err(refusal_of_agent());
+        }
+        Request::from_request_parts(parts, backend).await.map(Self)
     }
 }

@@ -1,0 +1,79 @@
+//! Who sent a request, and from where.
+
+use std::net::SocketAddr;
+use std::process::Command;
+use std::sync::LazyLock;
+
+use axum::http::header::ORIGIN;
+use axum::http::request::Parts;
+use axum::http::{HeaderMap, HeaderValue};
+
+use super::backend::Caller;
+use crate::error::{Error, ErrorKind};
+
+const PID_HEADER: &str = "andon-pid";
+const SESSION_HEADER: &str = "andon-inside-session";
+
+/// The guard puts this on each request that it lets in.
+#[derive(Debug, Clone)]
+pub enum Sender {
+    /// A command that runs with no server.
+    ThisProcess,
+    /// Something on this machine that has its token.
+    Local { peer: SocketAddr, own: SocketAddr },
+}
+
+impl Sender {
+    pub fn of(parts: &Parts) -> Self {
+        parts.extensions.get().cloned().unwrap_or(Self::ThisProcess)
+    }
+
+    pub fn process(&self, headers: &HeaderMap) -> Option<Caller> {
+        let connection = match self {
+            Self::ThisProcess => None,
+            Self::Local { peer, own } => Some((*peer, *own)),
+        };
+        let pid = headers.get(PID_HEADER).and_then(|pid| pid.to_str().ok()?.parse().ok());
+        Some(Caller { connection, pid, admits_session: headers.contains_key(SESSION_HEADER) })
+    }
+
+    /// In words for the audit trail.
+    pub fn origin(&self, headers: &HeaderMap) -> String {
+        match self {
+            _ if headers.contains_key(PID_HEADER) => "command line".to_owned(),
+            _ if headers.contains_key(ORIGIN) => "browser".to_owned(),
+            _ => "API".to_owned(),
+        }
+    }
+}
+
+/// What a command says of itself.
+pub fn introduction() -> HeaderMap {
+    let Caller { pid, admits_session, .. } = Caller::this_process();
+    let mut headers = HeaderMap::new();
+    if let Some(pid) = pid {
+        headers.insert(PID_HEADER, pid.into());
+    }
+    if admits_session {
+        headers.insert(SESSION_HEADER, HeaderValue::from_static("1"));
+    }
+    headers
+}
+
+/// A machine's token and its devices belong to one person.
+pub fn login_name() -> &'static str {
+    static NAME: LazyLock<String> = LazyLock::new(|| {
+        let from_system = || String::from_utf8(Command::new("/usr/bin/id").arg("-un").output().ok()?.stdout).ok();
+        let name = std::env::var("USER").ok().filter(|name| !name.is_empty()).or_else(from_system).unwrap_or_default();
+        Some(name.trim()).filter(|name| !name.is_empty()).unwrap_or("the user").to_owned()
+    });
+    &NAME
+}
+
+pub fn refusal_of_agent() -> Error {
+    Error::new(
+        ErrorKind::Forbidden,
+        "Only a person may do this, and the request came from inside a Claude Code session",
+        "A person can do it on the board, or in a terminal that no session started.",
+    )
+}
