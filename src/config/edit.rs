@@ -53,7 +53,7 @@ fn add(projects: &mut Item, project: &Path) -> usize {
     (1..).take_while(|index: &usize| projects.get(*index).is_some()).count()
 }
 
-fn set(table: &mut dyn TableLike, entries: Vec<Entry>) {
+pub(super) fn set(table: &mut dyn TableLike, entries: Vec<Entry>) {
     for (key, value) in entries {
         match (value, table.get_mut(key).and_then(Item::as_value_mut)) {
             (Some(mut new), Some(old)) => {
@@ -67,12 +67,12 @@ fn set(table: &mut dyn TableLike, entries: Vec<Entry>) {
 }
 
 /// A file with a mistake is left alone, and so is one that the change would give a mistake.
-fn edit(file: &Path, change: impl FnOnce(&mut DocumentMut, &Path)) -> Result<()> {
+pub(super) fn edit(file: &Path, change: impl FnOnce(&mut DocumentMut, &Path)) -> Result<()> {
     let (before, base) = (Config::read(file)?, file.parent().unwrap_or(file));
     Config::from_text(&before, file)?;
     let invalid = |cause: String| Error::new(ErrorKind::Invalid, cause, "Nothing was changed. Correct the value.");
     let body = before.trim_start_matches(BYTE_ORDER_MARK);
-    let mut document = body.parse::<DocumentMut>().map_err(|cause| invalid(cause.to_string()))?;
+    let mut document = body.parse::<DocumentMut>().map_err(|cause| invalid(cause.message().to_owned()))?;
     // In a file of nothing but comments, new keys would otherwise go above them.
     let heading = if document.is_empty() { std::mem::take(&mut document).to_string() } else { String::new() };
     change(&mut document, base);

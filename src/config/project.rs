@@ -2,8 +2,9 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use toml::Spanned;
+use utoipa::ToSchema;
 
 use super::file::{Mistake, checked, line};
 use super::links;
@@ -15,16 +16,24 @@ const MAX_NAME_CHARS: usize = 100;
 const MAX_COPIES: usize = 100;
 const MAX_SETUP_BYTES: usize = 10_000;
 
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(default)]
+#[schema(as = ProjectSettings)]
 pub struct Project {
     /// Absolute, and with its symlinks followed, as a card names it.
+    #[serde(skip)]
     pub path: PathBuf,
     pub name: Option<String>,
     pub hidden: bool,
+    /// Its cards send no notifications.
+    pub muted: bool,
+    /// Wraps each first prompt, which takes the place of `{prompt}`.
     pub template: Option<String>,
     pub model: Option<String>,
     pub permission_mode: Option<PermissionMode>,
+    /// Files to copy into a new worktree, such as `.env`.
     pub copy: Vec<String>,
+    /// A shell command to run in a new worktree.
     pub setup: Option<String>,
 }
 
@@ -35,6 +44,8 @@ pub(super) struct RawProject {
     name: Option<Spanned<String>>,
     #[serde(default)]
     hidden: bool,
+    #[serde(default)]
+    muted: bool,
     template: Option<Spanned<String>>,
     model: Option<Spanned<String>>,
     permission_mode: Option<Spanned<String>>,
@@ -56,6 +67,7 @@ impl Project {
             path: resolve(Path::new(&path), base),
             name: checked(raw.name, |name| line("name", name, MAX_NAME_CHARS))?,
             hidden: raw.hidden,
+            muted: raw.muted,
             template: checked(raw.template, |template| text("template", template, MAX_TEMPLATE_BYTES))?,
             model: checked(raw.model, |model| line("model", model, MAX_NAME_CHARS))?,
             permission_mode: checked(raw.permission_mode, mode)?,

@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::Warning;
-use crate::board::{PermissionMode, Time};
+use crate::board::Time;
+use crate::config;
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct Project {
@@ -20,22 +21,7 @@ pub struct Project {
     pub cards: usize,
     /// `config.toml` names it.
     pub configured: bool,
-    pub settings: ProjectSettings,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct ProjectSettings {
-    pub name: Option<String>,
-    pub hidden: bool,
-    /// Wraps each first prompt, which takes the place of `{prompt}`.
-    pub template: Option<String>,
-    pub model: Option<String>,
-    pub permission_mode: Option<PermissionMode>,
-    /// Files to copy into a new worktree, such as `.env`.
-    pub copy: Vec<String>,
-    /// A shell command to run in a new worktree.
-    pub setup: Option<String>,
+    pub settings: config::Project,
 }
 
 /// What is left out stays as it is. Empty text, or an empty list, clears a setting.
@@ -46,6 +32,7 @@ pub struct ProjectChange {
     pub path: String,
     pub name: Option<String>,
     pub hidden: Option<bool>,
+    pub muted: Option<bool>,
     pub template: Option<String>,
     pub model: Option<String>,
     pub permission_mode: Option<String>,

@@ -43,6 +43,12 @@ pub struct Change {
     /// Put its cards on the board again
     #[arg(long)]
     show: bool,
+    /// Send no notifications for its cards
+    #[arg(long, conflicts_with = "unmute")]
+    mute: bool,
+    /// Send notifications for its cards again
+    #[arg(long)]
+    unmute: bool,
     /// Wraps each first prompt, which takes the place of {prompt}
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     template: Option<String>,
@@ -69,9 +75,23 @@ pub async fn run(command: Command, launcher: &dyn Launcher) -> Outcome {
             format.print(&projects, |out| list(out, &projects))
         }
         Command::Set(change) => {
-            let Change { project, name, hide, show, template, model, permission_mode, copy, setup, format } = *change;
+            let Change {
+                project,
+                name,
+                hide,
+                show,
+                mute,
+                unmute,
+                template,
+                model,
+                permission_mode,
+                copy,
+                setup,
+                format,
+            } = *change;
             let (path, hidden) = (path_of(client, &project).await?, (hide || show).then_some(hide));
-            let change = ProjectChange { path, name, hidden, template, model, permission_mode, copy, setup };
+            let muted = (mute || unmute).then_some(mute);
+            let change = ProjectChange { path, name, hidden, muted, template, model, permission_mode, copy, setup };
             let project = client.set_project(&change).await?;
             format.print(&project, |out| describe(out, &project))
         }
@@ -107,7 +127,11 @@ fn list(out: &mut dyn Write, projects: &[Project]) -> io::Result<()> {
     let width = projects.iter().map(|project| project.name.width()).max().unwrap_or(0).min(MAX_NAME_WIDTH);
     for project in projects {
         let cards = if project.cards == 1 { "card " } else { "cards" };
-        let notes = [(project.settings.hidden, " (hidden)"), (!project.exists, " (missing)")];
+        let notes = [
+            (project.settings.hidden, " (hidden)"),
+            (project.settings.muted, " (muted)"),
+            (!project.exists, " (missing)"),
+        ];
         let notes: String = notes.into_iter().filter_map(|(holds, note)| holds.then_some(note)).collect();
         let (name, path) = (fit(&project.name, width), clean(&project.path));
         writeln!(out, "{name}  {:>3} {cards}  {DIM}{path}{notes}{DIM:#}", project.cards)?;
@@ -120,6 +144,7 @@ fn describe(out: &mut dyn Write, project: &Project) -> io::Result<()> {
     let settings = project.settings.clone();
     let rows = [
         ("Hidden", settings.hidden.then(|| "yes".to_owned())),
+        ("Muted", settings.muted.then(|| "yes".to_owned())),
         ("Template", settings.template),
         ("Model", settings.model),
         ("Permission mode", settings.permission_mode.map(|mode| mode.name().to_owned())),

@@ -75,7 +75,10 @@ impl Setup for Handle {
 
 impl Handle {
     /// Returns once the engine goes by what `write` wrote.
-    async fn change_files<T: Send + 'static>(&self, write: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+    pub(super) async fn change_files<T: Send + 'static>(
+        &self,
+        write: impl FnOnce() -> Result<T> + Send + 'static,
+    ) -> Result<T> {
         if self.read(|engine| engine.options.lock.is_none()).await? {
             return Err(refusal::read_only());
         }
@@ -88,7 +91,7 @@ impl Handle {
     }
 }
 
-fn text_entry(key: &'static str, text: Option<String>) -> Option<Entry> {
+pub(super) fn text_entry(key: &'static str, text: Option<String>) -> Option<Entry> {
     text.map(|text| (key, Some(text.trim()).filter(|text| !text.is_empty()).map(Into::into)))
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::{aside, shown, text_entry};
-use crate::api::wire::setup::{Project, ProjectChange, ProjectSettings};
+use crate::api::wire::setup::{Project, ProjectChange};
 use crate::board::text::folder_name;
 use crate::board::{Column, PermissionMode, Time};
 use crate::config::{self, Config, LOCAL, edit};
@@ -45,11 +45,12 @@ pub async fn list(handle: &Handle) -> Result<Vec<Project>> {
 }
 
 pub async fn set(handle: &Handle, change: ProjectChange) -> Result<Project> {
-    let ProjectChange { path, name, hidden, template, model, permission_mode, copy, setup } = change;
+    let ProjectChange { path, name, hidden, muted, template, model, permission_mode, copy, setup } = change;
     let spelled = |mode: String| mode.parse().map_or(mode, |mode: PermissionMode| mode.name().to_owned());
     let entries = [
         text_entry("name", name),
         hidden.map(|hidden| ("hidden", hidden.then(|| true.into()))),
+        muted.map(|muted| ("muted", muted.then(|| true.into()))),
         text_entry("template", template),
         text_entry("model", model),
         text_entry("permission_mode", permission_mode.map(spelled)),
@@ -102,16 +103,15 @@ fn identify(written: &str, known: &BTreeMap<PathBuf, Use>) -> Result<PathBuf> {
 }
 
 fn describe(config: &Config, path: &Path, used: Use) -> Project {
-    let config::Project { name, hidden, template, model, permission_mode, copy, setup, .. } = config.project(path);
-    let exists = path.is_dir();
+    let (settings, exists) = (config.project(path), path.is_dir());
     Project {
         path: shown(path),
-        name: name.clone().unwrap_or_else(|| folder_name(&shown(path)).to_owned()),
+        name: settings.name.clone().unwrap_or_else(|| folder_name(&shown(path)).to_owned()),
         exists,
         is_repository: exists && git::locate(path).is_some(),
         active_at: used.active_at,
         cards: used.cards,
         configured: config.projects.iter().any(|project| project.path == path),
-        settings: ProjectSettings { name, hidden, template, model, permission_mode, copy, setup },
+        settings,
     }
 }

@@ -37,6 +37,12 @@ export function ProjectForm({ project, changed }: { project: Project; changed(pr
         value={settings.hidden ?? false}
         save={(hidden) => change({ hidden })}
       />
+      <SwitchSetting
+        label="Mute"
+        about="Its cards send no notifications."
+        value={settings.muted ?? false}
+        save={(muted) => change({ muted })}
+      />
       <TextSetting
         label="Model"
         about="Such as opus or sonnet."

@@ -1,4 +1,4 @@
-import { ChevronRight, EyeOff, Plus, Search } from "lucide-react";
+import { BellOff, ChevronRight, EyeOff, Plus, Search } from "lucide-react";
 import { type SubmitEvent, useState } from "react";
 import { api } from "../api/client";
 import type { Project } from "../api/types";
@@ -81,6 +81,11 @@ function Heading({ project, isOpen, toggle }: { project: Project; isOpen: boolea
       {settings.hidden && (
         <span className="chip">
           <EyeOff /> Hidden
+        </span>
+      )}
+      {settings.muted && (
+        <span className="chip">
+          <BellOff /> Muted
         </span>
       )}
       {cards > 0 && <span className="count wide-only">{cards === 1 ? "1 card" : `${cards} cards`}</span>}
