@@ -48,6 +48,8 @@ pub struct Choices {
     /// Why the last launch failed.
     pub launch_error: Option<Setback>,
     pub launch_failed_at: Option<Time>,
+    /// No notification is sent for it.
+    pub muted: bool,
 }
 
 /// A move by hand. It holds until the work goes on.

@@ -38,11 +38,13 @@ pub enum CardAction {
     Checkpoint,
     UndoCheckpoint,
     Cleanup,
+    Mute,
+    Unmute,
 }
 
 use CardAction as A;
 
-const ALL: [CardAction; 27] = [
+const ALL: [CardAction; 29] = [
     A::Pin,
     A::Unpin,
     A::Rename,
@@ -70,6 +72,8 @@ const ALL: [CardAction; 27] = [
     A::Checkpoint,
     A::UndoCheckpoint,
     A::Cleanup,
+    A::Mute,
+    A::Unmute,
 ];
 
 /// Something that andon is doing to a card. Only one runs at a time.
@@ -167,6 +171,8 @@ fn misfit(card: &Card, action: CardAction) -> Option<Why> {
         A::Rename | A::Move | A::Combine => None,
         A::Pin => only_if(!card.pinned()),
         A::Unpin => only_if(card.pinned()),
+        A::Mute => only_if(!card.choices.muted),
+        A::Unmute => only_if(card.choices.muted),
         A::Archive => only_if(column != Column::Archive),
         A::Restore => only_if(column == Column::Archive || card.choices.placement.is_some()),
         A::MarkRead => only_if(may_be_read && card.is_unread()),
@@ -221,6 +227,8 @@ fn obstacle(card: &Card, settings: &Settings, action: CardAction) -> Option<Why>
         A::Split | A::Combine | A::EditTask => return busy,
         A::Pin
         | A::Unpin
+        | A::Mute
+        | A::Unmute
         | A::Rename
         | A::Move
         | A::Archive

@@ -136,6 +136,9 @@ pub async fn start(options: Options) -> Result<Arc<dyn Backend>> {
         tokio::spawn(setup::attend(handle.clone()));
     }
     tokio::spawn(engine.run(inbox));
+    if drives {
+        audit::attend(&handle).await;
+    }
     if drives && !watches {
         drive::catch_up(&handle).await?;
     }

@@ -190,8 +190,7 @@ impl Card {
             project_name: look.and_then(|look| look.name.clone()).or_else(folder),
             hidden: look.is_some_and(|look| look.hidden),
             asks: Vec::new(),
-
-            muted: false,
+            muted: card.choices.muted,
             seq: card.seq,
         }
     }
