@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{CardId, Time};
+use super::{CardId, Reason, Setback, Time};
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Ask {
     /// `ask_` and random characters. An id is never used again.
     pub id: String,
@@ -27,7 +27,7 @@ pub struct Ask {
     /// The folder in which it would run.
     pub cwd: String,
     pub asked_at: Time,
-    /// After this it can be answered only in the terminal. It is never approved by itself.
+    /// Set for a background subagent. After this it can be answered only in the terminal. It is never approved by itself.
     #[schema(required)]
     pub expires_at: Option<Time>,
 }
@@ -42,7 +42,7 @@ pub enum AskKind {
 }
 
 /// Why a call was held.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct GateHold {
     pub name: String,
     /// A sentence, such as `It runs git push.`
@@ -50,7 +50,7 @@ pub struct GateHold {
 }
 
 /// All that is asked, uncut.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum AskContent {
     Command {
@@ -78,7 +78,7 @@ pub enum AskContent {
     },
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Question {
     pub question: String,
     #[schema(required)]
@@ -88,14 +88,14 @@ pub struct Question {
     pub multiple: bool,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct QuestionOption {
     pub label: String,
     #[schema(required)]
     pub description: Option<String>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
 pub enum Answer {
     Allow {
@@ -113,4 +113,92 @@ pub enum Answer {
     },
     /// For each question in order, the chosen labels or free text.
     Reply { answers: Vec<Vec<String>> },
+}
+
+/// Fewer could fit an ask that came later, and that the person has not seen.
+const MIN_ID_DIGITS: usize = 6;
+const MAX_ANSWER_BYTES: usize = 64 << 10;
+
+/// How the id starts that a person means by `name`, if that can be an id at all.
+pub fn id_start(name: &str) -> Option<String> {
+    let name = name.trim().to_ascii_lowercase();
+    let digits = name.strip_prefix("ask_").unwrap_or(&name);
+    let is_id = (MIN_ID_DIGITS..=32).contains(&digits.len()) && digits.bytes().all(|byte| byte.is_ascii_hexdigit());
+    is_id.then(|| format!("ask_{digits}"))
+}
+
+impl AskKind {
+    pub fn reason(self) -> Reason {
+        match self {
+            Self::Permission => Reason::Permission,
+            Self::Question => Reason::Question,
+            Self::Plan => Reason::Plan,
+            Self::Gate => Reason::Gate,
+        }
+    }
+}
+
+impl Answer {
+    /// Completes "It was".
+    pub fn verb(&self) -> &'static str {
+        match self {
+            Self::Allow { always: true, .. } => "always allowed",
+            Self::Allow { accept_edits: true, .. } => "allowed with its edits",
+            Self::Allow { .. } => "allowed",
+            Self::Deny { .. } => "denied",
+            Self::Reply { .. } => "answered",
+        }
+    }
+
+    fn bytes(&self) -> usize {
+        match self {
+            Self::Allow { .. } => 0,
+            Self::Deny { message } => message.as_ref().map_or(0, String::len),
+            Self::Reply { answers } => answers.iter().flatten().map(|text| text.len() + 1).sum(),
+        }
+    }
+}
+
+impl Ask {
+    /// Whether the answer fits.
+    pub fn check(&self, answer: &Answer) -> Result<(), Setback> {
+        let misfit = |message: &str, hint: &str| Err(Setback::new(message, hint));
+        match (answer, &self.content) {
+            _ if answer.bytes() > MAX_ANSWER_BYTES => {
+                misfit("The answer is longer than 64 KiB", "Put the text in a file, and name that.")
+            }
+            (Answer::Deny { .. }, _) => Ok(()),
+            (Answer::Reply { answers }, AskContent::Questions { questions }) => check_reply(questions, answers),
+            (Answer::Reply { .. }, _) => misfit("This ask is not a question", "Approve it, or deny it with a message."),
+            (_, AskContent::Questions { .. }) => misfit("A question needs an answer", "Use `andon answer ASK TEXT`."),
+            (Answer::Allow { always: true, .. }, _) if self.always.is_empty() => {
+                misfit("There is no rule that would always allow this", "Allow it this once.")
+            }
+            (Answer::Allow { accept_edits: true, .. }, content) if !matches!(content, AskContent::Plan { .. }) => {
+                misfit("Only a plan can be approved together with its edits", "Allow it this once.")
+            }
+            (Answer::Allow { .. }, _) => Ok(()),
+        }
+    }
+
+    /// A command shows as a process, and the other known kinds end at once.
+    pub(super) fn may_run_unseen(&self) -> bool {
+        matches!(self.content, AskContent::Input { .. })
+    }
+}
+
+fn check_reply(questions: &[Question], answers: &[Vec<String>]) -> Result<(), Setback> {
+    if answers.len() != questions.len() {
+        let message = format!("The number of answers is {}, and of questions {}", answers.len(), questions.len());
+        return Err(Setback::new(message, "Give one for each question, in order."));
+    }
+    for (number, (question, said)) in (1..).zip(questions.iter().zip(answers)) {
+        if said.is_empty() || said.iter().any(|text| text.trim().is_empty()) {
+            return Err(Setback::new(format!("The answer to question {number} is empty"), "Choose, or write one."));
+        }
+        if said.len() > 1 && !question.multiple {
+            return Err(Setback::new(format!("Question {number} takes only one answer"), "Choose, or write one."));
+        }
+    }
+    Ok(())
 }

@@ -8,8 +8,10 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::activity::{Activity, Evidence, Phase};
+use super::ask::Ask;
 use super::attention::Ending;
 use super::links::Links;
+use super::observed::Held;
 use super::queue::Queue;
 use super::seat::Seat;
 use super::{CardId, Column, Goal, LaunchStage, Operation, Reason, Setback, Task, Time};
@@ -81,6 +83,11 @@ pub struct Facts {
     pub forked_from: Option<String>,
     pub goal: Option<Goal>,
     pub seat: Seat,
+    /// Not stored: they are large, and last only as long as their hooks.
+    #[serde(skip)]
+    pub asks: Vec<Held>,
+    /// Its live process has run andon's hooks.
+    pub has_hooks: bool,
     /// When the newest process that was seen alive on it started.
     pub last_run_at: Option<Time>,
     pub turn_started_at: Option<Time>,
@@ -111,6 +118,13 @@ impl Card {
 
     pub fn is_blocked(&self) -> bool {
         self.facts.live && matches!(self.facts.activity.phase, Phase::Blocked(_))
+    }
+
+    /// Those that are open, oldest first.
+    pub fn asks(&self) -> Vec<Ask> {
+        let own =
+            |held: &Held| Ask { card_id: self.id.clone(), expires_at: held.hidden_until, ..Ask::clone(&held.ask) };
+        self.facts.asks.iter().map(own).collect()
     }
 
     pub fn has_crashed(&self) -> bool {

@@ -5,7 +5,7 @@ use utoipa::ToSchema;
 
 use super::activity::Phase;
 use super::seat::Holder;
-use super::{Card, Column, Refusal, Setback, Settings};
+use super::{Card, Column, Reason, Refusal, Setback, Settings};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -40,11 +40,13 @@ pub enum CardAction {
     Cleanup,
     Mute,
     Unmute,
+    /// Answer one of its `asks`.
+    Answer,
 }
 
 use CardAction as A;
 
-const ALL: [CardAction; 29] = [
+const ALL: [CardAction; 30] = [
     A::Pin,
     A::Unpin,
     A::Rename,
@@ -74,6 +76,7 @@ const ALL: [CardAction; 29] = [
     A::Cleanup,
     A::Mute,
     A::Unmute,
+    A::Answer,
 ];
 
 /// Something that andon is doing to a card. Only one runs at a time.
@@ -173,6 +176,7 @@ fn misfit(card: &Card, action: CardAction) -> Option<Why> {
         A::Unpin => only_if(card.pinned()),
         A::Mute => only_if(!card.choices.muted),
         A::Unmute => only_if(card.choices.muted),
+        A::Answer => only_if(!card.facts.asks.is_empty() || (card.is_blocked() && (seat.at_dialog || launches))),
         A::Archive => only_if(column != Column::Archive),
         A::Restore => only_if(column == Column::Archive || card.choices.placement.is_some()),
         A::MarkRead => only_if(may_be_read && card.is_unread()),
@@ -225,6 +229,7 @@ fn obstacle(card: &Card, settings: &Settings, action: CardAction) -> Option<Why>
     let busy = is_busy.then_some(("andon is in the middle of something on this card", "Try again in a moment."));
     match action {
         A::Split | A::Combine | A::EditTask => return busy,
+        A::Answer => return card.facts.asks.is_empty().then(|| why_no_ask(card)),
         A::Pin
         | A::Unpin
         | A::Mute
@@ -245,6 +250,24 @@ fn obstacle(card: &Card, settings: &Settings, action: CardAction) -> Option<Why>
     let only_looks = matches!(action, A::Send | A::Attach | A::OpenShell | A::OpenEditor | A::ShowChanges);
     let lacking = needs(card, action).iter().find(|dependency| settings.missing.contains(dependency));
     busy.filter(|_| !only_looks).or_else(|| out_of_reach(card, action)).or(lacking.map(|missing| missing.lack()))
+}
+
+fn why_no_ask(card: &Card) -> Why {
+    let facts = &card.facts;
+    if facts.mounted {
+        ("It is on another machine", "Answer in its terminal, or with andon on that machine.")
+    } else if facts.activity.phase == Phase::Blocked(Reason::Trust) || card.links.launch.is_some() {
+        ("andon never answers what Claude Code asks as it starts", "Answer in its terminal.")
+    } else if facts.scripted {
+        ("A script runs it", "Answer through that script.")
+    } else if facts.has_hooks {
+        ("No hook waits for this dialog", "Answer in its terminal.")
+    } else {
+        (
+            "Its session has not run andon's hooks",
+            "Answer in its terminal. `andon hooks install` brings the next ask here.",
+        )
+    }
 }
 
 fn out_of_reach(card: &Card, action: CardAction) -> Option<Why> {

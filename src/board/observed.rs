@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::ask::Ask;
 use super::{Goal, PullRequest, Reason, TaskProgress, Tempo, Time, Tokens};
 
 /// What changed since the last observation. What it leaves out stays as it was, so a failed listing clears nothing.
@@ -207,11 +208,24 @@ pub struct Hooked {
     /// The call that opened a dialog, dated by the dialog.
     pub ask: Option<Tool>,
     pub subagent_asks: bool,
+    /// The asks whose hooks wait, oldest first.
+    pub held: Vec<Held>,
+    /// When a hook last gave an answer.
+    pub answered_at: Option<Time>,
     pub subagents: u32,
     /// The session that `/clear` ended to make this one.
     pub cleared_from: Option<String>,
     /// For a session that no file tells of.
     pub stand_in: Option<Box<Session>>,
+}
+
+/// An ask whose hook waits. It does not know its card.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Held {
+    pub ask: Arc<Ask>,
+    pub pid: u32,
+    /// Set if the terminal shows no dialog until then.
+    pub hidden_until: Option<Time>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

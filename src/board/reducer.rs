@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::draft::Draft;
 use super::observed::Observation;
 use super::world::World;
@@ -35,7 +37,7 @@ pub enum Action {
     CommitFailed(Undo),
 }
 
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Request {
     /// A request that comes again with the same id is not carried out again.
     pub id: String,

@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::activity::Thread;
+use super::ask::Ask;
 use super::cards::Cards;
 use super::world::World;
 use super::{Card, CardId, Dependency, Launch};
@@ -78,6 +80,13 @@ impl State {
     /// Whether a live process has announced itself on the session.
     pub fn runs(&self, machine: &str, session: &str) -> bool {
         self.worlds.get(machine).is_some_and(|world| world.processes_of(session).any(|process| process.alive))
+    }
+
+    /// The asks that the terminal has answered, and whose hooks do not know it.
+    pub fn passed_asks(&self) -> Vec<Arc<Ask>> {
+        let of_world = |world| World::asking_sessions(world).map(move |session| Thread::of_session(world, session));
+        let threads: Vec<Thread> = self.worlds.values().flat_map(of_world).collect();
+        threads.iter().flat_map(Thread::passed_asks).map(|held| held.ask.clone()).collect()
     }
 
     pub fn card(&self, id: &CardId) -> Option<&Arc<Card>> {

@@ -14,6 +14,21 @@ pub fn printable(text: &str) -> String {
     }
 }
 
+/// For what a person approves: all that would be obeyed or could not be seen is spelled out, as `\u{202e}`.
+pub fn revealed(text: &str) -> String {
+    let is_unseen = |c: char| {
+        let is_odd_space = c.is_whitespace() && !matches!(c, ' ' | '\n' | '\t');
+        is_odd_space
+            || matches!(c, '\u{ad}' | '\u{61c}' | '\u{180e}' | '\u{200b}'..='\u{200f}' | '\u{2060}'..='\u{206f}')
+            || matches!(c, '\u{3164}' | '\u{feff}' | '\u{fff9}'..='\u{fffb}' | '\u{e0000}'..='\u{e01ef}')
+    };
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        if is_printable(c) && !is_unseen(c) { shown.push(c) } else { shown.extend(c.escape_default()) }
+    }
+    shown
+}
+
 fn is_printable(c: char) -> bool {
     let reorders = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     matches!(c, '\n' | '\t') || !(c.is_control() || reorders)

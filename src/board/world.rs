@@ -17,6 +17,8 @@ pub struct World {
     pub jobs: HashMap<String, Job>,
     pub panes: HashMap<String, Pane>,
     pub hooks: HashMap<String, Hooked>,
+    /// The sessions that have a waiting hook.
+    asking: BTreeSet<String>,
     pub locations: HashMap<String, Location>,
     pub worktrees: HashMap<String, Vec<Worktree>>,
     processes_by_session: Index,
@@ -73,10 +75,15 @@ impl World {
         }
         for id in seen.hooks.gone {
             self.hooks.remove(&id);
+            self.asking.remove(&id);
             touched.sessions.insert(id);
         }
         for hooked in seen.hooks.changed {
             touched.sessions.insert(hooked.session.clone());
+            match hooked.held.is_empty() {
+                true => self.asking.remove(&hooked.session),
+                false => self.asking.insert(hooked.session.clone()),
+            };
             self.hooks.insert(hooked.session.clone(), hooked);
         }
         touched.dirs.extend(seen.locations.iter().map(|(dir, _)| dir.clone()));
@@ -128,6 +135,10 @@ impl World {
 
     pub fn session(&self, id: &str) -> Option<&Session> {
         self.sessions.get(id).or_else(|| self.hooks.get(id)?.stand_in.as_ref()).map(Box::as_ref)
+    }
+
+    pub fn asking_sessions(&self) -> impl Iterator<Item = &String> {
+        self.asking.iter()
     }
 
     pub fn processes_of<'a>(&'a self, session: &str) -> impl Iterator<Item = &'a Process> + use<'a> {

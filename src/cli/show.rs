@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 
 use super::list::diff_size;
 use super::output::{self, BOLD, DIM, Format, Outcome, clean, counted, fit};
-use super::{Launcher, Sources, connect};
+use super::{Launcher, Sources, asks, connect};
 use crate::api::wire::Card;
 use crate::board::conversation::Subagent;
 use crate::board::text::folder_name;
@@ -87,6 +87,10 @@ fn describe(out: &mut dyn Write, card: &Card, subagents: &[Subagent], timeline: 
         for (index, value) in values.iter().enumerate() {
             writeln!(out, "{DIM}{:14}{DIM:#}{}", if index == 0 { label } else { "" }, clean(value))?;
         }
+    }
+    for ask in &card.asks {
+        writeln!(out)?;
+        asks::describe(out, ask)?;
     }
     let earlier = timeline.len().saturating_sub(TIMELINE_ENTRIES);
     if earlier > 0 {

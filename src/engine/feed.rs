@@ -17,6 +17,7 @@ use crate::board::observed::Observation;
 use crate::claude::ProcessIdentity;
 use crate::claude::scan::{Pulse, Scanner};
 use crate::claude::transcript::SessionPaths;
+use crate::config::Places;
 use crate::host::process::Liveness;
 
 const TICK: Duration = Duration::from_secs(1);
@@ -41,8 +42,7 @@ pub struct FeedOptions {
     pub name: String,
     pub dir: PathBuf,
     pub kind: FeedKind,
-    pub cache_dir: PathBuf,
-    pub spool_dir: PathBuf,
+    pub places: Places,
     pub writes_cache: bool,
     pub watches: bool,
 }
@@ -92,12 +92,12 @@ impl Feed {
         std::thread::spawn(move || {
             let (lost, alarm) = (shared.clone(), hints.clone());
             let wake = (options.watches && options.writes_cache).then_some(move || _ = alarm.try_send(Message::Wake));
-            let hooks = (options.kind == FeedKind::Local)
-                .then(|| HookFeed::new(options.spool_dir.clone(), options.dir.clone(), wake));
+            let hooks =
+                (options.kind != FeedKind::Mounted).then(|| HookFeed::new(&options.places, options.writes_cache, wake));
             let hint = move |hint| {
                 _ = lost.hints_lost.fetch_or(hints.try_send(Message::Hint(hint)).is_err(), Ordering::Relaxed)
             };
-            let cache = Cache::new(&options.cache_dir, &options.name, &options.dir);
+            let cache = Cache::new(&options.places.cache_dir, &options.name, &options.dir);
             let mut reader = Reader {
                 scanner: Scanner::new(
                     options.dir.clone(),

@@ -86,6 +86,8 @@ struct Engine {
     viewers: broadcast::Sender<LiveFrame>,
     changes: broadcast::Sender<Arc<Change>>,
     status_sent: Option<(BoardStatus, Instant)>,
+    /// As of the last tick.
+    passed_asks: Vec<String>,
 }
 
 pub async fn start(options: Options) -> Result<Arc<dyn Backend>> {
@@ -115,6 +117,7 @@ pub async fn start(options: Options) -> Result<Arc<dyn Backend>> {
         store_fault: None,
         warnings: BTreeMap::new(),
         status_sent: None,
+        passed_asks: Vec::new(),
         options,
         config,
         store,
@@ -194,6 +197,7 @@ impl Engine {
         _ = self.dispatch(Action::TimePassed).await;
         self.save(None).await;
         if self.options.serves {
+            self.release_passed_hooks();
             self.publish_status();
         }
     }

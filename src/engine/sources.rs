@@ -69,8 +69,7 @@ impl Sources {
             name: name.to_owned(),
             dir: dir.clone(),
             kind,
-            cache_dir: options.places.cache_dir.clone(),
-            spool_dir: options.places.spool_dir(),
+            places: options.places.clone(),
             writes_cache: options.lock.is_some(),
             watches: options.watches,
         };

@@ -1,10 +1,17 @@
 //! `andon hook`, which Claude Code runs for each event and waits for. It reads no config, opens no store and needs no
-//! server. Whatever happens it says nothing and succeeds, since output or a failure would reach the session.
+//! server. It prints only decisions, and succeeds whatever happens, since anything else would reach the session.
+
+mod ask;
 
 use std::io::{self, IsTerminal, Read};
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
-use crate::claude::hooks::{Event, Origin, spool};
+pub use self::ask::Waiter;
+use crate::board::Time;
+use crate::claude::hooks::ask::Petition;
+use crate::claude::hooks::ask::desk::Desk;
+use crate::claude::hooks::{Event, Origin, What, spool};
 use crate::config::Places;
 use crate::host::family;
 
@@ -23,19 +30,43 @@ pub fn is_called() -> bool {
 
 pub fn run() {
     std::panic::set_hook(Box::new(|_| std::process::exit(0)));
-    std::thread::spawn(|| {
-        std::thread::sleep(TIME_LIMIT);
-        std::process::exit(0)
+    let (lift_limit, lifted) = mpsc::channel();
+    std::thread::spawn(move || {
+        if lifted.recv_timeout(TIME_LIMIT) == Err(RecvTimeoutError::Timeout) {
+            std::process::exit(0)
+        }
     });
-    let at = jiff::Timestamp::now().into();
+    let at = now();
     let mut payload = Vec::new();
     _ = io::stdin().take(MAX_PAYLOAD_BYTES).read_to_end(&mut payload);
-    let origin = family::caller().map(|(pid, arguments)| Origin::new(pid, &arguments)).unwrap_or_default();
-    if let Some(event) = Event::from_payload(&String::from_utf8_lossy(&payload), at, origin)
-        && let Ok(places) = Places::from_env()
-    {
-        _ = spool::append(&places.spool_dir(), &event);
-    }
+    let payload = String::from_utf8_lossy(&payload);
+    let entrypoint = std::env::var("CLAUDE_CODE_ENTRYPOINT").unwrap_or_default();
+    let origin = family::caller().map(|(pid, arguments)| Origin::new(pid, &arguments, &entrypoint)).unwrap_or_default();
+    let waiter = Places::from_env().ok().and_then(|places| {
+        let event = Event::from_payload(&payload, at, origin)?;
+        take(&payload, &event, &places)
+    });
     // Or Claude Code would find its pipe closed.
     _ = io::copy(&mut io::stdin(), &mut io::sink());
+    if let Some(waiter) = waiter {
+        _ = lift_limit.send(());
+        waiter.wait(io::stdout());
+    }
+}
+
+fn take(payload: &str, event: &Event, places: &Places) -> Option<Waiter> {
+    // A script has no dialog beside the hook, so it would hang.
+    let petition = (!event.origin.scripted).then(|| Petition::new(payload, event, || None)).flatten();
+    let waiter = petition.and_then(|petition| Waiter::begin(petition, places));
+    if waiter.is_none() {
+        _ = spool::append(&places.spool_dir(), event);
+        if !matches!(event.what, What::CallBegan(_)) {
+            Desk::new(&places.data_dir).nudge(event.origin.pid);
+        }
+    }
+    waiter
+}
+
+fn now() -> Time {
+    jiff::Timestamp::now().into()
 }

@@ -189,7 +189,7 @@ impl Card {
             diff: card.diff,
             project_name: look.and_then(|look| look.name.clone()).or_else(folder),
             hidden: look.is_some_and(|look| look.hidden),
-            asks: Vec::new(),
+            asks: card.asks(),
             muted: card.choices.muted,
             seq: card.seq,
         }

@@ -1,6 +1,5 @@
 //! The types that cross the API. The page's types are generated from these.
 
-pub mod asks;
 pub mod audit;
 mod card;
 pub mod devices;

@@ -1,11 +1,12 @@
 //! What hooks add to the files. They count only while they are ahead, since some endings fire no hook at all.
 
 use super::Thread;
+use crate::board::Time;
 use crate::board::observed::{Hooked, Process, ProcessStatus, Tool};
 
 impl<'a> Thread<'a> {
     /// What the hooks of the live process said.
-    pub(super) fn fresh_hooks(&self) -> Option<(&'a Hooked, &'a Process)> {
+    pub fn fresh_hooks(&self) -> Option<(&'a Hooked, &'a Process)> {
         self.hooked.zip(self.live_process()).filter(|(hooked, process)| hooked.at >= process.started_at)
     }
 
@@ -22,15 +23,20 @@ impl<'a> Thread<'a> {
     pub(super) fn open_ask(&self) -> Option<&'a Tool> {
         let (hooked, process) = self.fresh_hooks()?;
         let ask = hooked.ask.as_ref().filter(|ask| ask.at >= process.started_at)?;
-        let status_went_on = process.status_at > ask.at
+        (!self.went_on(process, ask.at, hooked.subagent_asks)).then_some(ask)
+    }
+
+    /// Whether something shows that the dialog which opened at this time has closed.
+    pub(super) fn went_on(&self, process: &Process, asked_at: Time, by_subagent: bool) -> bool {
+        let status_went_on = process.status_at > asked_at
             && match process.status {
                 Some(ProcessStatus::Idle) => true,
                 Some(ProcessStatus::Busy) => process.reports_dialogs,
                 _ => false,
             };
-        let transcript_went_on = self.turn().is_some_and(|turn| turn.at > ask.at && turn.tool.is_none());
-        let was_seen_answered = self.pane.is_some_and(|pane| pane.answered >= Some(ask.at));
-        (!(status_went_on || (transcript_went_on && !hooked.subagent_asks) || was_seen_answered)).then_some(ask)
+        let transcript_went_on = self.turn().is_some_and(|turn| turn.at > asked_at && turn.tool.is_none());
+        let was_seen_answered = self.pane.is_some_and(|pane| pane.answered >= Some(asked_at));
+        status_went_on || (transcript_went_on && !by_subagent) || was_seen_answered
     }
 
     pub fn count_subagents(&self, is_working: bool) -> u32 {

@@ -1,5 +1,6 @@
 //! What a piece of work is doing now, judged from its job, its process and its transcript.
 
+mod asks;
 mod hooks;
 mod job;
 mod session;
@@ -170,6 +171,9 @@ impl<'a> Thread<'a> {
     }
 
     pub fn activity(&self, now: Time) -> Activity {
-        self.ruling_job().and_then(|job| job::activity(self, job, now)).unwrap_or_else(|| session::activity(self, now))
+        self.asking().unwrap_or_else(|| {
+            let of_job = self.ruling_job().and_then(|job| job::activity(self, job, now));
+            self.unless_answered(of_job.unwrap_or_else(|| session::activity(self, now)), now)
+        })
     }
 }

@@ -56,6 +56,8 @@ pub fn of_work(card: &Card, threads: &[Thread], leader: &Thread, activity: Activ
         .unwrap_or_else(untitled),
         first_prompt,
         seat: Seat::read(threads, leader, &activity),
+        asks: threads.iter().flat_map(Thread::open_asks).cloned().collect(),
+        has_hooks: leader.fresh_hooks().is_some(),
         subagents_running: leader.count_subagents(matches!(activity.phase, Phase::Working | Phase::Blocked(_))),
         goal: leader.session.and_then(|session| session.goal.clone()),
         activity: if still_crashed { known.activity.clone() } else { activity },
@@ -92,7 +94,7 @@ pub fn ending_of(leader: &Thread, activity: &Activity) -> Option<Ending> {
     };
     let ended = !matches!(
         activity.phase,
-        Phase::Working | Phase::NotStarted | Phase::Interrupted | Phase::Blocked(Reason::Permission)
+        Phase::Working | Phase::NotStarted | Phase::Interrupted | Phase::Blocked(Reason::Permission | Reason::Gate)
     );
     let only_copied =
         leader.session.is_some_and(|session| session.forked_from.is_some() && session.tokens.total() == 0);

@@ -11,8 +11,11 @@ pub fn runs_the_command(ask: &Tool, command_line: &str, started_second: u64) -> 
     let Some(command) = ask.label.strip_prefix("Bash: ") else { return false };
     // The shell gets the command inside quotes, which leave its letters and digits alone.
     let letters = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).collect::<String>();
-    let start: String = letters(command).chars().take(MAX_COMPARED_CHARS).collect();
+    let whole = letters(command);
+    let start: String = whole.chars().take(MAX_COMPARED_CHARS).collect();
+    let is_cut = start.len() < whole.len() || command.ends_with('…');
+    let is_whole = |rest: &str| is_cut || rest.starts_with("devnull") || rest.starts_with("pwdP");
     started_second + START_ROUNDING_SECONDS >= ask.at.millis() as u64 / 1000
         && command_line.contains("pwd -P")
-        && letters(command_line).contains(&start)
+        && letters(command_line).split(&format!("eval{start}")).skip(1).any(is_whole)
 }

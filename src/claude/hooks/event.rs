@@ -52,9 +52,24 @@ pub enum What {
     },
     CallBegan(Call),
     Asked(Call),
+    /// These three come from the hook that held an ask. It gave an answer,
+    Answered {
+        ask: String,
+    },
+    /// it learned that the terminal had,
+    Passed {
+        ask: String,
+    },
+    /// or it stopped waiting.
+    Left {
+        ask: String,
+    },
     CallEnded {
         id: Option<String>,
         name: String,
+        /// The subagent that the call left running in the background.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        launched: Option<String>,
     },
     BatchEnded,
     SubagentStarted,
@@ -80,12 +95,17 @@ pub struct Call {
     pub name: String,
     pub label: String,
     pub asks: Option<Reason>,
+    /// The id under which its hook waits for an answer.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ask: Option<String>,
 }
 
 impl Origin {
-    pub fn new(pid: u32, arguments: &[String]) -> Self {
+    /// `entrypoint` is the hook's `CLAUDE_CODE_ENTRYPOINT`.
+    pub fn new(pid: u32, arguments: &[String], entrypoint: &str) -> Self {
         let mut options = arguments.iter().take_while(|argument| *argument != "--");
-        Self { pid, scripted: options.any(|option| option == "-p" || option == "--print") }
+        let prints = options.any(|option| option == "-p" || option == "--print");
+        Self { pid, scripted: prints || entrypoint.starts_with("sdk") }
     }
 }
 
@@ -103,7 +123,13 @@ impl Event {
         let call = || {
             let (name, input) =
                 (short("tool_name", MAX_ID_BYTES)?, fields.get("tool_input").map_or("", |raw| raw.get()));
-            Some(Call { id: id.clone(), label: tool_label(&name, input, dir.as_deref()), asks: tool_asks(&name), name })
+            Some(Call {
+                id: id.clone(),
+                label: tool_label(&name, input, dir.as_deref()),
+                asks: tool_asks(&name),
+                ask: None,
+                name,
+            })
         };
         let what = match text("hook_event_name")?.as_ref() {
             "SessionStart" if is("source", "compact") => return None,
@@ -114,7 +140,11 @@ impl Event {
             }
             "PreToolUse" => What::CallBegan(call()?),
             "PermissionRequest" => What::Asked(call()?),
-            "PostToolUse" | "PostToolUseFailure" => What::CallEnded { id, name: short("tool_name", MAX_ID_BYTES)? },
+            "PostToolUse" | "PostToolUseFailure" => {
+                let name = short("tool_name", MAX_ID_BYTES)?;
+                let response = fields.get("tool_response").filter(|_| starts_subagent(&name));
+                What::CallEnded { id, name, launched: response.and_then(|response| launched(response)) }
+            }
             "PostToolBatch" => What::BatchEnded,
             "SubagentStart" => What::SubagentStarted,
             "SubagentStop" => What::SubagentStopped,
@@ -131,6 +161,16 @@ impl Event {
         let session = short("session_id", MAX_ID_BYTES).filter(is_id)?;
         Some(Self { at, session, dir, agent: short("agent_id", MAX_ID_BYTES), origin, what })
     }
+}
+
+pub(super) fn starts_subagent(tool: &str) -> bool {
+    matches!(tool, "Agent" | "Task")
+}
+
+fn launched(response: &RawValue) -> Option<String> {
+    let (response, problems) = (Object::parse(response.get())?, &mut Problems::default());
+    let is_async = problems.flag("isAsync", response.raw("isAsync"));
+    response.text("agentId", problems).filter(|id| is_async && id.len() <= MAX_ID_BYTES)
 }
 
 fn subagents(tasks: fields::Raw) -> Vec<String> {

@@ -1,6 +1,7 @@
 //! Claude Code's hooks: their entries in `settings.json`, their payloads, and what a run of them adds up to.
 
 mod answer;
+pub mod ask;
 mod catalogue;
 mod event;
 mod run;
@@ -12,5 +13,6 @@ mod tracker;
 
 pub use answer::runs_the_command;
 pub use catalogue::{Version, events_of};
-pub use event::{Event, Origin};
+pub use event::{Event, Origin, What};
+pub use run::Run;
 pub use tracker::Tracker;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::event::{Call, Event, MAX_SUBAGENTS, Origin, What};
+use super::event::{Call, Event, MAX_SUBAGENTS, Origin, What, starts_subagent};
 use crate::board::observed::{Hooked, Process, ProcessStatus, RunningSubagent, Session, Stage, Tool, Turn};
 use crate::board::{Reason, Time};
 
@@ -24,6 +24,7 @@ pub struct Run {
     first_prompt: Option<String>,
     prompted_at: Option<Time>,
     turn: Option<Turn>,
+    answered_at: Option<Time>,
     calls: Vec<OpenCall>,
     /// By id, whether each is known to run in the background.
     subagents: BTreeMap<String, bool>,
@@ -35,6 +36,8 @@ struct OpenCall {
     agent: Option<String>,
     at: Time,
     asked_at: Option<Time>,
+    /// Its dialog stays out of the terminal while its hook waits.
+    is_hidden: bool,
 }
 
 impl Run {
@@ -59,12 +62,22 @@ impl Run {
                     .for_each(|turn| turn.stage = Stage::Interrupted);
             }
             What::Prompted { line } => self.prompt(line, at),
-            What::CallBegan(call) => self.begin(OpenCall { call, agent, at, asked_at: None }),
-            What::Asked(call) => self.ask(OpenCall { call, agent, at, asked_at: Some(at) }),
-            What::CallEnded { id, name } => self.end_call(id, &name, agent),
+            What::CallBegan(call) => self.begin(OpenCall { call, agent, at, asked_at: None, is_hidden: false }),
+            What::Asked(call) => self.ask(OpenCall { call, agent, at, asked_at: Some(at), is_hidden: false }),
+            What::Answered { ask } => {
+                self.answered_at = Some(at);
+                self.release(&ask, |_| None);
+            }
+            What::Passed { ask } => self.release(&ask, |_| None),
+            What::Left { ask } => self.release(&ask, |open| if open.is_hidden { Some(at) } else { open.asked_at }),
+            What::CallEnded { id, name, launched } => {
+                let has_room = self.subagents.len() < MAX_SUBAGENTS;
+                self.subagents.extend(launched.filter(|_| has_room).map(|id| (id, true)));
+                self.end_call(id, &name, agent);
+            }
             What::BatchEnded => self.calls.retain(|open| open.agent != agent),
             What::SubagentStarted if self.subagents.len() < MAX_SUBAGENTS => {
-                self.subagents.extend(agent.map(|id| (id, false)))
+                agent.into_iter().for_each(|id| _ = self.subagents.entry(id).or_default())
             }
             What::SubagentStarted => {}
             What::SubagentStopped | What::Stopped { .. } | What::Failed { .. } | What::Interrupted
@@ -89,6 +102,29 @@ impl Run {
                 self.conclude(Stage::Interrupted, None, at);
             }
         }
+        self.note_hidden_dialogs();
+    }
+
+    /// A subagent is in the background unless a call is seen to wait for it.
+    fn note_hidden_dialogs(&mut self) {
+        let is_awaited = self.calls.iter().any(|open| open.agent.is_none() && starts_subagent(&open.call.name));
+        for open in self.calls.iter_mut().filter(|open| open.call.ask.is_some()) {
+            open.is_hidden |=
+                open.agent.as_ref().is_some_and(|id| !is_awaited || self.subagents.get(id) == Some(&true));
+        }
+    }
+
+    fn release(&mut self, ask: &str, dialog_opened_at: impl Fn(&OpenCall) -> Option<Time>) {
+        if let Some(open) = self.calls.iter_mut().find(|open| open.call.ask.as_deref() == Some(ask)) {
+            (open.asked_at, open.call.ask, open.is_hidden) = (dialog_opened_at(open), None, false);
+            open.call.asks = open.call.asks.filter(|_| open.asked_at.is_some());
+        }
+    }
+
+    /// The asks that no later event has overtaken, each with whether its dialog is hidden.
+    pub fn held(&self) -> impl Iterator<Item = (&str, bool)> {
+        let asked = self.calls.iter().filter(|open| open.asked_at.is_some());
+        asked.filter_map(|open| Some((open.call.ask.as_deref()?, open.is_hidden)))
     }
 
     fn prompt(&mut self, line: Option<String>, at: Time) {
@@ -98,14 +134,15 @@ impl Run {
         if line.is_some() {
             // Old versions fire nothing on Esc or No, but nobody types a prompt while a dialog is open.
             self.drop_foreground();
-            self.calls.iter_mut().for_each(|open| open.asked_at = None);
+            self.calls.iter_mut().filter(|open| !open.is_hidden).for_each(|open| open.asked_at = None);
             (self.first_prompt, self.prompted_at) = (self.first_prompt.take().or(line), Some(at));
         }
     }
 
     fn drop_foreground(&mut self) {
         self.subagents.retain(|_, background| *background);
-        self.calls.retain(|open| open.agent.as_ref().is_some_and(|id| self.subagents.contains_key(id)));
+        self.calls
+            .retain(|open| open.is_hidden || open.agent.as_ref().is_some_and(|id| self.subagents.contains_key(id)));
     }
 
     fn conclude(&mut self, stage: Stage, said: Option<String>, at: Time) {
@@ -127,11 +164,17 @@ impl Run {
 
     /// A request does not name its call, and another hook may have rewritten the call's input in between.
     fn ask(&mut self, ask: OpenCall) {
+        if ask.call.ask.is_some() && self.calls.iter().any(|open| open.call.ask == ask.call.ask) {
+            return;
+        }
         let fits =
             |open: &OpenCall| open.agent == ask.agent && open.asked_at.is_none() && open.call.name == ask.call.name;
         let same = self.calls.iter().position(|open| fits(open) && open.call.label == ask.call.label);
         match same.or_else(|| self.calls.iter().rposition(fits)) {
-            Some(index) => (self.calls[index].call.label, self.calls[index].asked_at) = (ask.call.label, ask.asked_at),
+            Some(index) => {
+                let open = &mut self.calls[index];
+                (open.call, open.asked_at) = (Call { id: open.call.id.take(), ..ask.call }, ask.asked_at);
+            }
             None => self.begin(ask),
         }
     }
@@ -143,15 +186,18 @@ impl Run {
             open.agent == agent && open.call.name == name && id.as_ref().and(open.call.id.as_ref()).is_none()
         };
         let Some(index) = by_id.or_else(|| self.calls.iter().position(is_like)) else { return };
-        // Dialogs are answered in the order in which they opened.
-        let answered = self.calls.remove(index).asked_at;
-        self.calls.iter_mut().filter(|open| open.asked_at <= answered).for_each(|open| open.asked_at = None);
+        // The terminal's dialogs are answered in the order in which they opened.
+        let ended = self.calls.remove(index);
+        let answered = ended.asked_at.filter(|_| !ended.is_hidden);
+        let earlier = self.calls.iter_mut().filter(|open| !open.is_hidden && open.asked_at.is_some());
+        earlier.filter(|open| open.asked_at < answered).for_each(|open| open.asked_at = None);
     }
 
     /// The process went idle, which ends whatever it had begun, whether or not a hook said so.
     pub fn rest(&mut self, at: Time) {
         let in_background = |id: &String| self.subagents.get(id) == Some(&true);
-        self.calls.retain(|open| open.at >= at || open.agent.as_ref().is_some_and(in_background));
+        self.calls
+            .retain(|open| open.at >= at || open.call.ask.is_some() || open.agent.as_ref().is_some_and(in_background));
     }
 
     pub fn has_had_prompt(&self) -> bool {
@@ -171,6 +217,8 @@ impl Run {
             tool: self.tool(),
             ask: ask.map(|(open, at)| open.tool(open.call.asks.or(Some(Reason::Permission)), at)),
             subagent_asks: ask.is_some_and(|(open, _)| open.agent.is_some()),
+            held: Vec::new(),
+            answered_at: self.answered_at,
             subagents: self.subagents.len() as u32,
             cleared_from: self.cleared_from.clone(),
             stand_in: None,

@@ -56,7 +56,20 @@ impl Tail {
         self.dir.join(CURRENT)
     }
 
-    pub fn read(&mut self, mut take: impl FnMut(Event)) {
+    pub fn read(&mut self, take: impl FnMut(Event)) {
+        self.read_lines_with("", take);
+    }
+
+    pub fn read_session(&mut self, session: &str, mut take: impl FnMut(Event)) {
+        self.read_lines_with(session, |event| {
+            if event.session == session {
+                take(event);
+            }
+        });
+    }
+
+    fn read_lines_with(&mut self, word: &str, mut take: impl FnMut(Event)) {
+        let word = memchr::memmem::Finder::new(word);
         // The current one first, so that it is not missed if it moves between the two.
         let [current, older] = [CURRENT, OLDER].map(|name| Generation::open(&self.dir.join(name)));
         let inodes = [&older, &current].map(|found| found.as_ref().map(|found| found.inode));
@@ -67,7 +80,8 @@ impl Tail {
         }
         for generation in &mut self.generations {
             let lines = generation.new_lines().unwrap_or_default();
-            for line in lines.split(|byte| *byte == b'\n').filter(|line| !line.is_empty()) {
+            for line in lines.split(|byte| *byte == b'\n').filter(|line| !line.is_empty() && word.find(line).is_some())
+            {
                 match serde_json::from_slice(line) {
                     Ok(event) => take(event),
                     Err(_) => self.damaged_lines += 1,

@@ -92,7 +92,7 @@ impl Replay {
 
     /// Returns the state of the payload's card.
     fn fire(&mut self, payload: &str, pid: u32) -> char {
-        if let Some(event) = Event::from_payload(payload, self.now, Origin::new(pid, &[])) {
+        if let Some(event) = Event::from_payload(payload, self.now, Origin::new(pid, &[], "cli")) {
             let spooled = serde_json::to_string(&event).unwrap();
             self.tracker.take(serde_json::from_str(&spooled).unwrap(), |_| false);
         }

@@ -2,11 +2,14 @@
 //! hooks under the id of a session that another process runs.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
 
+use super::ask::HIDDEN_WAIT;
 use super::event::{Event, What};
 use super::run::Run;
 use crate::board::Time;
-use crate::board::observed::{Hooked, Observation, Process, ProcessStatus, Tool};
+use crate::board::ask::Ask;
+use crate::board::observed::{Held, Hooked, Observation, Process, ProcessStatus, Tool};
 
 /// Past these, those that have been quiet longest are forgotten.
 const MAX_SESSIONS: usize = 4096;
@@ -20,6 +23,8 @@ pub struct Tracker {
     /// By pid, the session that `/clear` has just ended, and whether it stood in.
     cleared: HashMap<u32, (String, bool)>,
     stand_ins: BTreeMap<String, Process>,
+    /// By id, the asks whose hooks are alive, each with its session.
+    waiting: HashMap<String, (String, Arc<Ask>)>,
     touched: BTreeSet<String>,
 }
 
@@ -55,6 +60,7 @@ impl Tracker {
                 }
             }
             What::Prompted { .. } if !run.has_had_prompt() => run.stands_in = !has_file(pid),
+            What::Asked(ref call) if call.ask.is_some() && !run.has_had_prompt() => run.stands_in = !has_file(pid),
             _ => {}
         }
         run.take(event);
@@ -89,7 +95,7 @@ impl Tracker {
             self.stand_ins.extend(process.map(|process| (session.clone(), process)));
 
             let stand_in = stand_in.filter(|run| run.has_had_prompt()).map(|run| Box::new(run.as_session(&session)));
-            let hooked = run.map(|run| Hooked { stand_in, ..run.hooked(&session) });
+            let hooked = run.map(|run| Hooked { stand_in, held: self.held(&session), ..run.hooked(&session) });
             match self.sessions.get_mut(&session) {
                 Some(tracked) if tracked.reported != hooked => {
                     seen.hooks.changed.extend(hooked.clone());
@@ -99,6 +105,36 @@ impl Tracker {
                 None => seen.hooks.gone.push(session),
             }
         }
+    }
+
+    pub fn has_waiting_hooks(&self) -> bool {
+        !self.waiting.is_empty()
+    }
+
+    pub fn knows_hook(&self, ask: &str) -> bool {
+        self.waiting.contains_key(ask)
+    }
+
+    pub fn add_waiting_hook(&mut self, session: &str, ask: Arc<Ask>) {
+        self.touched.insert(session.to_owned());
+        self.waiting.insert(ask.id.clone(), (session.to_owned(), ask));
+    }
+
+    pub fn keep_waiting_hooks(&mut self, waits: impl Fn(&str) -> bool) {
+        self.touched.extend(self.waiting.extract_if(|id, _| !waits(id)).map(|(_, (session, _))| session));
+    }
+
+    /// From every process on the session.
+    fn held(&self, session: &str) -> Vec<Held> {
+        let runs = self.sessions.get(session).into_iter().flat_map(|tracked| &tracked.runs);
+        let of_run = runs.flat_map(|run| run.held().map(|(id, is_hidden)| (id, is_hidden, run.origin.pid)));
+        let waiting = of_run.filter_map(|(id, is_hidden, pid)| {
+            let (_, ask) = self.waiting.get(id)?;
+            Some(Held { ask: ask.clone(), pid, hidden_until: is_hidden.then(|| ask.asked_at + HIDDEN_WAIT) })
+        });
+        let mut held: Vec<Held> = waiting.collect();
+        held.sort_by_key(|held| held.ask.asked_at);
+        held
     }
 
     /// The dialog that a hook announced for this process, if its own file cannot say whether it is still open.

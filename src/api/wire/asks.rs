@@ -1,1 +1,0 @@
-//! What crosses the API for asks and their answers.

@@ -1,0 +1,62 @@
+//! What waiting hooks add. An open ask comes before all other evidence, and an answer before files that lag behind it.
+
+use std::time::Duration;
+
+use super::session::working;
+use super::{Activity, Phase, Thread};
+use crate::board::observed::{Held, ProcessStatus};
+use crate::board::{Reason, Time};
+
+/// For this long after an answer, a file or a screen may still tell of its dialog.
+const CLOSING_TIME: Duration = Duration::from_secs(2);
+
+const CANNOT_SEE_YES: &str = "This version of Claude Code does not report a Yes in its terminal. \
+    If you gave one, the tool is running, and an answer from here does nothing.";
+
+impl<'a> Thread<'a> {
+    fn held(&self) -> impl Iterator<Item = &'a Held> + use<'a> {
+        self.hooked.into_iter().flat_map(|hooked| &hooked.held)
+    }
+
+    /// Oldest first.
+    pub fn open_asks(&self) -> impl Iterator<Item = &'a Held> {
+        self.held().filter(|held| self.live_process().is_some() && !self.has_passed(held))
+    }
+
+    /// Those whose hooks go on waiting after the terminal has answered.
+    pub fn passed_asks(&self) -> impl Iterator<Item = &'a Held> {
+        self.held().filter(|held| self.has_passed(held))
+    }
+
+    fn has_passed(&self, held: &Held) -> bool {
+        let own = self.live_process().filter(|process| process.pid == held.pid && held.hidden_until.is_none());
+        own.is_some_and(|process| self.went_on(process, held.ask.asked_at, held.ask.agent.is_some()))
+    }
+
+    pub(super) fn asking(&self) -> Option<Activity> {
+        let held = self.open_asks().next()?;
+        let (ask, process) = (&held.ask, self.live_process()?);
+        let evidence = "Its hook waits for an answer.";
+        let mut activity =
+            Activity::new(Phase::Blocked(ask.kind.reason()), evidence, ask.asked_at).with_detail(Some(&ask.detail));
+        let is_watched = process.reports_dialogs
+            || process.background
+            || self.pane.is_some_and(|pane| pane.terminal.is_some())
+            || held.hidden_until.is_some();
+        activity.caveat = (!is_watched && ask.may_run_unseen()).then(|| CANNOT_SEE_YES.to_owned());
+        Some(activity)
+    }
+
+    pub(super) fn unless_answered(&self, activity: Activity, now: Time) -> Activity {
+        let is_at_dialog = matches!(activity.phase, Phase::Blocked(reason) if reason != Reason::Trust);
+        let answered = self.fresh_hooks().and_then(|(hooked, process)| Some((hooked.answered_at?, process)));
+        let Some((at, process)) = answered.filter(|_| is_at_dialog && self.open_ask().is_none()) else {
+            return activity;
+        };
+        let closes_at = Some(at + CLOSING_TIME).filter(|end| now < *end && process.status != Some(ProcessStatus::Idle));
+        if activity.evidence.at > at && closes_at.is_none() {
+            return activity;
+        }
+        Activity { holds_until: closes_at, ..working(self, "Its ask was answered in andon.") }
+    }
+}

@@ -1,0 +1,102 @@
+//! `andon approve`, `deny` and `answer`.
+
+use std::io::{self, IsTerminal, Write};
+
+use super::view;
+use crate::board::ask::{self, Answer, Ask, AskContent};
+use crate::board::{CardAction, text};
+use crate::cli::output::{self, Failure, Format, Outcome, clean};
+use crate::cli::{Launcher, connect};
+use crate::error::{Error, ErrorKind};
+
+#[derive(clap::Args)]
+pub struct Target {
+    /// An ask's id, or its first six characters after `ask_`. Or a card, whose one ask is then shown for you to confirm
+    ask: String,
+    #[command(flatten)]
+    format: Format,
+}
+
+pub async fn run(target: Target, make: impl FnOnce(Option<&Ask>) -> Answer, launcher: &dyn Launcher) -> Outcome {
+    let Target { ask: name, format } = target;
+    let (id, ask) = resolve(&name, launcher).await?;
+    let answer = make(ask.as_ref());
+    if let Some(ask) = ask.as_ref().filter(|_| id.is_none()) {
+        confirm(ask, &answer)?;
+    }
+    let id = id.or_else(|| Some(ask.as_ref()?.id.clone())).unwrap_or_default();
+    connect::with_watching_client(launcher, async |client| {
+        let card = client.answer(&id, &answer).await?;
+        let (what, standing) = (ask.map_or(id, |ask| ask.detail), output::standing(card.column, card.reason));
+        format.print(&card, |out| {
+            writeln!(out, "“{}” was {}. “{}” is in {standing}.", clean(&what), answer.verb(), clean(&card.title))
+        })
+    })
+    .await
+}
+
+/// The id if the name gives one, and the ask if it is open. It lets go of the store before anyone is asked to confirm.
+async fn resolve(name: &str, launcher: &dyn Launcher) -> Result<(Option<String>, Option<Ask>), Failure> {
+    let mut found = (None, None);
+    connect::with_client(launcher, Vec::new(), async |client| {
+        let start = ask::id_start(name);
+        let open = client.asks().await?.into_iter().find(|ask| start.as_ref().is_some_and(|id| ask.id.starts_with(id)));
+        if open.is_some() {
+            found = (start, open);
+            return Ok(());
+        }
+        let card = match client.card(name).await {
+            Err(error) if error.kind == ErrorKind::NotFound && start.is_some() => {
+                found = (start, None);
+                return Ok(());
+            }
+            Err(error) if error.kind == ErrorKind::NotFound => {
+                let message = format!("No ask or card is called “{}”", text::one_line(name, 80));
+                return Err(Error::new(error.kind, message, "`andon asks` lists what is open.").into());
+            }
+            card => card?,
+        };
+        let why = card.unavailable.iter().find(|control| control.action == CardAction::Answer);
+        let (message, hint) = match (&card.asks[..], why) {
+            ([ask], _) => {
+                found = (None, Some(ask.clone()));
+                return Ok(());
+            }
+            ([], Some(why)) => (why.message.as_str(), why.hint.as_str()),
+            ([], None) => ("That card has no open ask", "`andon asks` lists what is open."),
+            _ => ("That card has several asks", "`andon asks` shows each with its id."),
+        };
+        Err(Error::new(ErrorKind::Conflict, message, hint).into())
+    })
+    .await?;
+    Ok(found)
+}
+
+/// A card may have gone on to another ask since the person last looked.
+fn confirm(ask: &Ask, answer: &Answer) -> Outcome {
+    ask.check(answer).map_err(|misfit| Error::new(ErrorKind::Invalid, misfit.message, misfit.hint))?;
+    let mut screen = anstream::stderr();
+    view::describe(&mut screen, ask)?;
+    if !(io::stdin().is_terminal() && io::stderr().is_terminal()) {
+        let hint = format!("If the ask above is the one you mean, give its id: {}", ask.id);
+        return Err(Error::new(ErrorKind::Invalid, "A card's ask must be confirmed at a terminal", hint).into());
+    }
+    // What was typed ahead was typed before the ask was seen.
+    _ = rustix::termios::tcflush(io::stdin(), rustix::termios::QueueSelector::IFlush);
+    write!(screen, "Shall it be {}? [y/N] ", answer.verb())?;
+    let mut said = String::new();
+    io::stdin().read_line(&mut said)?;
+    match said.trim().to_lowercase().as_str() {
+        "y" | "yes" => Ok(()),
+        _ => Err(Error::new(ErrorKind::Conflict, "Nothing was sent", "The ask is still open.").into()),
+    }
+}
+
+pub fn reply(ask: Option<&Ask>, texts: Vec<String>) -> Answer {
+    let answers = match ask.map(|ask| &ask.content) {
+        Some(AskContent::Questions { questions }) if questions.len() == 1 && questions[0].multiple => vec![texts],
+        Some(AskContent::Questions { questions }) if questions.len() == 1 => vec![vec![texts.join(" ")]],
+        _ => texts.into_iter().map(|text| vec![text]).collect(),
+    };
+    Answer::Reply { answers }
+}

@@ -1,0 +1,156 @@
+//! The wait of a permission request. This is the one place where an answer is taken, so the first one wins.
+
+use std::io::Write;
+use std::os::fd::AsFd;
+use std::os::unix::net::UnixStream;
+use std::time::Duration;
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+
+use super::now;
+use crate::board::ask::{Ask, AskContent};
+use crate::board::observed::Tool;
+use crate::claude::hooks::ask::desk::{self, Desk, Message, Record, Reply, Seat};
+use crate::claude::hooks::ask::{Ending, HIDDEN_WAIT, LONGEST_WAIT, Outcome, Petition};
+use crate::claude::hooks::spool::{self, Tail};
+use crate::claude::hooks::{Event, Run, What, runs_the_command};
+use crate::config::Places;
+use crate::config::audit_box::AuditBox;
+use crate::host::family;
+use crate::host::process::Liveness;
+
+/// Only while the dialog is hidden: how often to see that the server is still there.
+const SERVER_CHECK: Duration = Duration::from_secs(1);
+
+pub struct Waiter {
+    petition: Petition,
+    places: Places,
+    desk: Desk,
+    seat: Seat,
+    tail: Tail,
+    /// The same account of the session's hooks as the board keeps.
+    run: Run,
+}
+
+impl Waiter {
+    /// Opens the ask. `None` if it cannot be opened, which leaves it to the terminal.
+    pub fn begin(petition: Petition, places: &Places) -> Option<Self> {
+        let desk = Desk::new(&places.data_dir);
+        let seat = desk.post(&Record { ask: petition.ask.clone(), event: petition.event.clone() }).ok()?;
+        _ = spool::append(&places.spool_dir(), &petition.event);
+        _ = AuditBox::new(places).put(petition.for_audit(), Some(&petition.event.session));
+        desk.sweep(now(), |ask, outcome| audit(places, ask, outcome));
+        let (tail, run) = (Tail::new(places.spool_dir()), Run::new(&petition.event));
+        let mut waiter = Self { petition, places: places.clone(), desk, seat, tail, run };
+        if !waiter.catch_up() {
+            waiter.run.take(waiter.petition.event.clone());
+        }
+        Some(waiter)
+    }
+
+    /// Returns once the ask has ended. `claude` takes the decision, and closes when Claude Code dies.
+    pub fn wait(mut self, mut claude: impl Write + AsFd) {
+        let (ending, caller) = loop {
+            let patience = match self.patience() {
+                Ok(patience) => Timespec::try_from(patience).unwrap_or_default(),
+                Err(ending) => break (ending, None),
+            };
+            let mut watched = [PollFd::new(&self.seat.listener, PollFlags::IN), PollFd::new(&claude, PollFlags::HUP)];
+            _ = poll(&mut watched, Some(&patience));
+            let [has_caller, is_orphaned] = watched.map(|watched| !watched.revents().is_empty());
+            if is_orphaned {
+                break (Ending::Dropped, None);
+            }
+            let caller = match has_caller.then(|| self.seat.listener.accept()) {
+                Some(Ok((caller, _))) => caller,
+                Some(Err(_)) => break (Ending::Left, None),
+                None => continue,
+            };
+            let message = desk::receive(&caller).ok();
+            self.catch_up();
+            if let Some(ending) = message.and_then(|message| self.take(message, &caller, &mut claude)) {
+                break (ending, Some(caller));
+            }
+        };
+        let outcome = self.end(ending);
+        _ = caller.map(|caller| desk::send(&caller, &Reply::Ok(outcome)));
+    }
+
+    /// Returns whether the ask's own event was among the new ones.
+    fn catch_up(&mut self) -> bool {
+        let (own, mut has_own) = (&self.petition.event, false);
+        self.tail.read_session(&own.session, |event| {
+            if event.origin.pid == own.origin.pid {
+                has_own |= event == *own;
+                self.run.take(event);
+            }
+        });
+        has_own
+    }
+
+    /// How long it may sleep, or why it is over.
+    fn patience(&self) -> Result<Duration, Ending> {
+        let ask = &self.petition.ask;
+        let (_, is_hidden) = self.run.held().find(|(id, _)| *id == ask.id).ok_or(Ending::Passed)?;
+        let left = (ask.asked_at + if is_hidden { HIDDEN_WAIT } else { LONGEST_WAIT }).since(now());
+        if left.is_zero() || (is_hidden && !server_runs(&self.places)) {
+            return Err(Ending::Left);
+        }
+        Ok(if is_hidden { left.min(SERVER_CHECK) } else { left })
+    }
+
+    fn take(&self, message: Message, mut caller: &UnixStream, claude: &mut impl Write) -> Option<Ending> {
+        let Message::Answer { answer, by } = message else { return Some(Ending::Passed) };
+        if let Err(ending) = self.patience() {
+            return Some(ending);
+        }
+        if self.runs_already() {
+            return Some(Ending::Passed);
+        }
+        if let Err(setback) = self.petition.ask.check(&answer) {
+            _ = desk::send(caller, &Reply::Err(setback));
+            return None;
+        }
+        // Whoever has given up waiting was told that the answer did not count.
+        caller.write_all(b" ").ok()?;
+        let decision = self.petition.decision(&answer, &by.actor);
+        let is_heard = writeln!(claude, "{decision}").and_then(|()| claude.flush()).is_ok();
+        Some(if is_heard { Ending::Answered { answer, by } } else { Ending::Dropped })
+    }
+
+    /// Yes in the terminal fires no hook, and the board may not have seen it yet.
+    fn runs_already(&self) -> bool {
+        let Petition { ask, event, .. } = &self.petition;
+        let AskContent::Command { command, .. } = &ask.content else { return false };
+        let call = Tool { id: String::new(), label: format!("Bash: {command}"), asks: None, at: ask.asked_at };
+        family::children(event.origin.pid).iter().any(|(line, start)| runs_the_command(&call, line, *start))
+    }
+
+    fn end(&self, ending: Ending) -> Outcome {
+        let Petition { ask, event, .. } = &self.petition;
+        let what = match ending {
+            Ending::Answered { .. } => What::Answered { ask: ask.id.clone() },
+            Ending::Passed => What::Passed { ask: ask.id.clone() },
+            Ending::Dropped | Ending::Left => What::Left { ask: ask.id.clone() },
+        };
+        let outcome = Outcome { session: event.session.clone(), at: now(), ending };
+        _ = spool::append(&self.places.spool_dir(), &Event { at: outcome.at, what, ..event.clone() });
+        audit(&self.places, ask, &outcome);
+        self.desk.close(&ask.id, &outcome);
+        outcome
+    }
+}
+
+fn audit(places: &Places, ask: &Ask, outcome: &Outcome) {
+    _ = AuditBox::new(places).put(outcome.for_audit(ask), Some(&outcome.session));
+}
+
+fn server_runs(places: &Places) -> bool {
+    let look = || {
+        let file = places.server_file();
+        let server: serde_json::Value = serde_json::from_slice(&std::fs::read(&file).ok()?).ok()?;
+        let written_at = jiff::Timestamp::try_from(file.metadata().ok()?.modified().ok()?).ok()?;
+        Some(Liveness::default().is_alive(server["pid"].as_u64()?.try_into().ok()?, None, written_at.into()))
+    };
+    look().unwrap_or(false)
+}
