@@ -43,10 +43,11 @@ pub fn with_template(template: &str, prompt: &str) -> String {
     }
 }
 
-/// Such as `/compact`, and unlike `/tmp/log is empty`.
-pub fn is_slash_command(text: &str) -> bool {
-    let name = text.strip_prefix('/').and_then(|rest| rest.split(char::is_whitespace).next());
-    name.is_some_and(|name| !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "-_:".contains(c)))
+/// Such as `/compact` in `/compact the tests`, and none in `/tmp/log is empty`.
+pub fn slash_command(text: &str) -> Option<&str> {
+    let command = text.split(char::is_whitespace).next()?;
+    let name = command.strip_prefix('/')?;
+    (!name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "-_:".contains(c))).then_some(command)
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
@@ -55,6 +56,9 @@ pub struct ReviewComment {
     pub path: String,
     /// In the new file or, with `removed`, in the old one.
     pub line: u32,
+    /// For a comment on several lines, the first. `line` is then the last.
+    #[serde(default)]
+    pub start_line: Option<u32>,
     /// The comment is on a line that the change removes.
     #[serde(default)]
     pub removed: bool,
@@ -73,10 +77,17 @@ pub fn of_review(summary: &str, comments: &[ReviewComment]) -> String {
         prompt += "\n\nPlease address these review comments on your changes.";
     }
     for comment in comments {
-        let side = if comment.removed { " (a removed line, by its old number)" } else { "" };
-        _ = write!(prompt, "\n\n{}:{}{side}", one_line(&comment.path, 4096), comment.line);
+        let start = comment.start_line.filter(|start| *start < comment.line);
+        let side = match start {
+            _ if !comment.removed => "",
+            Some(_) => " (removed lines, by their old numbers)",
+            None => " (a removed line, by its old number)",
+        };
+        let from = start.map(|start| format!("{start}-")).unwrap_or_default();
+        _ = write!(prompt, "\n\n{}:{from}{}{side}", one_line(&comment.path, 4096), comment.line);
         if !comment.code.trim().is_empty() {
-            _ = write!(prompt, "\n> {}", one_line(&comment.code, 200));
+            let above = if start.is_some() { "\n> …" } else { "" };
+            _ = write!(prompt, "{above}\n> {}", one_line(&comment.code, 200));
         }
         _ = write!(prompt, "\n{}", comment.text.trim());
     }

@@ -8,6 +8,7 @@ use super::seat::{Holder, Trouble};
 use super::{Card, Refusal, Time, prompt};
 
 const MAX_PROMPTS: usize = 100;
+pub const STARTING: &str = "Claude Code is starting.";
 const LEFT_OPEN: &str = "The next prompt is open for editing. Resuming sends it as it was last saved.";
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -163,11 +164,20 @@ pub(super) fn edit(card: &mut Card, edit: QueueEdit, now: Time) -> Result<(), Re
     card.choices.queue.edit(edit, now)
 }
 
+/// A new job shows its input box while start-up hooks run, and empties it when it then submits its own first prompt.
+pub fn awaits_first_prompt(card: &Card) -> bool {
+    card.facts.seat.holder == Holder::Job && card.facts.seat.is_busy && card.facts.turn_started_at.is_none()
+}
+
+fn is_starting(card: &Card) -> bool {
+    card.links.launch.is_some() || awaits_first_prompt(card)
+}
+
 /// The prompt that should be typed now.
 pub fn due(card: &Card) -> Option<&QueuedPrompt> {
     let (queue, seat) = (&card.choices.queue, &card.facts.seat);
     let is_reachable = matches!(seat.holder, Holder::Pane | Holder::Job) && !seat.at_dialog;
-    if !is_reachable || card.operation.is_some() || card.links.launch.is_some() {
+    if !is_reachable || card.operation.is_some() || is_starting(card) {
         return None;
     }
     if queue.prompts.iter().any(|prompt| prompt.sending) {
@@ -183,7 +193,7 @@ pub fn due(card: &Card) -> Option<&QueuedPrompt> {
 pub fn is_imminent(card: &Card, id: &str) -> bool {
     let queue = &card.choices.queue;
     let Some(prompt) = queue.prompts.iter().find(|prompt| prompt.id == id) else { return false };
-    let is_behind_own_work = card.links.launch.is_some() || queue.prompts.iter().any(|other| other.sending);
+    let is_behind_own_work = is_starting(card) || queue.prompts.iter().any(|other| other.sending);
     let is_due = queue.hindrance.is_none() && due(card).is_some_and(|due| due.id == id);
     is_due || prompt.sending || (prompt.now && is_behind_own_work && !card.is_blocked())
 }
@@ -195,7 +205,7 @@ pub fn awaited(card: &Card) -> Option<String> {
     let why = match seat.holder {
         _ if card.is_blocked() && (seat.at_dialog || card.links.launch.is_some()) => "A dialog is open.",
         _ if queue.prompts.iter().any(|prompt| prompt.sending) => return None,
-        _ if card.links.launch.is_some() => "Claude Code is starting.",
+        _ if is_starting(card) => STARTING,
         _ if card.is_planned() => "The card has not been started.",
         Holder::Nobody => "The session is not running. Resume it.",
         Holder::Terminal | Holder::Program => "The session runs outside tmux, where andon cannot type.",

@@ -9,6 +9,7 @@ mod fields;
 pub mod hooks;
 pub mod jobs;
 mod live;
+pub mod mentions;
 mod problems;
 mod pull_request;
 mod roster;

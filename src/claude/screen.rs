@@ -18,11 +18,15 @@ const PLACEHOLDERS: [&str; 2] = ["Try \"", "Press up to edit queued messages"];
 
 /// Below the input box: its mode, a status line, notices and running subagents.
 const MAX_FOOTER_LINES: usize = 12;
+/// The fewest that a box shows of a text which it scrolls.
+const FULL_BOX_LINES: usize = 3;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct InputBox {
     /// What can be seen of its text.
     pub text: String,
+    /// Its height, with blank lines.
+    pub rows: usize,
     /// A draft has been put aside, and there is room for only one.
     pub has_stash: bool,
 }
@@ -56,23 +60,38 @@ impl InputBox {
         let notices = lines[first.saturating_sub(4)..first].iter().chain(&lines[bottom..]);
         let has_stash =
             notices.into_iter().any(|line| line.contains("Stashed (auto") || line.contains("draft stashed"));
-        Some(Self { text: if is_placeholder { String::new() } else { text }, has_stash })
+        Some(Self { text: if is_placeholder { String::new() } else { text }, rows: bottom - first, has_stash })
     }
 
     /// Whether the end of `input` is in it, however that was wrapped.
     pub fn shows_end_of(&self, input: &str) -> bool {
         const TAIL_CHARS: usize = 48;
-        // Claude Code composes accents, and a terminal may not give back symbols as they were sent.
-        let letters =
-            |text: &str| -> Vec<char> { text.nfc().filter(|c| c.is_ascii_graphic() || c.is_alphanumeric()).collect() };
         let (shown, sent) = (letters(&self.text), letters(input));
         match &sent[sent.len().saturating_sub(TAIL_CHARS)..] {
             [] => !self.text.is_empty(),
             // A small box may be full before it holds that much.
-            tail if shown.len() < tail.len() => self.text.lines().count() >= 3 && tail.ends_with(&shown),
+            tail if shown.len() < tail.len() => self.rows >= FULL_BOX_LINES && tail.ends_with(&shown),
             tail => shown.windows(tail.len()).any(|window| window == tail),
         }
     }
+
+    /// Whether a box that holds all of `input` could show just what this one does.
+    pub fn may_look_the_same_with(&self, input: &str) -> bool {
+        let (shown, sent) = (letters(&self.text), letters(input));
+        sent.ends_with(&shown) && (sent.len() == shown.len() || self.rows >= FULL_BOX_LINES)
+    }
+}
+
+/// Claude Code composes accents, and a terminal may not give back symbols as they were sent.
+fn letters(text: &str) -> Vec<char> {
+    text.nfc().filter(|c| c.is_ascii_graphic() || c.is_alphanumeric()).collect()
+}
+
+/// How often the screen says that there is no such command. `command` is a name with its slash.
+pub fn rejections_of(screen: &str, command: &str) -> usize {
+    let names = screen.lines().filter_map(|line| line.split_once("Unknown command: ")?.1.split_whitespace().next());
+    // A suggestion may follow the name.
+    names.filter(|name| name.trim_end_matches('.') == command).count()
 }
 
 /// The plain text, less what is dim: placeholders and suggestions. The cursor hides that their first letter is.
@@ -238,12 +257,38 @@ mod tests {
 
     #[test]
     fn the_end_of_a_prompt_is_found_however_it_is_drawn() {
-        let input = InputBox { text: "a long wo\nrd    and café".to_owned(), has_stash: false };
+        let input = InputBox { text: "a long wo\nrd    and café".to_owned(), rows: 2, has_stash: false };
         assert!(input.shows_end_of("a long word\tand cafe\u{301} "));
         assert!(!input.shows_end_of("a long word and café, with more to come"));
-        let scrolled = InputBox { text: "c\nd\ne".to_owned(), has_stash: false };
+        let scrolled = InputBox { text: "c\nd\ne".to_owned(), rows: 3, has_stash: false };
         assert!(scrolled.shows_end_of("a\nb\nc\nd\ne") && !scrolled.shows_end_of("c\nd\ne\nf"));
         assert!(!InputBox { text: String::new(), ..input }.shows_end_of("👍"));
+    }
+
+    #[test]
+    fn a_paste_must_show_unless_it_is_blank_or_repeats_what_fills_the_box() {
+        for (shown, input, may) in [
+            ("", "one", false),
+            ("one", "one\none", false),
+            ("a\nb\nc", "a\nb\nc\nd", false),
+            ("", "\n\n", true),
+            ("one", "one\n\n ", true),
+            ("b\n\n", "a\nb\n\n\n", true),
+            ("a\na\na", "a\na\na\na\na", true),
+        ] {
+            assert_eq!(
+                InputBox { text: shown.trim().to_owned(), rows: shown.split('\n').count(), has_stash: false }
+                    .may_look_the_same_with(input),
+                may,
+                "{input:?}"
+            );
+        }
+    }
+
+    #[test]
+    fn the_rejection_of_a_command_is_told_from_that_of_another() {
+        let screen = "❯ /go on\n● Unknown command: /goa. Did you mean /goal?\n";
+        assert_eq!(["/go", "/goa", "/goal"].map(|command| rejections_of(screen, command)), [0, 1, 0]);
     }
 
     #[test]

@@ -4,13 +4,14 @@ use std::fs;
 use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
 use std::process::{Command, Stdio};
+use std::time::{Duration, SystemTime};
 
 use serde_json::{Value, json};
 
 use crate::support::rig::{
     andon, andon_fails, in_the_rig, press_until, request_with, serve, submit, terminal_of, tmux,
 };
-use crate::support::{Machine, PNG, check, lacks, write_program};
+use crate::support::{Machine, PNG, check, eventually, lacks, write_program};
 
 fn titles(cards: &Value) -> Vec<&str> {
     cards.as_array().unwrap().iter().map(|card| card["title"].as_str().unwrap()).collect()
@@ -72,6 +73,34 @@ fn tasks_are_written_down_edited_and_ordered() {
     let edited = machine.json(&["edit", "one", "--worktree", "--goal=", "--project=~", "won"]);
     let task = json!({"prompt": "won", "goal": null, "worktree": true, "images": one["task"]["images"]});
     check(&edited, json!({"title": "won", "project": machine.root, "task": task}));
+    assert_has(&machine.fail(&["edit", "won", "--", ""]), &["is empty", "--no-prompt"]);
+    check(&machine.json(&["edit", "won", "--no-prompt"]), json!({"task": {"prompt": "", "worktree": true}}));
+}
+
+#[test]
+fn an_old_image_is_removed_only_when_nothing_can_show_it() {
+    let machine = Machine::new();
+    let stored = ["task", "queue", "transcript", "recent", "unused"].map(|name| {
+        fs::write(machine.root.join(name), [PNG, name.as_bytes()].concat()).unwrap();
+        let card = machine.json(&["new", "--project=~", "--image", name, name]);
+        machine.home.join("images").join(card["task"]["images"][0].as_str().unwrap())
+    });
+    machine.run(&["send", "queue", "--image=queue", "--", "look"]);
+    for card in ["queue", "transcript", "recent", "unused"] {
+        machine.run(&["edit", card, "--no-images"]);
+    }
+    machine.session("s").turn(&format!("See @\"{}\"", stored[2].display()));
+    let long_ago = SystemTime::now() - Duration::from_secs(31 * 24 * 3600);
+    for index in [0, 1, 2, 4] {
+        fs::File::open(&stored[index]).unwrap().set_modified(long_ago).unwrap();
+    }
+    let _server = machine.serve();
+    eventually(|| {
+        let is_fresh = stored.each_ref().map(|path| Some(path.metadata().ok()?.modified().ok()? > long_ago));
+        (is_fresh == [Some(true), Some(true), Some(true), Some(true), None])
+            .then_some(())
+            .ok_or(format!("{is_fresh:?}"))
+    });
 }
 
 #[test]
@@ -175,8 +204,16 @@ fn a_launch_waits_for_trust_and_outlives_andon() {
 #[test]
 fn a_job_is_started_prompted_interrupted_stopped_and_resumed() {
     in_the_rig(|rig| {
-        let card = andon(&["new", "--start", "--background", "--title=job", "--", "-one [[say result: first]]"]);
-        rig.only_card(json!({"id": card["id"], "column": "done", "live": true, "detail": "result: first"}));
+        // While such a hook runs, the job shows an input box that its first prompt will empty.
+        let slow = json!({"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "sleep 1.5"}]}]}});
+        fs::create_dir_all(".claude").unwrap();
+        fs::write(".claude/settings.json", slow.to_string()).unwrap();
+        let first = "-one [[say result: first]]";
+        let card = andon(&["new", "--start", "--background", "--title=job", "--goal=tests pass", "--", first]);
+        check(&card, json!({"queue": {"prompts": []}}));
+        fs::remove_file(".claude/settings.json").unwrap();
+        let goal = json!({"condition": "tests pass", "met": true});
+        rig.only_card(json!({"id": card["id"], "column": "done", "live": true, "goal": goal}));
         assert_has(&andon_fails(&["resume", "job"]), &["two copies"]);
         check(&andon(&["send", "job", "--", "two [[bash ls]] [[sleep 500]]"]), json!({"sent": true}));
         rig.only_card(json!({"column": "in_progress", "detail": "I'll run a command."}));
@@ -188,7 +225,7 @@ fn a_job_is_started_prompted_interrupted_stopped_and_resumed() {
         let resumed = andon(&["move", "job", "in_progress"]);
         check(&resumed, json!({"live": true, "session_ids": card["session_ids"]}));
         andon(&["queue", "job", "resume"]);
-        assert_eq!(request_with("three")[0], "-one [[say result: first]]");
+        assert_eq!(request_with("three")[0], first);
         rig.only_card(json!({"id": card["id"], "reason": "your_turn"}));
     });
 }
@@ -219,7 +256,9 @@ fn a_session_outside_tmux_is_taken_over() {
         assert_ne!(rig.session_file(&card)["pid"], old);
         check(&andon(&["send", id, "--", "after"]), json!({"sent": true}));
         assert_eq!(request_with("after")[0], "before [[say One.]]");
-        andon(&["send", id, "--", "/exit"]);
+        rig.only_card(json!({"reason": "your_turn", "detail": "Done."}));
+        assert_has(&andon_fails(&["send", id, "--", "/nosuch thing"]), &["has no command /nosuch"]);
+        check(&andon(&["send", id, "--", "/exit"]), json!({"sent": true}));
         rig.only_card(json!({"id": id, "column": "done", "live": false, "queue": {"prompts": []}}));
     });
 }

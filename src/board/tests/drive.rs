@@ -210,6 +210,7 @@ fn a_template_takes_the_prompt_as_text() {
 #[test]
 fn review_comments_are_one_prompt_in_the_order_of_the_code() {
     let comment = |path: &str, line, text: &str| prompt::ReviewComment {
+        start_line: None,
         path: path.to_owned(),
         line,
         removed: false,
@@ -218,6 +219,8 @@ fn review_comments_are_one_prompt_in_the_order_of_the_code() {
     };
     let text = prompt::of_review("", &[comment("b.rs", 10, "Two"), comment("b.rs", 9, "One"), comment("a.rs", 1, " ")]);
     assert!(text.ends_with("changes.\n\nb.rs:9\n> let x;\nOne\n\nb.rs:10\n> let x;\nTwo"), "{text}");
+    let range = prompt::ReviewComment { start_line: Some(7), ..comment("b.rs", 9, "All") };
+    assert!(prompt::of_review("", &[range]).ends_with("\n\nb.rs:7-9\n> …\n> let x;\nAll"));
 }
 
 proptest! {

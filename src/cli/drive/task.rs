@@ -10,7 +10,7 @@ use crate::board::{Edit, PermissionMode, Task};
 use crate::cli::edit::Target;
 use crate::cli::output::{Format, Outcome};
 use crate::cli::{Launcher, connect};
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 
 #[derive(clap::Args)]
 pub struct New {
@@ -43,6 +43,9 @@ pub struct Rewrite {
     /// Run it in tmux
     #[arg(long, conflicts_with = "background")]
     no_background: bool,
+    /// Remove its prompt
+    #[arg(long, conflicts_with = "prompt")]
+    no_prompt: bool,
     /// Remove the images that it has
     #[arg(long)]
     no_images: bool,
@@ -112,11 +115,16 @@ pub async fn create(arguments: New, launcher: &dyn Launcher) -> Outcome {
 pub async fn rewrite(arguments: Rewrite, launcher: &dyn Launcher) -> Outcome {
     let project = arguments.project.as_deref().map(input::folder).transpose()?;
     let prompt = (!arguments.prompt.is_empty()).then(|| input::written(&arguments.prompt)).transpose()?;
+    // As an unset variable or a failed pipe gives it.
+    if prompt.as_ref().is_some_and(|text| text.trim().is_empty()) {
+        let hint = "Nothing was changed. `--no-prompt` removes the prompt.";
+        return Err(Error::new(ErrorKind::Invalid, "The new prompt is empty", hint).into());
+    }
     connect::with_client(launcher, Vec::new(), async |client| {
         let card = client.card(&arguments.target.card).await?;
         let old = card.task.unwrap_or_default();
         let kept = Task {
-            prompt: prompt.unwrap_or(old.prompt),
+            prompt: if arguments.no_prompt { String::new() } else { prompt.unwrap_or(old.prompt) },
             images: if arguments.no_images { Vec::new() } else { old.images },
             worktree: old.worktree && !arguments.no_worktree,
             worktree_name: old.worktree_name.filter(|_| !arguments.no_worktree),

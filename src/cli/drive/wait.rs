@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use crate::api::wire::Card;
 use crate::api::{Client, ServerFile};
-use crate::board::GOAL_PROMPT;
+use crate::board::{GOAL_PROMPT, queue};
 use crate::cli::output::{self, Failure, Outcome};
 use crate::cli::{Launcher, connect};
 use crate::config::{Places, own_program};
@@ -46,8 +46,8 @@ pub async fn see_through(client: &Client, mut card: Card) -> Result<Card> {
     }
     let arrived = Instant::now();
     let sets_goal = |card: &Card| {
-        let queue = &card.queue;
-        queue.prompts.iter().any(|it| it.id == GOAL_PROMPT && (it.sending || (it.now && queue.waiting.is_none())))
+        let is_next = card.queue.waiting.as_deref().is_none_or(|why| why == queue::STARTING);
+        card.queue.prompts.iter().any(|it| it.id == GOAL_PROMPT && (it.sending || (it.now && is_next)))
     };
     while sets_goal(&card) && arrived.elapsed() < GOAL_LIMIT {
         tokio::time::sleep(INTERVAL).await;

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use super::launch::stage;
 use super::pane::{launch_file, tmux_error};
 use super::setback;
-use crate::board::prompt::is_slash_command;
+use crate::board::prompt::slash_command;
 use crate::board::{Card, CardId, Holder, Launch, LaunchStage, Step};
 use crate::claude::screen;
 use crate::config::LOCAL;
@@ -106,7 +106,7 @@ async fn watch(handle: &Handle, id: &CardId, launch: &Launch, stay: Stay) -> Res
 fn patience(card: &Card, launch: &Launch) -> Duration {
     match card.choices.task.as_ref().filter(|_| launch.is_first) {
         Some(task) if task.is_blank() => Duration::ZERO,
-        Some(task) if is_slash_command(&task.prompt) => COMMAND_LIMIT,
+        Some(task) if slash_command(&task.prompt).is_some() => COMMAND_LIMIT,
         None if card.facts.seat.holder == Holder::Pane => Duration::ZERO,
         _ => PROMPT_LIMIT,
     }

@@ -138,7 +138,7 @@ async fn locate(written: &str) -> Result<(String, Option<String>)> {
     }
 }
 
-/// Takes up the launches that an earlier andon left and, in a server, sends prompts as they fall due.
+/// Takes up the launches that an earlier andon left and, in a server, prunes images and sends prompts as they fall due.
 pub(super) async fn attend(handle: Handle) {
     let started_at = super::now();
     let work = async {
@@ -147,7 +147,13 @@ pub(super) async fn attend(handle: Handle) {
         for card in cards_where(&handle, is_left).await? {
             tokio::spawn(follow::recover(handle.clone(), card));
         }
-        if handle.read(|engine| engine.options.serves).await? { send_queues(&handle).await } else { Ok(()) }
+        if !handle.read(|engine| engine.options.serves).await? {
+            return Ok(());
+        }
+        let tidy = handle.clone();
+        // What cannot be pruned now is kept.
+        tokio::spawn(async move { images::prune(&tidy).await });
+        send_queues(&handle).await
     };
     // It fails only when the engine has stopped.
     _ = work.await;

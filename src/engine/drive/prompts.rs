@@ -5,8 +5,9 @@ use std::time::Duration;
 use super::{images, pane, typing, wait_for_scan};
 use crate::api::backend::Drive;
 use crate::api::wire::drive::{Command, Delivery, NewPrompt};
-use crate::board::prompt::is_slash_command;
-use crate::board::{Card, CardId, GOAL_PROMPT, Holder, QueuedPrompt, Request, Step, queue};
+use crate::board::prompt::slash_command;
+use crate::board::queue::QueueEdit;
+use crate::board::{Action, Card, CardId, Edit, GOAL_PROMPT, Holder, QueuedPrompt, Request, Step, queue};
 use crate::claude::command_line;
 use crate::engine::Handle;
 use crate::error::{Error, ErrorKind, Result};
@@ -30,7 +31,8 @@ pub async fn send(handle: &Handle, card: String, new: NewPrompt, request: Reques
     let id = format!("{:08x}", xxhash_rust::xxh3::xxh3_64(request.id.as_bytes()) >> 32);
     let NewPrompt { text, images, now } = new;
     let prompt = QueuedPrompt { id: id.clone(), text, images, now: now || is_closed, ..QueuedPrompt::default() };
-    let resume = Request { id: format!("{}/resume", request.id), ..request.clone() };
+    let [resume, withdrawal] =
+        ["resume", "withdraw"].map(|part| Request { id: format!("{}/{part}", request.id), ..request.clone() });
     if !handle.step(&card.id, Step::Queued(prompt), Some(request)).await?.is_retry && is_closed {
         // It is refused only if someone else was quicker, and the prompt is stored either way.
         _ = handle.command(card.id.to_string(), Command::Resume, resume).await;
@@ -40,6 +42,16 @@ pub async fn send(handle: &Handle, card: String, new: NewPrompt, request: Reques
     _ = tokio::time::timeout(ANSWER_LIMIT, outcome).await;
 
     let card = handle.show(&card.id).await?;
+    // Its sender is still here to be told, and must not be left with a paused queue.
+    if let [only] = &card.queue.prompts[..]
+        && let Some(error) = slash_command(&only.text).map(no_such_command)
+        && only.id == id
+        && card.queue.paused == Some(in_words(&error))
+    {
+        let edit = Edit::Queue { edit: QueueEdit::Remove { prompt: id } };
+        handle.act(Action::Edited { card: card.id, edit, request: withdrawal }).await?;
+        return Err(error);
+    }
     let (queue, place) = (&card.queue, card.queue.prompts.iter().position(|prompt| prompt.id == id));
     let why = place.map(|place| {
         let failure = card.launch_error.as_ref().filter(|_| is_closed).map(|cause| cause.message.clone());
@@ -86,7 +98,7 @@ pub async fn send_while_due(handle: Handle, id: CardId) -> CardId {
 /// Tries to send the prompt that is due. What becomes of it shows in the card's queue.
 async fn deliver(handle: &Handle, card: &Card) -> Result<()> {
     let tried = pane::with_keyboard(handle, card, async |pane| deliver_to(handle, &card.id, pane).await).await;
-    let hindrance = tried.unwrap_or_else(|error| Some(format!("{error}. {}", error.hint)));
+    let hindrance = tried.unwrap_or_else(|error| Some(in_words(&error)));
     handle.step(&card.id, Step::Hindered(hindrance), None).await.map(drop)
 }
 
@@ -105,21 +117,32 @@ async fn deliver_to(handle: &Handle, id: &CardId, pane: &Target) -> Result<Optio
     let Some(prompt) = before.choices.queue.prompts.iter().find(|prompt| prompt.id == due) else { return Ok(None) };
     let sent = async {
         let text = command_line::as_input(&prompt.text, &images::paths(&handle.places, &prompt.images)?);
+        let shown = pane.capture(&[]).await.map_err(pane::tmux_error)?;
         typing::submit(handle, &before, pane, &found, &text).await?;
-        confirm(handle, &before, prompt).await
+        // Many commands leave no trace in a transcript, so the screen must do.
+        match slash_command(&prompt.text) {
+            Some(command) if typing::rejects(pane, &shown, command).await => Err(no_such_command(command)),
+            Some(_) => Ok(()),
+            None => confirm(handle, &before).await,
+        }
     };
     let step = match sent.await {
         Ok(()) => Step::Sent(due),
-        Err(error) => Step::NotSent(due, format!("{error}. {}", error.hint)),
+        Err(error) => Step::NotSent(due, in_words(&error)),
     };
     handle.step(id, step, None).await.map(|_| None)
 }
 
-async fn confirm(handle: &Handle, before: &Card, prompt: &QueuedPrompt) -> Result<()> {
-    // Many commands leave no trace, so the emptied box must do.
-    if is_slash_command(&prompt.text) {
-        return Ok(());
-    }
+fn no_such_command(command: &str) -> Error {
+    let hint = "Correct its name or, if it is meant as text, put a word before it.";
+    Error::new(ErrorKind::Invalid, format!("Claude Code has no command {command}"), hint)
+}
+
+fn in_words(error: &Error) -> String {
+    format!("{error}. {}", error.hint)
+}
+
+async fn confirm(handle: &Handle, before: &Card) -> Result<()> {
     let is_heard = |card: &Card| card.facts.seat.heard_at > before.facts.seat.heard_at;
     let known = handle.wait_until(&before.id, HEARING_LIMIT, |card| is_heard(card) || !card.facts.live).await?;
     known.filter(|card| is_heard(card)).ok_or_else(|| {

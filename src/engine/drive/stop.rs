@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::pane::{self, tmux_error};
 use super::typing::{look, look_until};
-use crate::board::{Card, CardId, Holder, LaunchStage, Setback, Step, Time};
+use crate::board::{Card, CardId, Holder, LaunchStage, Setback, Step, Time, queue};
 use crate::claude::command_line;
 use crate::engine::Handle;
 use crate::error::{Error, ErrorKind, Result};
@@ -89,6 +89,8 @@ fn still_runs() -> Error {
 }
 
 pub async fn interrupt(handle: &Handle, card: &Card) -> Result<()> {
+    // Until then there is no turn for Esc to end.
+    handle.wait_until(&card.id, ATTACH_LIMIT, |card| !queue::awaits_first_prompt(card)).await?;
     pane::with_keyboard(handle, card, async |pane| press_escape(handle, card, pane).await).await
 }
 

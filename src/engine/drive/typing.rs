@@ -14,8 +14,11 @@ use crate::host::tmux::Target;
 const INTERVAL: Duration = Duration::from_millis(10);
 /// How long Claude Code may take to draw what a key did.
 const DRAW_LIMIT: Duration = Duration::from_secs(10);
-/// Short, since a box that is full of identical lines never shows a change.
-const PIECE_LIMIT: Duration = Duration::from_millis(750);
+const PASTE_LIMIT: Duration = Duration::from_secs(30);
+/// For a paste that may show no change: blank lines, or more of the same lines in a box that is full.
+const UNSEEN_LIMIT: Duration = Duration::from_millis(750);
+/// Nothing shows that a command was taken: one that will be turned down is echoed too.
+const REJECTION_LIMIT: Duration = Duration::from_millis(1500);
 /// A draft that changes within this is being typed.
 const TYPING_PAUSE: Duration = Duration::from_millis(700);
 /// Under load an Enter can be dropped.
@@ -77,23 +80,20 @@ pub async fn submit(handle: &Handle, card: &Card, pane: &Target, found: &InputBo
         let emptied = look_until(pane, DRAW_LIMIT, |input| input.text.is_empty()).await?;
         emptied.ok_or_else(|| stuck("A draft in its terminal could not be put aside"))?;
     }
+    let mut end = 0;
+    // In step with Claude Code, which can lose a paste that comes before it has drawn the last.
     for piece in command_line::paste_pieces(text) {
         let before = past_dialogs(handle, card, pane).await?;
         pane.paste(piece).await.map_err(tmux_error)?;
-        // In step with Claude Code, or an earlier line that ends like the last would let Enter come too soon.
-        if !piece.trim().is_empty() {
-            look_until(pane, PIECE_LIMIT, |input| input.text != before.text && input.shows_end_of(piece)).await?;
+        end += piece.len();
+        let has_come = |input: &InputBox| input.text != before.text && input.shows_end_of(&text[..end]);
+        if before.may_look_the_same_with(&text[..end]) {
+            look_until(pane, UNSEEN_LIMIT, has_come).await?;
+        } else {
+            await_paste(handle, card, pane, has_come).await?;
         }
     }
-    let mut looks = 0;
-    let typed = loop {
-        match past_dialogs(handle, card, pane).await? {
-            input if input.shows_end_of(text) => break input,
-            _ if INTERVAL * looks > DRAW_LIMIT * 3 => return Err(stuck("The prompt did not show in its terminal")),
-            _ => tokio::time::sleep(INTERVAL).await,
-        }
-        looks += 1;
-    };
+    let typed = await_paste(handle, card, pane, |input| input.shows_end_of(text)).await?;
     for _ in 0..ENTERS {
         pane.press("Enter").await.map_err(tmux_error)?;
         let pressed = Instant::now();
@@ -112,6 +112,36 @@ pub async fn submit(handle: &Handle, card: &Card, pane: &Target, found: &InputBo
         }
     }
     Err(stuck("Claude Code did not take the prompt from its input box"))
+}
+
+/// Time that is spent at a dialog does not count.
+async fn await_paste(
+    handle: &Handle,
+    card: &Card,
+    pane: &Target,
+    shows: impl Fn(&InputBox) -> bool,
+) -> Result<InputBox> {
+    for _ in 0..PASTE_LIMIT.as_secs() {
+        if let Some(input) = look_until(pane, Duration::from_secs(1), &shows).await? {
+            return Ok(input);
+        }
+        past_dialogs(handle, card, pane).await?;
+    }
+    Err(stuck("The prompt did not show in its terminal"))
+}
+
+/// Whether Claude Code turned down a command that was just submitted. `before` is the screen from before it was typed.
+pub async fn rejects(pane: &Target, before: &str, command: &str) -> bool {
+    let (before, started) = (screen::rejections_of(before, command), Instant::now());
+    // A pane that is gone took the command, as it does `/exit`.
+    while let Ok(shown) = pane.capture(&[]).await {
+        let is_rejected = screen::rejections_of(&shown, command) > before;
+        if is_rejected || started.elapsed() > REJECTION_LIMIT {
+            return is_rejected;
+        }
+        tokio::time::sleep(INTERVAL).await;
+    }
+    false
 }
 
 /// A running turn can open a dialog at any moment. What was typed is still in the box when it closes.
