@@ -1,12 +1,13 @@
 //! Changes by hand to the sessions that a card holds: split, combine, fork and checkpoint.
 
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use super::activity::{Activity, Phase, Thread};
 use super::draft::Draft;
 use super::links::{Bond, Links, SessionLink};
 use super::text::one_line;
-use super::{Card, CardAction, CardId, PullRequest, Refusal, Task, Time, controls, place, reconcile};
+use super::{Card, CardAction, CardId, PullRequest, Refusal, State, Task, Time, controls, place, reconcile};
 
 /// Enough to undo it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -26,6 +27,43 @@ pub struct Excerpt {
 impl Excerpt {
     fn link(&self, now: Time) -> SessionLink {
         SessionLink { made_at: Some(now), ..SessionLink::new(&self.session, Bond::ByHand) }
+    }
+}
+
+/// Enough to tell one of a card's sessions from the others.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct SessionSummary {
+    pub id: String,
+    #[schema(required)]
+    pub first_prompt: Option<String>,
+    /// For a fork or a checkpoint, when that was made. Null if its files are gone.
+    #[schema(required)]
+    pub started_at: Option<Time>,
+    /// A fork or a checkpoint copied it from the start of another session.
+    pub copied: bool,
+    /// A checkpoint, or the undoing of one, took it out of the conversation.
+    pub set_aside: bool,
+}
+
+impl State {
+    /// Oldest first.
+    pub fn sessions_of(&self, card: &Card) -> Vec<SessionSummary> {
+        let summary = |link: &SessionLink| {
+            let world = self.worlds.get(&card.machine);
+            let thread = world.map(|world| Thread::of_session(world, &link.id)).filter(Thread::exists);
+            let session = thread.and_then(|thread| thread.session);
+            let prompt = session.and_then(|it| it.first_prompt.as_deref().or(it.first_command.as_deref()));
+            SessionSummary {
+                id: link.id.clone(),
+                first_prompt: prompt.map(|text| one_line(text, 200)),
+                started_at: thread.map(|thread| link.made_at.unwrap_or_else(|| thread.started_at())),
+                copied: link.made_at.is_some(),
+                set_aside: link.shelved_at.is_some(),
+            }
+        };
+        let mut sessions: Vec<_> = card.links.sessions.iter().map(summary).collect();
+        sessions.sort_by_key(|session| session.started_at);
+        sessions
     }
 }
 

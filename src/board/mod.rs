@@ -45,7 +45,7 @@ pub use edit::Edit;
 pub use find::{Filter, find, select};
 pub use id::CardId;
 pub use launch::{GOAL_PROMPT, Launch, LaunchStage};
-pub use lineage::Excerpt;
+pub use lineage::{Excerpt, SessionSummary};
 pub use links::{PullRequest, PullRequestState};
 pub use place::{dashed, is_trunk};
 pub use queue::{QueueEdit, QueuedPrompt};

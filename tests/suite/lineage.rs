@@ -161,6 +161,9 @@ fn a_retry_does_nothing_twice_and_an_entry_names_its_turn_even_in_a_copy() {
         assert_eq!(prompts(&machine, "terminal").len(), kept);
     }
     assert_eq!(machine.cards().as_array().unwrap().len(), 3);
+    let sessions = [(false, true), (false, false), (true, false), (true, true)]
+        .map(|(copied, set_aside)| json!({"first_prompt": "One", "copied": copied, "set_aside": set_aside}));
+    check(&server.get("/api/cards/terminal/sessions"), json!(sessions));
 }
 
 #[test]

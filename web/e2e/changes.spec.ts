@@ -29,7 +29,12 @@ test("a diff is read, followed as it changes, and commented on", async ({ page, 
   await expect(diff).toContainText("<img src=x onerror=alert(1)>U+202E");
 
   await diff.getByRole("button", { name: "Comment on added line 22" }).click();
-  await page.keyboard.type("Keep the price.");
+  await page.keyboard.type("Keep the");
+  await diff.getByRole("button", { name: "Comment on line 21" }).click({ modifiers: ["Shift"] });
+  await page.keyboard.type(" price.");
+  await diff.getByRole("button", { name: "Include the line above" }).click();
+  await expect(diff.locator("[data-in-range]")).toHaveCount(3);
+  await diff.getByRole("textbox").focus();
   await page.keyboard.press("Escape");
   await page.getByRole("button", { name: "Split" }).click();
   await diff.getByRole("button", { name: "Comment on removed line 22" }).click();
@@ -44,7 +49,9 @@ test("a diff is read, followed as it changes, and commented on", async ({ page, 
 
   worktree.write({ "src/cart.ts": `// One more line.\n${edited}` });
   await page.clock.fastForward(4000);
-  await expect(diff.getByRole("textbox", { name: "Comment on line 23 of src/cart.ts" })).toHaveValue("Keep the price.");
+  await expect(diff.getByRole("textbox", { name: "Comment on lines 21–23 of src/cart.ts" })).toHaveValue(
+    "Keep the price.",
+  );
   await diff.getByRole("button", { name: "Show the whole file" }).click();
   await expect(diff).toContainText("const a10 = 10;");
 
@@ -55,7 +62,7 @@ test("a diff is read, followed as it changes, and commented on", async ({ page, 
   const [card] = await (await page.request.get(`${server.url}/api/cards`)).json();
   expect(card.queue.prompts.map(({ text }: { text: string }) => text)).toEqual([
     expect.stringMatching(
-      /^Nearly there\..*src\/cart\.ts:22 .*This was right\..*src\/cart\.ts:23\n.*Keep the price\.$/s,
+      /^Nearly there\..*src\/cart\.ts:22 .*This was right\..*src\/cart\.ts:21-23\n.*Keep the price\.$/s,
     ),
   ]);
 });

@@ -9,16 +9,27 @@ use super::request::IdempotencyKey;
 use crate::api::backend::SharedBackend;
 use crate::api::wire::Card;
 use crate::api::wire::lineage::{NewCheckpoint, NewFork};
-use crate::board::Request;
 use crate::board::conversation::Turn;
+use crate::board::{Request, SessionSummary};
 use crate::error::{Error, Result};
 
 pub fn routes() -> OpenApiRouter<SharedBackend> {
     OpenApiRouter::new()
+        .routes(routes!(list_sessions))
         .routes(routes!(list_turns))
         .routes(routes!(fork_card))
         .routes(routes!(make_checkpoint))
         .routes(routes!(undo_checkpoint))
+}
+
+/// List a card's sessions
+#[utoipa::path(get, path = "/api/cards/{card}/sessions",
+    responses((status = OK, body = Vec<SessionSummary>, description = "Oldest first"), (status = "default", body = Error, description = "A failure")))]
+async fn list_sessions(
+    State(backend): State<SharedBackend>,
+    Path(card): Path<String>,
+) -> Result<Json<Vec<SessionSummary>>> {
+    backend.sessions(card).await.map(Json)
 }
 
 /// List the turns of a card's conversation

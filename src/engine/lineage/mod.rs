@@ -12,12 +12,17 @@ use crate::api::backend::Lineage;
 use crate::api::wire::Card;
 use crate::api::wire::lineage::{NewCheckpoint, NewFork};
 use crate::board::conversation::Turn;
-use crate::board::{CardAction, Operation, Request};
+use crate::board::{CardAction, Operation, Request, SessionSummary};
 use crate::claude::transcript::{LastTurn, Turns};
 use crate::error::{Error, ErrorKind, Result};
 
 #[async_trait]
 impl Lineage for Handle {
+    async fn sessions(&self, card: String) -> Result<Vec<SessionSummary>> {
+        let card = self.find(card).await?;
+        self.read(move |engine| engine.state.sessions_of(&card)).await
+    }
+
     async fn turns(&self, card: String) -> Result<Vec<Turn>> {
         self.read_transcripts(card, |paths| Ok(Turns::read(paths)?.list)).await
     }

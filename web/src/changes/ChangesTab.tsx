@@ -1,6 +1,6 @@
 import "./changes.css";
 import { CircleAlert, Columns2, FileCheck, FileDiff, ListTree, Rows2 } from "lucide-react";
-import { useCallback, useEffect, useMemo, useState } from "react";
+import { useCallback, useEffect, useMemo, useRef, useState } from "react";
 import { newUuid } from "../api/client";
 import type { Card } from "../api/types";
 import { counted } from "../format/numbers";
@@ -12,7 +12,18 @@ import { Hint } from "../ui/Hint";
 import { IconButton } from "../ui/IconButton";
 import { Failed, Loading, Placeholder } from "../ui/Placeholder";
 import { commentToFocus } from "./Comment";
-import { type Anchor, anchorAt, belongsTo, change, draftOf, forget, lineOf } from "./comments";
+import {
+  type Anchor,
+  anchorAt,
+  belongsTo,
+  change,
+  covers,
+  draftOf,
+  forget,
+  lineOf,
+  replace,
+  stretched,
+} from "./comments";
 import { DiffList } from "./DiffList";
 import { FileList } from "./FileList";
 import { Counts } from "./FileName";
@@ -64,6 +75,8 @@ function Review({ card }: { card: Card }) {
   );
   const files = changes?.files ?? NO_FILES;
   const rows = useMemo(() => rowsOf(files, anchors, { split, isClosed }), [files, anchors, split, isClosed]);
+  const comments = useMemo(() => rows.filter((row) => row.kind === "comment"), [rows]);
+  const touched = useRef<string>(undefined);
   if (!changes)
     return failure ? <Failed title="The changes cannot be shown" failure={failure} retry={refresh} /> : <Loading />;
 
@@ -80,7 +93,13 @@ function Review({ card }: { card: Card }) {
     if (file) setClosed(file, false);
     setJump(() => (row: Row) => row.key === anchor.id);
   }
-  function comment(file: ChangedFile, line: Line) {
+  function comment(file: ChangedFile, line: Line, stretches: boolean) {
+    const last = comments.find((row) => row.key === touched.current && row.file === file);
+    const longer = stretches && last?.line && stretched(last.anchor, last.line, line);
+    if (longer) {
+      replace(draft, longer);
+      return commentToFocus.set(longer.id);
+    }
     const known = anchors.find((anchor) => belongsTo(anchor, file) && lineOf(anchor, file) === line);
     const anchor = known ?? anchorAt(newUuid(), file.path, line);
     forget(
@@ -88,6 +107,7 @@ function Review({ card }: { card: Card }) {
       anchors.map(({ id }) => id).filter((id) => id !== anchor.id && !draft.get().texts[id]),
     );
     if (!known) change(draft, { anchors: [...draft.get().anchors, anchor] });
+    touched.current = anchor.id;
     commentToFocus.set(anchor.id);
   }
   const controls = {
@@ -96,6 +116,8 @@ function Review({ card }: { card: Card }) {
     contextOf,
     expand,
     comment,
+    isInRange: (file: ChangedFile, line: Line) =>
+      comments.some((row) => row.anchor.above && row.file === file && row.line && covers(row.anchor, row.line, line)),
     toggle: (file: ChangedFile) => setClosed(file, !isClosed(file)),
   };
 

@@ -1,10 +1,10 @@
-import { Trash2 } from "lucide-react";
+import { ArrowDownToLine, ArrowUpToLine, Trash2 } from "lucide-react";
 import { type KeyboardEvent, useEffect, useRef } from "react";
 import { createStore, type Store, useStore } from "../state/store";
 import { IconButton } from "../ui/IconButton";
 import { TextArea } from "../ui/TextArea";
 import { toast } from "../ui/toasts";
-import { type Anchor, change, type Draft, forget } from "./comments";
+import { type Anchor, change, type Draft, forget, replace, startOf } from "./comments";
 import { numberOf } from "./lines";
 import type { Row } from "./rows";
 
@@ -29,7 +29,10 @@ export function Comment({
 }) {
   const text = useStore(draft, ({ texts }) => texts[anchor.id] ?? "");
   const wantsFocus = useStore(commentToFocus, (id) => id === anchor.id);
-  const place = `${anchor.removed ? "removed line" : "line"} ${line ? numberOf(line) : anchor.line}`;
+  const last = line ? numberOf(line) : anchor.line;
+  const first = startOf(anchor, last);
+  const place = `${anchor.removed ? "removed " : ""}${first < last ? `lines ${first}–${last}` : `line ${last}`}`;
+  const startAt = (number: number) => replace(draft, { ...anchor, above: last - number });
 
   const field = useRef<HTMLTextAreaElement>(null);
   useEffect(() => {
@@ -53,6 +56,17 @@ export function Comment({
           {file ? "Comment" : anchor.path} on {place}
           {!line && !file?.folded && ", which has changed since"}
         </span>
+        {line && first < last && (
+          <IconButton icon={ArrowDownToLine} label="Leave out the first line" onClick={() => startAt(first + 1)} />
+        )}
+        {line && (
+          <IconButton
+            icon={ArrowUpToLine}
+            label="Include the line above, or Shift-click a line"
+            aria-disabled={first === 1}
+            onClick={() => startAt(Math.max(1, first - 1))}
+          />
+        )}
         <IconButton icon={Trash2} label="Delete the comment" onClick={() => remove(draft, anchor)} />
       </div>
       {!line && <code className="truncate">{anchor.code}</code>}

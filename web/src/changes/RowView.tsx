@@ -17,7 +17,9 @@ export interface Controls {
   toggle(file: ChangedFile): void;
   contextOf(file: ChangedFile): number;
   expand(file: ChangedFile, context: number): void;
-  comment(file: ChangedFile, line: Line): void;
+  /** With `stretches`, the comment that was opened last is made to reach this line. */
+  comment(file: ChangedFile, line: Line, stretches: boolean): void;
+  isInRange(file: ChangedFile, line: Line): boolean;
 }
 
 const MODES: Record<string, string> = { "100755": "executable", "120000": "link", "160000": "submodule" };
@@ -63,13 +65,13 @@ interface FileProps {
 function Side({ file, line, numbers, controls }: FileProps & { line?: Line; numbers: ("old" | "new")[] }) {
   if (!line) return <div className="diff-line" data-kind="none" />;
   return (
-    <div className="diff-line" data-kind={line.kind}>
+    <div className="diff-line" data-kind={line.kind} data-in-range={controls.isInRange(file, line) || undefined}>
       <button
         type="button"
         className="diff-gutter"
         aria-label={`Comment on ${line.kind === "same" ? "" : `${line.kind} `}line ${numberOf(line)}`}
         data-sign={SIGNS[line.kind]}
-        onClick={() => controls.comment(file, line)}
+        onClick={({ shiftKey }) => controls.comment(file, line, shiftKey)}
       >
         {numbers.map((side) => (
           <span key={side} data-number={line[side]} />

@@ -10,6 +10,8 @@ export interface Anchor {
   line: number;
   removed: boolean;
   code: string;
+  /** How many of the lines above it the comment is about too. */
+  above?: number;
 }
 
 export interface Draft {
@@ -57,16 +59,40 @@ export function lineOf(anchor: Anchor, file: ChangedFile): Line | undefined {
   return nearest;
 }
 
+/** The first line of a comment whose own line is now at `last`. */
+export const startOf = (anchor: Anchor, last: number) => Math.max(1, last - (anchor.above ?? 0));
+
+/** Whether a comment that ends at `last` is about this line. */
+export function covers(anchor: Anchor, last: Line, line: Line): boolean {
+  const number = anchor.removed ? line.old : line.new;
+  return number !== undefined && number <= numberOf(last) && number >= startOf(anchor, numberOf(last));
+}
+
+/** The comment, from its first line to `other`, or from `other` to its last. Both must be of one side's numbering. */
+export function stretched(anchor: Anchor, last: Line, other: Line): Anchor | undefined {
+  const [end, number] = [numberOf(last), anchor.removed ? other.old : other.new];
+  if (number === undefined) return undefined;
+  if (number <= end) return { ...anchor, above: end - number };
+  if ((other.kind === "removed") !== anchor.removed) return undefined;
+  return { ...anchorAt(anchor.id, anchor.path, other), above: number - startOf(anchor, end) };
+}
+
+export function replace(draft: Store<Draft>, anchor: Anchor) {
+  change(draft, { anchors: draft.get().anchors.map((other) => (other.id === anchor.id ? anchor : other)) });
+}
+
 /** As the server takes them, at the lines where they are now. */
 export function commentsOf(draft: Draft, files: ChangedFile[]) {
   return written(draft).map((anchor) => {
     const file = files.find((other) => belongsTo(anchor, other));
     const line = file && lineOf(anchor, file);
-    const { id, ...place } = anchor;
+    const { id, above, ...place } = anchor;
+    const last = line ? numberOf(line) : place.line;
     return {
       ...place,
       path: file?.path ?? place.path,
-      line: line ? numberOf(line) : place.line,
+      line: last,
+      start_line: above ? startOf(anchor, last) : null,
       text: draft.texts[id] ?? "",
     };
   });

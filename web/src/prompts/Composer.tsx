@@ -1,8 +1,8 @@
 import "./prompts.css";
-import { CircleAlert, LoaderCircle, Zap } from "lucide-react";
+import { CircleAlert, LoaderCircle } from "lucide-react";
 import type { Card } from "../api/types";
-import { counted } from "../format/numbers";
 import { useStore } from "../state/store";
+import { Held } from "./Held";
 import { awaited, deliver, outbox, takeBack } from "./outbox";
 import { Queue } from "./Queue";
 import { ReplyBox } from "./ReplyBox";
@@ -11,12 +11,7 @@ import { ReplyBox } from "./ReplyBox";
 export function Composer({ card }: { card: Card }) {
   return (
     <div className="composer reading-width">
-      {card.queued > 0 && (
-        <p className="card-line outgoing" role="status">
-          <Zap />
-          <span>Claude Code holds {counted(card.queued, "prompt")}, to read after the step that is running.</span>
-        </p>
-      )}
+      <Held card={card} />
       <Queue card={card} />
       <Outbox card={card} />
       <ReplyBox card={card} />

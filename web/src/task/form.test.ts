@@ -4,7 +4,16 @@ import type { Project } from "../api/types";
 import { BLANK_TASK, editForm, isEmpty, needs, newForm, taskOf } from "./form";
 
 function project(path: string, fields: Partial<Project> = {}, hidden = false): Project {
-  const settings = { name: null, hidden, template: null, model: null, permission_mode: null, copy: [], setup: null };
+  const settings = {
+    name: null,
+    hidden,
+    muted: false,
+    template: null,
+    model: null,
+    permission_mode: null,
+    copy: [],
+    setup: null,
+  };
   return {
     path,
     name: path,

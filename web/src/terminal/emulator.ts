@@ -12,7 +12,7 @@ import { keepContextMenu, scrollByTouch } from "./pointer";
 import { darkScheme, lookOf } from "./theme";
 
 /** Cells are measured once, so the font must be there first. */
-export const fontLoaded = document.fonts.load('13px "JetBrains Mono Tight"').catch(() => []);
+export const fontLoaded = document.fonts.load('13px "JetBrains Mono Tight", "Terminal Symbols"', " ⎿").catch(() => []);
 
 function openLink(_: MouseEvent, address: string) {
   if (/^https?:\/\//i.test(address)) open(address, "_blank", "noreferrer");

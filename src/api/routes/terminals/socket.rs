@@ -9,6 +9,7 @@ use axum::response::Response;
 use tokio::time::{Instant, interval_at, timeout};
 
 use crate::api::backend::{SharedBackend, Viewer, ViewerInput};
+use crate::api::routes::request::Person;
 use crate::api::wire::terminals::{TerminalEnding, TerminalSize, ViewerMessage};
 use crate::error::{Error, ErrorKind};
 
@@ -30,12 +31,18 @@ pub async fn view_terminal(
     State(backend): State<SharedBackend>,
     Path((card, terminal)): Path<(String, String)>,
     Query(size): Query<TerminalSize>,
+    // A keyboard can answer a dialog.
+    person: Result<Person, Error>,
     upgrade: WebSocketUpgrade,
 ) -> Response {
     let upgrade = upgrade.read_buffer_size(4096).max_message_size(MAX_FRAME_BYTES).max_frame_size(MAX_FRAME_BYTES);
     // A browser hides the body of a refused upgrade, so a failure is told over the socket.
     upgrade.on_upgrade(async move |mut socket| {
-        let ending = match backend.view(card, terminal, size).await {
+        let viewer = async {
+            person?;
+            backend.view(card, terminal, size).await
+        };
+        let ending = match viewer.await {
             Ok(viewer) => relay(&mut socket, viewer).await,
             Err(error) => Some(TerminalEnding::Failed { error }),
         };
