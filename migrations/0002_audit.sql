@@ -32,6 +32,6 @@ CREATE TABLE prompt_authors (
 ) STRICT;
 
 INSERT OR IGNORE INTO prompt_authors (card_id, prompt_id, queued_at, actor, origin, text)
-SELECT cards.id, value ->> 'id', round(unixepoch(value ->> 'queued_at', 'subsec') * 1000), 'you', 'unknown', value ->> 'text'
+SELECT cards.id, value ->> 'id', round(unixepoch(value ->> 'queued_at', 'subsec') * 1000), 'unknown', 'unknown', value ->> 'text'
 FROM cards, json_each(cards.choices, '$.queue.prompts')
 WHERE json_valid(cards.choices);

@@ -1,7 +1,9 @@
 //! The record of who did what.
 
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 use utoipa::ToSchema;
+use xxhash_rust::xxh3::xxh3_128;
 
 use super::{CardId, Request, Time};
 
@@ -11,7 +13,7 @@ pub struct AuditEvent {
     pub id: String,
     pub at: Time,
     pub kind: AuditKind,
-    /// Such as `you`, `Claude` or a gate's name.
+    /// A login name, `Claude` or a gate's name.
     pub actor: String,
     /// Such as `command line`, `browser`, `terminal` or a paired device's name and address.
     pub origin: String,
@@ -27,9 +29,45 @@ pub struct AuditEvent {
 impl AuditEvent {
     /// What a request did, with no card. A retry of the request gives the same id.
     pub fn of(request: &Request, kind: AuditKind, at: Time, summary: String, input: serde_json::Value) -> Self {
-        let (id, actor, origin) = (format!("{}/{}", kind.name(), request.id), &request.actor, &request.origin);
-        Self { id, at, kind, actor: actor.clone(), origin: origin.clone(), card_id: None, summary, input }
+        // A client picks the request's id, and must not hide one deed behind another by using it twice.
+        let deed = xxh3_128(format!("{}\0{summary}\0{input}", request.id).as_bytes());
+        let (actor, origin) = (request.actor.clone(), request.origin.clone());
+        Self { id: format!("{}/{deed:032x}", kind.name()), at, kind, actor, origin, card_id: None, summary, input }
     }
+}
+
+/// An event as the trail gives it back.
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct AuditEntry {
+    pub id: String,
+    pub at: Time,
+    pub kind: AuditKind,
+    /// A login name, `Claude` or a gate's name.
+    pub actor: String,
+    /// Such as `command line`, `browser`, `terminal` or a paired device's name and address.
+    pub origin: String,
+    /// After two cards were combined, this is the one that remains.
+    #[schema(required)]
+    pub card_id: Option<CardId>,
+    /// As it was at the time.
+    #[schema(required)]
+    pub card_title: Option<String>,
+    /// One line of plain text.
+    pub summary: String,
+    /// The exact input.
+    #[schema(value_type = Value)]
+    pub input: Box<RawValue>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct AuditPage {
+    /// Newest first.
+    pub events: Vec<AuditEntry>,
+    /// If there are older ones, pass this as `before` to get them.
+    #[schema(required)]
+    pub next: Option<String>,
+    /// Pass this as `after` to get what has been recorded since.
+    pub latest: i64,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -50,6 +88,10 @@ pub enum AuditKind {
 impl AuditKind {
     pub const ALL: [Self; 7] =
         [Self::Ask, Self::Answer, Self::Gate, Self::Prompt, Self::Launch, Self::Device, Self::Gap];
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|kind| kind.name().eq_ignore_ascii_case(name.trim()))
+    }
 
     pub fn name(self) -> &'static str {
         match self {

@@ -11,6 +11,8 @@ use super::{Store, failure};
 use crate::error::{Error, ErrorKind, Result};
 
 static MIGRATIONS: Migrator = sqlx::migrate!();
+/// The last migration that changed how cards and timelines are stored.
+const CARDS_AS_TODAY: i64 = 1;
 
 impl Store {
     /// The caller must hold the lock.
@@ -27,13 +29,13 @@ impl Store {
         Ok(store)
     }
 
-    /// For a reader that will write nothing. `None` if there is no store in today's format.
+    /// For a reader that will write nothing. `None` if there is no store yet.
     pub async fn open_existing(path: &Path) -> Result<Option<Self>> {
         if !path.exists() {
             return Ok(None);
         }
         let store = Self::connect(path).await?;
-        Ok((store.version().await? == latest_version()).then_some(store))
+        Ok((store.version().await? >= CARDS_AS_TODAY).then_some(store))
     }
 
     async fn connect(path: &Path) -> Result<Self> {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::Serialize;
 use sqlx::{Connection, QueryBuilder, SqliteConnection};
 
-use super::{Store, View};
+use super::{Store, View, audit};
 use crate::board::{Change, Time};
 use crate::error::Result;
 
@@ -24,6 +24,7 @@ impl Store {
             let mut transaction = connection.begin().await?;
             write_cards(&mut transaction, change).await?;
             write_timeline(&mut transaction, change).await?;
+            audit::follow(&mut transaction, change).await?;
             write_marks(&mut transaction, change, now).await?;
             transaction.commit().await
         };

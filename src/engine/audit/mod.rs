@@ -1,27 +1,67 @@
 //! A machine's side of the audit trail.
 
+mod driving;
+mod intake;
+
 use async_trait::async_trait;
 
+pub(super) use self::driving::Occasion;
+pub(super) use self::intake::attend;
 use super::{Handle, refusal};
 use crate::api::backend::Audit;
-use crate::board;
-use crate::board::audit::AuditEvent;
-use crate::error::Result;
-use crate::store::audit::NewEvent;
+use crate::api::wire::audit::{AuditFilter, AuditPaging};
+use crate::board::audit::{AuditEvent, AuditPage};
+use crate::board::{self, CardId};
+use crate::error::{ErrorKind, Result};
+use crate::store::Store;
+use crate::store::audit::{NewEvent, Search};
 
 #[async_trait]
-impl Audit for Handle {}
+impl Audit for Handle {
+    async fn audit_page(&self, filter: AuditFilter, paging: AuditPaging) -> Result<AuditPage> {
+        let store = self.audit_store().await?;
+        if paging.before.is_none() {
+            intake::catch_up(self).await;
+        }
+        let search = Search {
+            card: match filter.card() {
+                Some(name) => Some(self.card_in_trail(name).await?),
+                None => None,
+            },
+            kinds: filter.kinds()?,
+            actor: filter.actor()?.map(str::to_owned),
+            text: filter.text()?.to_owned(),
+            since: filter.since,
+            until: filter.until,
+            limit: paging.limit()?,
+            before: paging.before,
+            after: paging.after,
+        };
+        store.search_audit(&search).await
+    }
+}
 
 impl Handle {
     /// The event is on the disk when this returns.
     pub(super) async fn audit(&self, mut event: AuditEvent) -> Result<()> {
-        let store = self.read(|engine| engine.writable_store().cloned()).await?.ok_or_else(refusal::read_only)?;
-        let id = event.card_id.clone();
+        let (store, id) = (self.audit_store().await?, event.card_id.clone());
         let card = self.read(move |engine| board::find(&engine.state, id?.as_str()).ok().cloned()).await?;
         event.card_id = card.as_ref().map(|card| card.id.clone()).or(event.card_id);
         store.record(&[NewEvent { event, card_title: card.map(|card| card.title().to_owned()), session: None }]).await
     }
-}
 
-/// Takes in what hooks have left.
-pub(super) async fn attend(_: &Handle) {}
+    async fn audit_store(&self) -> Result<Store> {
+        self.read(|engine| engine.writable_store().cloned()).await?.ok_or_else(refusal::read_only)
+    }
+
+    /// A card's events outlive it, and its whole id still finds them.
+    async fn card_in_trail(&self, name: &str) -> Result<CardId> {
+        const WHOLE_ID: usize = "card_".len() + 27;
+        match self.find(name.to_owned()).await {
+            Err(error) if error.kind == ErrorKind::NotFound && name.starts_with("card_") && name.len() == WHOLE_ID => {
+                Ok(name.to_owned().into())
+            }
+            found => found.map(|card| card.id.clone()),
+        }
+    }
+}

@@ -1,9 +1,14 @@
 //! The audit trail's table. A row is never changed, but to follow its card.
 
-use sqlx::Connection;
+mod authors;
+mod search;
 
+use sqlx::{Connection, SqliteConnection};
+
+pub use self::search::Search;
 use super::Store;
 use crate::board::audit::AuditEvent;
+use crate::board::{Card, Change};
 use crate::error::Result;
 
 pub struct NewEvent {
@@ -42,4 +47,25 @@ impl Store {
         };
         write.await.map_err(|cause| self.failure("write to", &cause))
     }
+
+    /// The sessions of events that have no card yet.
+    pub async fn unplaced_sessions(&self) -> Result<Vec<String>> {
+        let query = sqlx::query_scalar("SELECT DISTINCT session_id FROM audit WHERE session_id IS NOT NULL");
+        query.fetch_all(&self.pool).await.map_err(|cause| self.failure("read", &cause))
+    }
+
+    pub async fn place_events(&self, session: &str, card: &Card) -> Result<()> {
+        let query = sqlx::query("UPDATE audit SET card_id = ?, card_title = ?, session_id = NULL WHERE session_id = ?");
+        let placed = query.bind(card.id.as_str()).bind(card.title()).bind(session).execute(&self.pool).await;
+        placed.map(drop).map_err(|cause| self.failure("write to", &cause))
+    }
+}
+
+/// A part of the change's own transaction.
+pub(super) async fn follow(db: &mut SqliteConnection, change: &Change) -> sqlx::Result<()> {
+    for (dropped, kept) in &change.merged {
+        let hand_over = sqlx::query("UPDATE audit SET card_id = ? WHERE card_id = ?");
+        hand_over.bind(kept.as_str()).bind(dropped.as_str()).execute(&mut *db).await?;
+    }
+    authors::follow(db, change).await
 }

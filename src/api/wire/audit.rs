@@ -1,1 +1,0 @@
-//! What crosses the API for the audit trail.
