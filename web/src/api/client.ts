@@ -1,7 +1,7 @@
 import createClient from "openapi-fetch";
 import { Failure } from "./failure";
 import type { paths } from "./schema";
-import type { Command, Edit, ErrorBody, Schemas } from "./types";
+import type { Answer, Command, Edit, ErrorBody, Schemas } from "./types";
 
 type CardQuery = paths["/api/cards"]["get"]["parameters"]["query"];
 type PageQuery = paths["/api/cards/{card}/conversation"]["get"]["parameters"]["query"];
@@ -30,10 +30,10 @@ export function newUuid(): string {
   return "xxxxxxxx-xxxx-4xxx-8xxx-xxxxxxxxxxxx".replace(/x/g, digit);
 }
 
-type Answer<T> = Parameters<typeof unwrap<T>>[0];
+type Reply<T> = Parameters<typeof unwrap<T>>[0];
 
 /** For a request that changes something. Its key makes a second try harmless when the first answer was lost. */
-export function once<T>(send: (header: { "Idempotency-Key": string }) => Answer<T>, key = newUuid()): Promise<T> {
+export function once<T>(send: (header: { "Idempotency-Key": string }) => Reply<T>, key = newUuid()): Promise<T> {
   const attempt = () => send({ "Idempotency-Key": key });
   return unwrap(attempt().catch(attempt));
 }
@@ -58,6 +58,8 @@ export const api = {
     once((header) => client.POST("/api/cards/{card}/commands", { params: { path: { card }, header }, body })),
   send: (card: string, body: Schemas["NewPrompt"], key: string) =>
     once((header) => client.POST("/api/cards/{card}/prompts", { params: { path: { card }, header }, body }), key),
+  answer: (ask: string, body: Answer) =>
+    once((header) => client.POST("/api/asks/{ask}/answer", { params: { path: { ask }, header }, body })),
   addImage: (image: Blob) =>
     unwrap(
       client.POST("/api/images", {

@@ -2,6 +2,9 @@ import type { components } from "./schema";
 
 export type Schemas = components["schemas"];
 
+export type Answer = Schemas["Answer"];
+export type Ask = Schemas["Ask"];
+export type AskQuestion = Schemas["Question"];
 export type BoardStatus = Schemas["BoardStatus"];
 export type Card = Schemas["Card"];
 export type CardAction = Schemas["CardAction"];

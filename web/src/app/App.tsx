@@ -38,7 +38,7 @@ export function App() {
           <h1 className="visually-hidden">{PAGE_NAMES[page]}</h1>
           {page === "board" && <Board asSidebar={asSidebar} />}
           {page === "archive" && <ArchivePage asSidebar={asSidebar} />}
-          {page === "inbox" && <InboxPage />}
+          {page === "inbox" && <InboxPage asSidebar={asSidebar} />}
           {page === "audit" && <AuditPage />}
           {page === "settings" && <SettingsPage />}
         </div>

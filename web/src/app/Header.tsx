@@ -1,5 +1,6 @@
 import { Archive, BellRing, Columns3, Inbox, Keyboard, ListFilter, ScrollText, Search, Settings } from "lucide-react";
 import { useState } from "react";
+import { countInbox } from "../asks/inbox";
 import { useDropTarget } from "../board/dragging";
 import { countNeedingYou } from "../board/order";
 import { selectNextNeedingYou } from "../board/selection";
@@ -27,7 +28,7 @@ export function Header() {
 
   return (
     <header className="header">
-      <span className="brand">
+      <span className="brand wide-only">
         <img src="/icon.svg" alt="" width={20} height={20} />
         <span className="roomy-only">andon</span>
         {demo && (
@@ -94,7 +95,9 @@ export function Header() {
 
 function Pages() {
   const page = useStore(route, (now) => now.page);
+  const phone = useStore(isPhone);
   const archived = useStore(boardStatus, (status) => status?.archived ?? 0);
+  const waiting = useStore(cards, countInbox);
   const drop = useDropTarget<HTMLAnchorElement>("archive");
   return (
     <nav className="pages" aria-label="Pages">
@@ -105,6 +108,7 @@ function Pages() {
       <Link className="tab" to={{ page: "inbox", card: "" }} aria-current={page === "inbox" && "page"}>
         <Inbox className="roomy-only" />
         Inbox
+        {waiting > 0 && <span className="inbox-count">{compactNumber(waiting)}</span>}
       </Link>
       <Link
         ref={drop.ref}
@@ -113,8 +117,14 @@ function Pages() {
         to={{ page: "archive", card: "" }}
         aria-current={page === "archive" && "page"}
       >
-        <Archive className="roomy-only" />
-        Archive
+        {phone ? (
+          <Archive role="img" aria-label="Archive" />
+        ) : (
+          <>
+            <Archive className="roomy-only" />
+            Archive
+          </>
+        )}
         {archived > 0 && <span className="count wide-only">{compactNumber(archived)}</span>}
       </Link>
     </nav>

@@ -5,7 +5,8 @@ import {
 } from "@atlaskit/pragmatic-drag-and-drop/adapter/element-adapter";
 import { useEffect, useRef, useState } from "react";
 import type { Card, Column } from "../api/types";
-import { offerOf } from "../card/actions";
+import { wordsForMove } from "../asks/controls";
+import { destinationsOf, offerOf } from "../card/actions";
 import { moveCard } from "../card/drive";
 import { COLUMNS } from "../card/vocabulary";
 import { cards } from "../live/cards";
@@ -15,11 +16,14 @@ import type { Edge } from "./order";
 import { putBeside } from "./reorder";
 
 const draggedId = createStore("");
+/** A drop answers the ask that the card showed when the drag began, and no other. */
+let asksAtStart: Card["asks"] = [];
+const asDragged = (card?: Card) => card && { ...card, asks: asksAtStart };
 /** Where in Backlog the dragged card would go. */
 const slot = createStore<{ id: string; edge: Edge } | undefined>(undefined);
 
 function accepts(card: Card, column: Column): boolean {
-  return column === "archive" ? card.actions.includes("archive") : card.move_targets.includes(column);
+  return column === "archive" ? card.actions.includes("archive") : destinationsOf(card).includes(column);
 }
 
 /** Words for a refusal. Whether a column refuses is the server's say, in `move_targets`. */
@@ -32,6 +36,7 @@ function refusal(card: Card, column: Column): string {
 /** What to say over a column while a card is dragged. */
 function remark(card: Card, column: Column): string | undefined {
   if (!accepts(card, column)) return refusal(card, column);
+  if (column === "in_progress" && card.asks[0]) return wordsForMove(card.asks[0]);
   const launch = column === "in_progress" && offerOf(card, "start", "resume");
   return launch ? `Drop to ${launch.action} it` : undefined;
 }
@@ -49,6 +54,9 @@ function slotAt(column: Element, y: number) {
 
 // One monitor for the page: a card's own handlers would be lost if it changed column during the drag.
 monitorForElements({
+  onGenerateDragPreview({ source }) {
+    asksAtStart = cards.get().get(String(source.data.id))?.asks ?? [];
+  },
   onDragStart: ({ source }) => draggedId.set(String(source.data.id)),
   onDrag({ location: { current } }) {
     const [target] = current.dropTargets;
@@ -57,7 +65,7 @@ monitorForElements({
   onDrop({ source, location: { current } }) {
     draggedId.set("");
     slot.set(undefined);
-    const card = cards.get().get(String(source.data.id));
+    const card = asDragged(cards.get().get(String(source.data.id)));
     const [target] = current.dropTargets;
     if (!card || !target) return;
     const column = target.data.column as Column;
@@ -98,7 +106,7 @@ export function useDropTarget<T extends HTMLElement>(column: Column) {
   }, [column]);
 
   const dragged = useStore(draggedId);
-  const card = useStore(cards, (all) => all.get(dragged));
+  const card = asDragged(useStore(cards, (all) => all.get(dragged)));
   if (!card || card.column === column) return { ref };
   const state = accepts(card, column) ? (over ? "over" : "accepts") : "refuses";
   return { ref, state, remark: remark(card, column) };

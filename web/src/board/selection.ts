@@ -3,6 +3,7 @@
 
 import type { Card } from "../api/types";
 import { shownArchive } from "../archive/pages";
+import { inboxOf } from "../asks/inbox";
 import { NO_FILTERS } from "../filters/match";
 import { cards } from "../live/cards";
 import { navigate, openCard, route } from "../navigation/navigate";
@@ -30,13 +31,15 @@ function byUrgency(): Card[] {
 }
 
 function listed(): Card[] {
-  if (route.get().page === "settings" || route.get().page === "audit") return [];
-  return route.get().page === "archive" ? shownArchive.get() : byUrgency();
+  const { page } = route.get();
+  if (page === "inbox") return inboxOf(cards.get());
+  if (page === "archive") return shownArchive.get();
+  return page === "board" ? byUrgency() : [];
 }
 
 function grid(): Grid {
   const { page, focus } = route.get();
-  const oneList = page === "archive" || (focus && !isPhone.get());
+  const oneList = page !== "board" || (focus && !isPhone.get());
   const columns = oneList ? [listed()] : BOARD_COLUMNS.map((column) => arrangement.get()[column]);
   return columns.map((column) => column.map((card) => card.id));
 }

@@ -84,10 +84,13 @@ function obstacles(offers: Offer[]) {
 }
 
 export function CardMenu({ card: opened, x, y, side, movesOnly }: Extract<Overlay, { kind: "menu" }>) {
-  const card = useStore(cards, (all) => all.get(opened.id)) ?? opened;
+  // An answer is for the ask that showed when the menu opened.
+  const card = { ...(useStore(cards, (all) => all.get(opened.id)) ?? opened), asks: opened.asks };
   const restoreFocus = useFocusReturn();
   const phone = useStore(isPhone);
-  const offers = movesOnly ? [] : offersOf(card).filter(({ action }) => action !== "move");
+  const offers = movesOnly
+    ? []
+    : offersOf(card).filter(({ action, section }) => action !== "move" && section !== "Options");
   const choice = ({ label, icon: Icon, key, run }: Offer): Choice => ({
     label,
     key,
@@ -135,6 +138,7 @@ export function CardMenu({ card: opened, x, y, side, movesOnly }: Extract<Overla
     </Menu.Group>
   );
   const parts = Object.entries({
+    answer: section("Answer"),
     drive: section("Drive"),
     look: section("Look"),
     organise: [...section("Organise"), ...(folds ? [more] : rare)],

@@ -1,7 +1,8 @@
 import "./card.css";
-import { GitBranch, Info, Pin, Play } from "lucide-react";
+import { BellOff, GitBranch, Info, Pin, Play } from "lucide-react";
 import { memo } from "react";
 import type { Card } from "../api/types";
+import { CardAsk } from "../asks/CardAsk";
 import { useDraggable } from "../board/dragging";
 import { useSelectable } from "../board/use-selectable";
 import { Link } from "../navigation/Link";
@@ -18,6 +19,7 @@ import { StatusIcon } from "./StatusIcon";
 export const CardTile = memo(function CardTile({ card }: { card: Card }) {
   const { selected, link } = useSelectable(card.id);
   const drag = useDraggable(card.id, !useStore(isPhone));
+  const [ask] = card.asks;
   return (
     <article
       ref={drag.ref}
@@ -35,7 +37,7 @@ export const CardTile = memo(function CardTile({ card }: { card: Card }) {
         </Link>
         <Marks card={card} />
       </div>
-      <Now card={card} />
+      {ask ? <CardAsk key={ask.id} card={card} ask={ask} /> : <Now card={card} />}
       <Goal card={card} />
       {card.caveat && (
         <p className="card-caveat">
@@ -69,9 +71,10 @@ export const CardTile = memo(function CardTile({ card }: { card: Card }) {
 });
 
 export function Marks({ card }: { card: Card }) {
-  if (!card.pinned && !card.unread) return null;
+  if (!card.pinned && !card.unread && !card.muted) return null;
   return (
     <span className="marks">
+      {card.muted && <BellOff role="img" aria-label="Muted" />}
       {card.pinned && <Pin role="img" aria-label="Pinned" />}
       {card.unread && <span className="unread-dot" role="img" aria-label="Unread" />}
     </span>

@@ -33,6 +33,8 @@ import {
 } from "lucide-react";
 import type { Card, CardAction, Column, Unavailable } from "../api/types";
 import { overlay } from "../app/overlay";
+import { ANSWER_CONTROLS, optionControls } from "../asks/controls";
+import { BOARD_COLUMNS } from "../board/order";
 import { canShift, shift } from "../board/reorder";
 import { passSelectionOn } from "../board/selection";
 import { chooseCheckpoint, forkCard, undoCheckpoint } from "../conversation/lineage";
@@ -46,7 +48,7 @@ import { commandCard, confirmStop, confirmTakeOver } from "./drive";
 import { editCard } from "./edit";
 
 export interface Control {
-  action: CardAction;
+  action: CardAction | "answer";
   label: string;
   icon: LucideIcon;
   key: string;
@@ -85,6 +87,7 @@ const opening = (kind: "rename" | "task" | "split" | "combine" | "cleanup") => (
   overlay.set({ kind, card });
 
 const SECTIONS: Record<string, Control[]> = {
+  Answer: ANSWER_CONTROLS,
   Drive: [
     { ...commanding("start"), label: "Start", icon: Play, key: "s" },
     { ...commanding("resume"), label: "Resume", icon: Play, key: "s" },
@@ -150,10 +153,11 @@ const SECTIONS: Record<string, Control[]> = {
 
 /** Using one that is unavailable says why. */
 export function offersOf(card: Card): Offer[] {
-  return Object.entries(SECTIONS).flatMap(([section, controls]) =>
+  return Object.entries({ Options: optionControls(card), ...SECTIONS }).flatMap(([section, controls]) =>
     controls.flatMap((control): Offer[] => {
       const why = card.unavailable.find(({ action }) => action === control.action);
-      if (!(why || card.actions.includes(control.action)) || control.fits?.(card) === false) return [];
+      const isListed = control.action === "answer" || card.actions.includes(control.action);
+      if (!(why || isListed) || control.fits?.(card) === false) return [];
       const explain = () => toast({ text: `${why?.message}.`, hint: why?.hint });
       return [{ ...control, section, why, run: why ? explain : control.run }];
     }),
@@ -167,7 +171,7 @@ export function offerOf(card: Card, ...actions: CardAction[]): Offer | undefined
 
 /** What a person most likely wants to do to the card next. */
 export function bestOffer(card: Card): Offer | undefined {
-  if (card.mounted) return undefined;
+  if (card.mounted || card.asks.length > 0) return undefined;
   const usable = (action: CardAction) => (card.actions.includes(action) ? [action] : []);
   if (card.blocked) return offerOf(card, ...usable("attach"));
   return offerOf(card, "start", ...usable("interrupt"), "resume", "take_over", ...usable("stop"));
@@ -180,7 +184,8 @@ export function perform(card: Card, action: CardAction) {
 
 /** Archiving has a control of its own. */
 export function destinationsOf(card: Card): Column[] {
-  return card.move_targets.filter((column) => column !== card.column && column !== "archive");
+  const targets = new Set<Column>([...(card.asks.length > 0 ? ["in_progress" as const] : []), ...card.move_targets]);
+  return BOARD_COLUMNS.filter((column) => column !== card.column && targets.has(column));
 }
 
 /** For a key press, which has no pointer to put the menu at. */
@@ -199,5 +204,7 @@ export function keysBySection(): Record<string, { label: string; keys: string[] 
       keys: [key],
       label: controls.flatMap((control) => (control.key === key ? control.label.replace("…", "") : [])).join(" / "),
     }));
-  return Object.fromEntries(Object.entries(SECTIONS).map(([name, controls]) => [name, rows(controls)]));
+  const sections = Object.fromEntries(Object.entries(SECTIONS).map(([name, controls]) => [name, rows(controls)]));
+  sections.Answer?.push({ label: "Choose an option", keys: ["1…9"] });
+  return sections;
 }

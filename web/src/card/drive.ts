@@ -3,6 +3,7 @@
 import { asFailure, type Failure } from "../api/failure";
 import type { Card, Column, Command } from "../api/types";
 import { overlay } from "../app/overlay";
+import { approveByMove } from "../asks/controls";
 import { cards, submitCommand } from "../live/cards";
 import { toast } from "../ui/toasts";
 import { editCard, named } from "./edit";
@@ -64,9 +65,10 @@ export function confirmTakeOver(card: Card) {
   });
 }
 
-/** Going to In Progress is a start or a resume, and not a move that could be undone. */
+/** Going to In Progress is an approval, a start or a resume, and not a move that could be undone. */
 export function moveCard(card: Card, column: Column) {
   const launch = (["start", "resume"] as const).find((action) => card.actions.includes(action));
-  if (column === "in_progress" && launch) void commandCard(card, launch);
+  if (column === "in_progress" && card.asks[0]) approveByMove(card.asks[0]);
+  else if (column === "in_progress" && launch) void commandCard(card, launch);
   else void editCard(card, column === "archive" ? { type: "archive" } : { type: "move", column });
 }

@@ -13,6 +13,7 @@ let lead = { key: "", at: 0 };
 function belongsToTarget(key: string, target: EventTarget | null): boolean {
   if (!(target instanceof Element) || key === "Mod+k") return false;
   if (target.closest("input, textarea, select, [contenteditable], [role=menu], [role=dialog]")) return true;
+  if (key.includes("Arrow") && target.closest(".ask-scroller")) return true;
   if (key === "Enter") return target.closest("a, button") !== null;
   // In the detail, arrows scroll.
   return key.includes("Arrow") && target.closest(".detail") !== null;

@@ -20,6 +20,8 @@ export interface Item {
   note?: string;
   binding?: string;
   unavailable?: boolean;
+  /** It answers an ask. */
+  answers?: boolean;
   run(): void;
 }
 
@@ -48,10 +50,11 @@ export function findCards(q: string): Card[] {
 export function editItems(card: Card): Item[] {
   const controls = offersOf(card)
     .filter(({ action }) => action !== "move")
-    .map(({ label, icon: Icon, key, why, run }) => ({
+    .map(({ action, label, icon: Icon, key, why, run }) => ({
       id: `control:${label}`,
       note: why?.message,
       unavailable: why && true,
+      answers: action === "answer",
       icon: <Icon />,
       label,
       binding: why ? undefined : key,
@@ -61,6 +64,7 @@ export function editItems(card: Card): Item[] {
     id: `move:${column}`,
     icon: <ColumnIcon column={column} />,
     label: `Move to ${COLUMNS[column].label}`,
+    answers: column === "in_progress" && card.asks.length > 0,
     run: () => moveCard(card, column),
   }));
   return [...controls, ...moves];

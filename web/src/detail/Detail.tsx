@@ -1,7 +1,9 @@
 import * as Tabs from "@radix-ui/react-tabs";
 import { Info, SlidersHorizontal } from "lucide-react";
-import { useEffect, useRef, useState } from "react";
+import { type MouseEvent, useEffect, useRef, useState } from "react";
 import type { Card } from "../api/types";
+import { foldedAsk } from "../asks/controls";
+import { OpenAsks } from "../asks/WholeAsk";
 import { Chips } from "../card/Chips";
 import { editCard } from "../card/edit";
 import { Goal, Now } from "../card/Now";
@@ -25,6 +27,8 @@ import { Properties } from "./Properties";
 const TerminalTab = lazy(async () => (await import("../terminal/TerminalTab")).TerminalTab, <Loading />);
 const ChangesTab = lazy(async () => (await import("../changes/ChangesTab")).ChangesTab, <Loading />);
 
+const LEAST_ROOM = 150;
+
 /** A card is read once a person can see it: not while its tab is in the background. */
 function useMarkRead(card: Card) {
   const visible = useStore(isVisible);
@@ -42,7 +46,15 @@ export function Detail({ card }: { card: Card }) {
   const [propertiesOpen, setPropertiesOpen] = useState(false);
   const inSubagent = useStore(route, (now) => now.agent !== "");
   const showsTask = isUnstarted(card) || (card.task !== null && card.operation === "starting" && !card.forked_from);
+  const asks = card.asks.length > 0;
   useMarkRead(card);
+
+  function onTabClick(value: string, { currentTarget }: MouseEvent) {
+    // On a phone, a long ask leaves a tab no room.
+    const room = innerHeight - currentTarget.getBoundingClientRect().bottom;
+    if (card.asks[0] && room < LEAST_ROOM) foldedAsk.set(card.asks[0].id);
+    if (value === "terminal") openTerminal(card);
+  }
 
   return (
     <>
@@ -51,6 +63,7 @@ export function Detail({ card }: { card: Card }) {
         className="detail-body"
         data-properties-open={propertiesOpen}
         data-tab={tab}
+        data-asks={asks}
         value={tab}
         onValueChange={(next) => navigate({ tab: next as Tab }, "replace")}
       >
@@ -67,15 +80,16 @@ export function Detail({ card }: { card: Card }) {
               <span>{card.caveat}</span>
             </p>
           )}
-          <Now card={card} />
+          {!asks && <Now card={card} />}
           <Goal card={card} />
           <Chips card={card} />
         </div>
+        {asks && <OpenAsks card={card} />}
         <div className="detail-tabs">
           <Tabs.List aria-label="Views of this card">
             {Object.entries(TAB_NAMES).map(([value, name]) => (
               // A press shows the tab, and then takes the focus. The click that ends it hands that to the terminal.
-              <Tabs.Trigger key={value} value={value} onClick={() => value === "terminal" && openTerminal(card)}>
+              <Tabs.Trigger key={value} value={value} onClick={(event) => onTabClick(value, event)}>
                 <span>{name}</span>
               </Tabs.Trigger>
             ))}

@@ -1,7 +1,16 @@
 import { api } from "../api/client";
-import type { BoardStatus, Card, Command, Edit, LiveMessage } from "../api/types";
+import type { Ask, BoardStatus, Card, Command, Edit, LiveMessage } from "../api/types";
 import { createStore } from "../state/store";
-import { type Cards, type PendingEdit, withCards, withChange, withPending, withSnapshot } from "./ledger";
+import {
+  type Cards,
+  isAsked,
+  type PendingEdit,
+  withAnswered,
+  withCards,
+  withChange,
+  withPending,
+  withSnapshot,
+} from "./ledger";
 
 let confirmed: Cards = new Map();
 
@@ -13,8 +22,12 @@ export const boardStatus = createStore<BoardStatus | null>(null);
 /** Grows whenever the archive, which is not sent live, may have changed. */
 export const archiveVersion = createStore(0);
 
+/** Asks that this page has answered, until the live socket says that they are gone. */
+let answered: Ask[] = [];
+
 function publish() {
-  cards.set(withPending(confirmed, pendingEdits.get()));
+  answered = answered.filter((ask) => isAsked(confirmed, ask));
+  cards.set(withAnswered(withPending(confirmed, pendingEdits.get()), answered));
 }
 
 export function receive(messages: LiveMessage[]) {
@@ -70,5 +83,18 @@ async function showMeanwhile(card: Card, edit: Edit | Command, request: Promise<
   } finally {
     pendingEdits.set(pendingEdits.get().filter((other) => other !== pending));
     publish();
+  }
+}
+
+/** Takes the ask off the page at once, and puts it back if the request fails. */
+export async function showAnswered(ask: Ask, request: Promise<unknown>) {
+  answered = [...answered, ask];
+  publish();
+  try {
+    await request;
+  } catch (error) {
+    answered = answered.filter((other) => other !== ask);
+    publish();
+    throw error;
   }
 }

@@ -1,8 +1,8 @@
 // What the server has said about each card, and the edits that it has not answered yet. The two stay apart, so
 // that rolling an edit back is only forgetting it.
 
-import type { Card, Command, Edit } from "../api/types";
-import { predict } from "./predict";
+import type { Ask, Card, Command, Edit } from "../api/types";
+import { predict, predictAnswered } from "./predict";
 
 export type Cards = ReadonlyMap<string, Card>;
 
@@ -40,6 +40,20 @@ export function withPending(known: Cards, pending: readonly PendingEdit[]): Card
   for (const { cardId, edit } of pending) {
     const card = shown.get(cardId);
     if (card) shown.set(cardId, predict(card, edit, shown));
+  }
+  return shown;
+}
+
+export function isAsked(known: Cards, { id, card_id }: Ask): boolean {
+  return known.get(card_id)?.asks.some((ask) => ask.id === id) ?? false;
+}
+
+export function withAnswered(known: Cards, answered: readonly Ask[]): Cards {
+  if (answered.length === 0) return known;
+  const shown = new Map(known);
+  for (const ask of answered) {
+    const card = shown.get(ask.card_id);
+    if (card && isAsked(shown, ask)) shown.set(card.id, predictAnswered(card, ask.id));
   }
   return shown;
 }

@@ -46,6 +46,13 @@ export function predict(card: Card, edit: Edit | Command, others: ReadonlyMap<st
   }
 }
 
+/** Claude goes on after any answer, also after a denial. */
+export function predictAnswered(card: Card, answered: string): Card {
+  const asks = card.asks.filter(({ id }) => id !== answered);
+  if (asks[0]) return { ...card, asks, reason: asks[0].kind, detail: asks[0].detail };
+  return { ...card, asks, column: "in_progress", reason: null, detail: null, blocked: false, needs_you: false };
+}
+
 /** Halfway to the card above, which may itself be a guess. */
 function orderAbove(below: Card | undefined, cards: ReadonlyMap<string, Card>): number {
   const orders = [...cards.values()].flatMap((card) => (card.column === "backlog" ? card.order : []));

@@ -1,6 +1,6 @@
 import "./markdown.css";
 import { memo } from "react";
-import ReactMarkdown, { type Components } from "react-markdown";
+import ReactMarkdown, { type Components, type Options } from "react-markdown";
 import rehypeSanitize from "rehype-sanitize";
 import remarkGfm from "remark-gfm";
 import { ExternalLink } from "../navigation/ExternalLink";
@@ -8,7 +8,9 @@ import { Boundary } from "../ui/Boundary";
 import { CodeBlock } from "./CodeBlock";
 
 /** Parsing more than this would freeze the page. */
-const LONGEST_MARKDOWN = 100_000;
+export const LONGEST_MARKDOWN = 100_000;
+
+type RemarkPlugin = NonNullable<Options["remarkPlugins"]>[number];
 
 interface TreeNode {
   type: string;
@@ -42,7 +44,7 @@ const COMPONENTS: Components = {
   },
 };
 
-export const Markdown = memo(function Markdown({ text }: { text: string }) {
+export const Markdown = memo(function Markdown({ text, plugin }: { text: string; plugin?: RemarkPlugin }) {
   const plain = <p className="plain-text">{text}</p>;
   return (
     <div className="markdown" dir="auto">
@@ -51,7 +53,7 @@ export const Markdown = memo(function Markdown({ text }: { text: string }) {
       ) : (
         <Boundary fallback={plain}>
           <ReactMarkdown
-            remarkPlugins={[[remarkGfm, { singleTilde: false }], htmlAsText]}
+            remarkPlugins={[[remarkGfm, { singleTilde: false }], htmlAsText, ...(plugin ? [plugin] : [])]}
             rehypePlugins={[rehypeSanitize]}
             components={COMPONENTS}
           >
