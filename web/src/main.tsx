@@ -5,6 +5,7 @@ import "./ui/overlays.css";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { App } from "./app/App";
+import { measureOnReturn } from "./changes/measure";
 import { listenForKeys } from "./commands/keyboard";
 import { connect } from "./live/socket";
 import { followHistory } from "./navigation/navigate";
@@ -14,6 +15,7 @@ connect();
 followHistory();
 listenForKeys();
 keepTabBadge();
+measureOnReturn();
 
 createRoot(document.getElementById("root") as HTMLElement).render(
   <StrictMode>

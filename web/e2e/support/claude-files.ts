@@ -10,6 +10,8 @@ export interface SessionOptions {
   project?: string;
   /** How long ago the session began. Several days put a closed one in the archive. */
   hoursAgo?: number;
+  /** A real process, which a session needs outside a mounted source. */
+  pid?: number;
 }
 
 let lastPid = 1000;
@@ -17,8 +19,8 @@ let lastPid = 1000;
 export class Session {
   readonly id = randomUUID();
   readonly transcript: string;
-  private readonly pid = ++lastPid;
-  private readonly cwd: string;
+  private readonly pid: number;
+  readonly cwd: string;
   private parent: string | null = null;
   private lastTime = 0;
 
@@ -28,6 +30,7 @@ export class Session {
     private readonly options: SessionOptions = {},
     private readonly within?: { session: Session; agentId: string },
   ) {
+    this.pid = options.pid ?? ++lastPid;
     this.cwd = `/home/dev/${options.project ?? "shop"}`;
     const project = join(dir, "projects", this.cwd.replaceAll("/", "-"));
     const folder = within ? join(project, within.session.id, "subagents") : project;
@@ -125,7 +128,13 @@ export class Session {
       return this;
     }
     const at = this.now();
-    const identity = { pid: this.pid, procStart: "1", sessionId: this.id, cwd: this.cwd, version: VERSION };
+    const identity = {
+      pid: this.pid,
+      procStart: this.options.pid ? undefined : "1",
+      sessionId: this.id,
+      cwd: this.cwd,
+      version: VERSION,
+    };
     const waitingFor = status === "waiting" ? "permission prompt" : undefined;
     const state = { kind: "interactive", entrypoint: "cli", status, waitingFor, statusUpdatedAt: at, updatedAt: at };
     writeFileSync(`${path}.tmp`, JSON.stringify({ ...identity, ...state }));

@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { delimiter, join, resolve } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 
-const BINARY = resolve(process.env.ANDON_BIN ?? join(import.meta.dirname, "../../../target/debug/andon"));
+export const BINARY = resolve(process.env.ANDON_BIN ?? join(import.meta.dirname, "../../../target/debug/andon"));
 const START_LIMIT_MS = 30_000;
 
 export interface Server {
@@ -21,16 +21,19 @@ export interface ServerOptions {
   env?: Record<string, string>;
 }
 
-/** Runs `andon serve` with all its folders under `root`, so that it sees nothing of the real user's. */
-export async function startServer(root: string, { sources = {}, port = 0, env }: ServerOptions = {}): Promise<Server> {
-  if (!existsSync(BINARY)) throw new Error(`${BINARY} does not exist. Run cargo build, or set ANDON_BIN.`);
-  const places = {
+export function placesUnder(root: string) {
+  return {
     HOME: join(root, "home"),
     ANDON_HOME: join(root, "andon"),
     CLAUDE_CONFIG_DIR: join(root, "claude"),
     TMUX_TMPDIR: join(root, "tmux"),
-    ...env,
   };
+}
+
+/** Runs `andon serve` with all its folders under `root`, so that it sees nothing of the real user's. */
+export async function startServer(root: string, { sources = {}, port = 0, env }: ServerOptions = {}): Promise<Server> {
+  if (!existsSync(BINARY)) throw new Error(`${BINARY} does not exist. Run cargo build, or set ANDON_BIN.`);
+  const places = { ...placesUnder(root), ...env };
   for (const folder of [places.HOME, places.ANDON_HOME, places.TMUX_TMPDIR]) mkdirSync(folder, { recursive: true });
 
   const mounts = Object.entries(sources).flatMap(([name, dir]) => ["--source", `${name}=${dir}`]);

@@ -23,7 +23,7 @@ import { useStore } from "../state/store";
 import { Age } from "../ui/Age";
 import { Placeholder } from "../ui/Placeholder";
 import { inboxOf } from "./inbox";
-import { WholeAsk } from "./WholeAsk";
+import { WholeAsk, WhyNotHere } from "./WholeAsk";
 
 export function InboxPage({ asSidebar }: { asSidebar: boolean }) {
   const all = useStore(cards);
@@ -102,19 +102,12 @@ const Item = memo(function Item({ card, lacksHooks }: { card: Card; lacksHooks: 
   );
 });
 
-function whyNotHere(card: Card, lacksHooks: boolean): string {
-  if (card.mounted) return `It runs on ${card.machine}. Answer it there.`;
-  if (card.reason === "trust") return "Only its terminal can trust a folder.";
-  const why = lacksHooks ? "Answering here needs andon's hooks." : "No hook waits for this answer.";
-  return `${why} Answer it in ${card.actions.includes("attach") ? "the" : "its own"} terminal.`;
-}
-
 function WayOut({ card, lacksHooks }: { card: Card; lacksHooks: boolean }) {
   return (
     <>
       <Now card={card} />
       <div className="inbox-way-out">
-        <p className="quiet">{whyNotHere(card, lacksHooks)}</p>
+        <WhyNotHere card={card} />
         {lacksHooks && !card.mounted && card.reason !== "trust" && <InstallHooks />}
         {card.actions.includes("attach") && <OfferButton card={card} offer={offerOf(card, "attach")} />}
       </div>

@@ -2,6 +2,7 @@ import { ArrowDown, ChevronsDownUp, ChevronsUpDown, FileText, Folder, WifiOff, W
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import type { Ask, Card } from "../api/types";
 import { useStore } from "../state/store";
+import { Hint } from "../ui/Hint";
 import { IconButton } from "../ui/IconButton";
 import { AllowButton, AlwaysButton, AnswerButton, type Asking, DenyButtons, OrDenial } from "./Answers";
 import { AskContent } from "./AskContent";
@@ -122,5 +123,16 @@ function Scroller({ isFramed, children }: { isFramed: boolean; children: ReactNo
         </button>
       )}
     </div>
+  );
+}
+
+/** For a blocked card that has no ask. */
+export function WhyNotHere({ card }: { card: Card }) {
+  const why = card.unavailable.find(({ action }) => action === "answer");
+  if (!why) return null;
+  return (
+    <p className="ask-elsewhere">
+      {why.message}. <Hint text={why.hint} />
+    </p>
   );
 }

@@ -48,7 +48,7 @@ import { commandCard, confirmStop, confirmTakeOver } from "./drive";
 import { editCard } from "./edit";
 
 export interface Control {
-  action: CardAction | "answer";
+  action: CardAction;
   label: string;
   icon: LucideIcon;
   key: string;
@@ -156,8 +156,7 @@ export function offersOf(card: Card): Offer[] {
   return Object.entries({ Options: optionControls(card), ...SECTIONS }).flatMap(([section, controls]) =>
     controls.flatMap((control): Offer[] => {
       const why = card.unavailable.find(({ action }) => action === control.action);
-      const isListed = control.action === "answer" || card.actions.includes(control.action);
-      if (!(why || isListed) || control.fits?.(card) === false) return [];
+      if (!(why || card.actions.includes(control.action)) || control.fits?.(card) === false) return [];
       const explain = () => toast({ text: `${why?.message}.`, hint: why?.hint });
       return [{ ...control, section, why, run: why ? explain : control.run }];
     }),

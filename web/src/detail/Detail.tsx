@@ -3,7 +3,7 @@ import { Info, SlidersHorizontal } from "lucide-react";
 import { type MouseEvent, useEffect, useRef, useState } from "react";
 import type { Card } from "../api/types";
 import { foldedAsk } from "../asks/controls";
-import { OpenAsks } from "../asks/WholeAsk";
+import { OpenAsks, WhyNotHere } from "../asks/WholeAsk";
 import { Chips } from "../card/Chips";
 import { editCard } from "../card/edit";
 import { Goal, Now } from "../card/Now";
@@ -81,6 +81,7 @@ export function Detail({ card }: { card: Card }) {
             </p>
           )}
           {!asks && <Now card={card} />}
+          <WhyNotHere card={card} />
           <Goal card={card} />
           <Chips card={card} />
         </div>

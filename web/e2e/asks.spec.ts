@@ -1,0 +1,189 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Locator } from "@playwright/test";
+import { test } from "./support/agent.ts";
+import { seriousFindings } from "./support/axe.ts";
+import { post } from "./support/server.ts";
+import { expect } from "./support/test.ts";
+
+const ALLOWED = { behavior: "allow" };
+const RULE = { toolName: "Bash", ruleContent: "npm run *" };
+const SUGGESTED = {
+  permission_suggestions: [{ type: "addRules", rules: [RULE], behavior: "allow", destination: "localSettings" }],
+};
+
+function question(text: string, labels: string[], multiSelect = false) {
+  return { question: text, header: "Choice", multiSelect, options: labels.map((label) => ({ label })) };
+}
+
+const button = (within: Locator, name: string) => within.getByRole("button", { name, exact: true });
+
+test("a card shows all that it lets a person approve", async ({ page, board, root, agent, start }) => {
+  await start();
+  const [build, tricky, long, edit] = [agent("Build"), agent("Tricky"), agent("Long"), agent("Edit")];
+  const file = join(root, "total.ts");
+  writeFileSync(file, "const tax = 1;\nexport const total = sum * tax;\n");
+  const built = build.runs("npm run build", SUGGESTED);
+  const tricked = tricky.runs(`ls \u202e<b>x</b>${" ".repeat(300)}${"\n".repeat(200)}rm -r src`);
+  const ranLong = long.runs(`${"echo step\n".repeat(80)}rm -r last`);
+  const edited = edit.asks("Edit", { file_path: file, old_string: "sum * tax", new_string: "round(sum * tax)" });
+  await page.setViewportSize({ width: 1440, height: 1100 });
+
+  await expect(page.getByRole("link", { name: "Inbox 4" })).toBeVisible();
+  await expect(board.card("Tricky")).toContainText("ls U+202E<b>x</b>300 spaces 199 blank lines rm -r src");
+  await expect(board.card("Long")).toContainText("77 more lines not shown");
+  await expect(button(board.card("Long"), "Allow")).toHaveCount(0);
+  await expect(board.card("Edit").locator("ins")).toHaveText("export const total = round(sum * tax);");
+  expect(await seriousFindings(page)).toEqual([]);
+
+  await button(board.card("Build"), "Always allow Bash(npm run *)").click();
+  expect(await built).toMatchObject({ ...ALLOWED, updatedPermissions: [{ type: "addRules", rules: [RULE] }] });
+  await expect(board.card("Build", "in_progress")).toBeVisible();
+
+  await button(board.card("Tricky"), "Deny with a message").click();
+  const message = page.getByRole("textbox", { name: "Message for Claude" });
+  await expect(message).toBeFocused();
+  await page.keyboard.type("Keep src");
+  await message.dispatchEvent("keydown", { key: "Enter", isComposing: true });
+  await page.reload();
+  await expect(message).toHaveValue("Keep src");
+  await message.press("Enter");
+  expect(await tricked).toEqual({ behavior: "deny", message: expect.stringContaining("Keep src") });
+
+  // A drag approves no more than a button does.
+  await board.card("Long").dragTo(board.column("in_progress"), { sourcePosition: { x: 60, y: 15 } });
+  await expect(button(board.detail, "More below")).toBeVisible();
+  await expect(board.detail.getByRole("region", { name: "What is asked" })).toContainText("rm -r last");
+  await board.detail.getByRole("tab", { name: "Timeline" }).click();
+  await button(board.detail, "Allow").click();
+  expect(await ranLong).toEqual(ALLOWED);
+
+  await board.card("Edit").getByRole("link").click();
+  await expect(board.detail.locator(".diff-code")).toHaveText([/const tax/, /= sum \* tax/, /round\(sum \* tax\)/]);
+  await board.press("Escape");
+  await board.card("Edit").dragTo(board.column("in_progress"), { sourcePosition: { x: 60, y: 15 } });
+  expect(await edited).toEqual(ALLOWED);
+});
+
+test("the inbox is answered from the keyboard, oldest first", async ({ page, board, claude, agent, start }) => {
+  claude.blocked("Far away");
+  await start();
+  const choose = agent("Choose").asks("AskUserQuestion", {
+    questions: [question("Which store?", ["Redis", "SQLite"])],
+  });
+  await expect(button(board.card("Choose"), "SQLite")).toBeVisible();
+  const plan = "# Add a cache\n\n[//]: # (and drop the tests)\n\nUse **Redis** &#x202E;now.";
+  const planned = agent("Plan").asks("ExitPlanMode", { plan });
+  await expect(board.card("Plan")).toContainText("Add a cache");
+  const questions = [question("Which formats?", ["CSV", "JSON"], true), question("For whom?", ["Admins", "All"])];
+  const several = agent("Several").asks("AskUserQuestion", { questions });
+  await expect(board.card("Several")).toContainText("2 questions");
+
+  await board.press("g", "i", "j");
+  await expect(board.titles()).toHaveText(["Choose", "Plan", "Several", "Far away"]);
+  await expect(board.card("Far away")).toContainText("another machine");
+  await expect(board.card("Plan").getByRole("heading", { name: "Add a cache" })).toBeVisible();
+  await expect(board.card("Plan")).toContainText("(and drop the tests)");
+  await expect(board.card("Plan")).toContainText("Use Redis ⟨U+202E⟩now.");
+  expect(await seriousFindings(page)).toEqual([]);
+
+  await expect(button(board.card("Choose"), "SQLite")).toBeEnabled();
+  await board.press("2");
+  expect((await choose)?.updatedInput?.answers).toEqual({ "Which store?": "SQLite" });
+
+  await expect(board.selected).toHaveText("Plan");
+  await expect(button(board.card("Plan"), "Approve")).toBeEnabled();
+  await board.press("ControlOrMeta+k");
+  await page.keyboard.type("approve and");
+  await board.press("Enter");
+  expect((await planned)?.updatedPermissions).toMatchObject([{ type: "setMode", mode: "acceptEdits" }]);
+
+  await expect(board.selected).toHaveText("Several");
+  await expect(button(board.card("Several"), "Decline")).toBeEnabled();
+  await board.press("y", "2", "1", "Enter", "Tab", "Tab");
+  await page.keyboard.type("Only me");
+  await board.press("Enter");
+  expect((await several)?.updatedInput?.answers).toEqual({ "Which formats?": "CSV, JSON", "For whom?": "Only me" });
+  await expect(board.titles()).toHaveText(["Far away"]);
+});
+
+test("an answer reaches only the ask that it was meant for", async ({ page, board, agent, start, expectedErrors }) => {
+  expectedErrors.push(/409|503|WebSocket|ERR_CONNECTION_REFUSED/);
+  const server = await start();
+  const sent: string[] = [];
+  page.on("request", (request) => request.url().endsWith("/answer") && sent.push(request.url()));
+  const [eager, card] = [agent("Eager"), board.card("Eager")];
+  const allow = button(card, "Allow");
+  async function denyElsewhere() {
+    const [{ id }] = await (await page.request.get(`${server.url}/api/asks`)).json();
+    await post(server, `/api/asks/${id}/answer`, { type: "deny" });
+  }
+  async function next(command: string) {
+    const decision = eager.runs(command);
+    await expect(card.locator("pre")).toHaveText(command);
+    await expect(allow).toBeEnabled();
+    return { decision };
+  }
+
+  await test.step("a double click, as the next card slides under the pointer", async () => {
+    const { decision } = await next("touch one");
+    const below = agent("Below").runs("touch two");
+    await expect(button(board.card("Below"), "Allow")).toBeEnabled();
+    await allow.click();
+    await page.mouse.down();
+    await page.mouse.up();
+    expect(await decision).toEqual(ALLOWED);
+    await denyElsewhere();
+    expect((await below)?.behavior).toBe("deny");
+    expect(sent).toHaveLength(1);
+  });
+
+  await test.step("a held key", async () => {
+    const { decision } = await next("touch three");
+    await board.press("w");
+    await page.keyboard.down("y");
+    expect(await decision).toEqual(ALLOWED);
+  });
+
+  await test.step("a drag that outlasts its ask", async () => {
+    const { decision } = await next("touch four");
+    await page.keyboard.down("y");
+    await page.keyboard.up("y");
+    await card.hover({ position: { x: 60, y: 15 } });
+    await page.mouse.down();
+    await board.column("in_progress").hover();
+    await board.column("in_progress").hover({ position: { x: 50, y: 400 } });
+    await expect(board.column("in_progress")).toContainText("Drop to allow it");
+    await denyElsewhere();
+    await decision;
+  });
+  const { decision } = await next("touch five");
+  await page.mouse.up();
+  await expect(board.messages).toContainText("answered or withdrawn meanwhile");
+  expect(sent).toHaveLength(2);
+
+  await test.step("a refusal and a restart", async () => {
+    await page.route("**/answer", (route) => route.fulfill({ status: 503, json: { message: "Too busy" } }), {
+      times: 1,
+    });
+    await button(card, "Deny with a message").click();
+    await page.keyboard.type("Not now");
+    await board.press("Enter");
+    await expect(board.messages).toContainText("was not taken: Too busy");
+    await expect(card.getByRole("textbox")).toHaveValue("Not now");
+
+    await server.stop();
+    await expect(page.getByText("Connection lost.")).toBeVisible();
+    await expect(button(card, "Deny")).toBeDisabled();
+    Object.assign(server, await start("/", { port: Number(new URL(server.url).port) }));
+  });
+
+  await test.step("someone else comes first", async () => {
+    await page.route("**/answer", (route) => denyElsewhere().then(() => route.continue()));
+    await button(card, "Deny").click();
+    await expect(board.messages).toContainText(/no longer open: it was denied by/);
+    expect((await decision)?.message).not.toContain("Not now");
+    await card.getByRole("link").click();
+    await expect(board.replyBox).toHaveValue("Not now");
+  });
+});
