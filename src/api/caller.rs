@@ -1,6 +1,6 @@
 //! Who sent a request, and from where.
 
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 use std::process::Command;
 use std::sync::LazyLock;
 
@@ -9,6 +9,7 @@ use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderValue};
 
 use super::backend::Caller;
+use super::wire::devices::Device;
 use crate::error::{Error, ErrorKind};
 
 const PID_HEADER: &str = "andon-pid";
@@ -20,7 +21,18 @@ pub enum Sender {
     /// A command that runs with no server.
     ThisProcess,
     /// Something on this machine that has its token.
-    Local { peer: SocketAddr, own: SocketAddr },
+    Local {
+        peer: SocketAddr,
+        own: SocketAddr,
+    },
+    Device {
+        device: Device,
+        address: IpAddr,
+    },
+    /// It has no token, and may only offer a pairing code.
+    Stranger {
+        address: IpAddr,
+    },
 }
 
 impl Sender {
@@ -28,10 +40,12 @@ impl Sender {
         parts.extensions.get().cloned().unwrap_or(Self::ThisProcess)
     }
 
+    /// `None` if it is not on this machine. No session can come by a device's token, or by a code for one.
     pub fn process(&self, headers: &HeaderMap) -> Option<Caller> {
         let connection = match self {
             Self::ThisProcess => None,
             Self::Local { peer, own } => Some((*peer, *own)),
+            Self::Device { .. } | Self::Stranger { .. } => return None,
         };
         let pid = headers.get(PID_HEADER).and_then(|pid| pid.to_str().ok()?.parse().ok());
         Some(Caller { connection, pid, admits_session: headers.contains_key(SESSION_HEADER) })
@@ -40,6 +54,8 @@ impl Sender {
     /// In words for the audit trail.
     pub fn origin(&self, headers: &HeaderMap) -> String {
         match self {
+            Self::Device { device, address } => format!("{} ({address})", device.name),
+            Self::Stranger { address } => format!("new device ({address})"),
             _ if headers.contains_key(PID_HEADER) => "command line".to_owned(),
             _ if headers.contains_key(ORIGIN) => "browser".to_owned(),
             _ => "API".to_owned(),

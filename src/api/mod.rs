@@ -4,6 +4,7 @@ mod access;
 pub mod backend;
 mod caller;
 mod client;
+mod network;
 mod page;
 mod routes;
 mod server;

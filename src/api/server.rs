@@ -1,26 +1,21 @@
-//! Serves the API and the page on loopback, and tells other processes where.
+//! Serves the API and the page, and tells other processes where.
 
-use std::io;
-use std::net::Ipv4Addr;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use axum::http::HeaderValue;
 use axum::response::Response;
 use axum::routing::get;
-use axum::serve::ListenerExt;
 use axum::{Extension, Json, Router, middleware};
 use serde::{Deserialize, Serialize};
-use tokio::net::TcpListener;
 use tower_http::CompressionLevel;
 use tower_http::compression::CompressionLayer;
 
 use super::access::{self, Access};
+use super::network::{self, Connection};
 use super::{Backend, page, routes};
-use crate::config::{Places, write_private};
-use crate::error::{Error, ErrorKind, Result};
-
-const DEFAULT_PORT: u16 = 2636;
+use crate::config::{Places, Reach, write_private};
+use crate::error::Result;
 
 const SECURITY_HEADERS: [(&str, &str); 5] = [
     (
@@ -68,12 +63,13 @@ pub struct Server {
 }
 
 impl Server {
-    /// The caller must hold the lock. With no port it takes the default one or, if that is in use, a free one.
-    pub async fn start(backend: Arc<dyn Backend>, places: &Places, port: Option<u16>) -> Result<Self> {
-        let (listener, port) = listen(port).await?;
+    /// The caller must hold the lock.
+    pub async fn start(backend: Arc<dyn Backend>, places: &Places, port: Option<u16>, reach: Reach) -> Result<Self> {
+        let (listener, addresses) = network::listen(port, reach).await?;
         let token = lasting_token(places)?;
-        let access = Arc::new(Access::new(port, token.clone()));
-        let file = ServerFile { url: access.url.clone(), token, pid: std::process::id(), public_url: None };
+        let public_url = addresses.public.as_ref().map(|public| public.origin.clone());
+        let access = Arc::new(Access::new(addresses, token.clone(), backend.clone()));
+        let file = ServerFile { url: access.machine.url.clone(), token, pid: std::process::id(), public_url };
         let app = Router::new()
             .route("/api/openapi.json", get(|| async { Json(routes::openapi()) }))
             .fallback_service(
@@ -83,9 +79,7 @@ impl Server {
             .layer(Extension(access.clone()))
             .layer(middleware::from_fn_with_state(access.clone(), access::guard))
             .layer(middleware::map_response(add_security_headers));
-        // Nagle's algorithm would hold a small push back for up to 40 ms.
-        let listener = listener.tap_io(|connection| _ = connection.set_nodelay(true));
-        let app = app.into_make_service_with_connect_info::<std::net::SocketAddr>();
+        let app = app.into_make_service_with_connect_info::<Connection>();
         let task = tokio::spawn(async { _ = axum::serve(listener, app).await });
 
         let path = places.server_file();
@@ -94,7 +88,7 @@ impl Server {
     }
 
     pub fn sign_in_link(&self) -> String {
-        self.access.sign_in_link()
+        self.access.machine.sign_in_link()
     }
 }
 
@@ -103,22 +97,6 @@ impl Drop for Server {
         _ = std::fs::remove_file(&self.path);
         self.task.abort();
     }
-}
-
-async fn listen(port: Option<u16>) -> Result<(TcpListener, u16)> {
-    let bind = async |port| {
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await?;
-        io::Result::Ok((listener.local_addr()?.port(), listener))
-    };
-    let wanted = port.unwrap_or(DEFAULT_PORT);
-    let bound = match bind(wanted).await {
-        Err(_) if port.is_none() => bind(0).await,
-        bound => bound,
-    };
-    bound.map(|(port, listener)| (listener, port)).map_err(|cause| {
-        let hint = "Choose another with --port, or let --port 0 pick a free one.";
-        Error::new(ErrorKind::Unavailable, format!("Could not listen on port {wanted}: {cause}"), hint)
-    })
 }
 
 /// The token outlives the server, so that open pages reconnect after a restart.

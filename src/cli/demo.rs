@@ -3,7 +3,7 @@
 use super::output::Outcome;
 use super::serve::{self, Listening};
 use super::{Launch, Launcher};
-use crate::config::{Places, Source};
+use crate::config::{Places, Reach, Source};
 use crate::error::Error;
 
 pub async fn run(mut listening: Listening, launcher: &dyn Launcher) -> Outcome {
@@ -17,7 +17,7 @@ pub async fn run(mut listening: Listening, launcher: &dyn Launcher) -> Outcome {
     listening.port = listening.port.or(Some(0));
     let launch =
         Launch { lock: places.try_lock()?, places, sources: vec![remote], watches: true, serves: true, demo: true };
-    let outcome = serve::serve(launch, listening, launcher).await;
+    let outcome = serve::serve(launch, listening, Reach::default(), launcher).await;
     playing.abort();
     _ = playing.await;
     outcome

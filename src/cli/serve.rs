@@ -1,6 +1,7 @@
 //! `andon` and `andon serve`.
 
 use std::io::Write;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use tokio::signal::unix::{SignalKind, signal};
@@ -9,7 +10,7 @@ use super::connect::{self, Writer};
 use super::output::{self, BOLD, DIM, Outcome};
 use super::{Launch, Launcher, Sources};
 use crate::api::{Client, Server, ServerFile};
-use crate::config::{Config, Places};
+use crate::config::{Config, Listen, Places, PublicUrl, Reach};
 use crate::error::{Error, ErrorKind};
 
 /// Most scans end within this, and then the first request already gets the whole board.
@@ -24,6 +25,24 @@ pub struct Arguments {
     listening: Listening,
     #[command(flatten)]
     sources: Sources,
+    #[command(flatten)]
+    reach: ReachFlags,
+}
+
+#[derive(clap::Args)]
+struct ReachFlags {
+    /// Also listen on this IP address, such as 0.0.0.0 or 192.168.1.20:8443. It needs TLS or --public-url
+    #[arg(long, value_name = "ADDRESS")]
+    listen: Option<Listen>,
+    /// The https address under which paired devices reach the board
+    #[arg(long, value_name = "URL")]
+    public_url: Option<PublicUrl>,
+    /// Serve TLS with this PEM certificate chain
+    #[arg(long, value_name = "FILE")]
+    tls_cert: Option<PathBuf>,
+    /// The certificate's private key, in PEM
+    #[arg(long, value_name = "FILE")]
+    tls_key: Option<PathBuf>,
 }
 
 #[derive(clap::Args)]
@@ -37,19 +56,27 @@ pub struct Listening {
 }
 
 pub async fn run(arguments: Arguments, launcher: &dyn Launcher) -> Outcome {
-    let Arguments { mut listening, sources: Sources { sources } } = arguments;
+    let Arguments { mut listening, sources: Sources { sources }, reach } = arguments;
+    let ReachFlags { listen, public_url, tls_cert, tls_key } = reach;
+    let reach = Reach { listen, public_url, tls_cert, tls_key };
     let places = Places::from_env()?;
     match connect::find_writer(&places).await? {
         Writer::ThisProcess(lock) => {
-            listening.port = listening.port.or(Config::load(&places.config_file)?.port);
+            let config = Config::load(&places.config_file)?;
+            listening.port = listening.port.or(config.port);
             serve(
                 Launch { places, sources, lock: Some(lock), watches: true, serves: true, demo: false },
                 listening,
+                reach.or(config.reach),
                 launcher,
             )
             .await
         }
         Writer::Server(server) => {
+            if reach != Reach::default() {
+                let message = format!("andon is already running as process {}, and listens as it did", server.pid);
+                return Err(Error::new(ErrorKind::Conflict, message, "Stop that server first.").into());
+            }
             let running = Client::remote(server.clone())?.status().await?.sources;
             let unread = sources
                 .iter()
@@ -78,7 +105,7 @@ pub async fn run(arguments: Arguments, launcher: &dyn Launcher) -> Outcome {
 }
 
 /// Returns when the process is told to stop.
-pub async fn serve(launch: Launch, listening: Listening, launcher: &dyn Launcher) -> Outcome {
+pub async fn serve(launch: Launch, listening: Listening, reach: Reach, launcher: &dyn Launcher) -> Outcome {
     let mut signals =
         [SignalKind::interrupt(), SignalKind::terminate()].into_iter().map(signal).collect::<Result<Vec<_>, _>>()?;
     let places = launch.places.clone();
@@ -86,7 +113,7 @@ pub async fn serve(launch: Launch, listening: Listening, launcher: &dyn Launcher
     let serving = async {
         let client = Client::in_memory(backend.clone());
         _ = tokio::time::timeout(HEAD_START, connect::wait_for_scan(&client)).await;
-        let server = Server::start(backend.clone(), &places, listening.port).await?;
+        let server = Server::start(backend.clone(), &places, listening.port, reach).await?;
         // Nobody may be reading the output, which is no reason to stop.
         _ = announce("andon is running", &server.file);
         if !listening.no_open {

@@ -12,6 +12,7 @@ use super::gates::{Gates, RawGates};
 use super::notifications::{Notifications, RawNotifications};
 use super::places::resolve;
 use super::project::{Project, RawProject};
+use super::reach::Reach;
 use super::{links, user_file};
 use crate::error::{Error, ErrorKind, Result};
 
@@ -28,6 +29,7 @@ pub struct Config {
     /// As it was written.
     pub archive_after_text: String,
     pub port: Option<u16>,
+    pub reach: Reach,
     pub sources: Vec<Source>,
     /// The program, if it is not `claude` on the PATH.
     pub claude: Option<PathBuf>,
@@ -54,6 +56,10 @@ pub struct Source {
 struct RawConfig {
     archive_after: Option<Spanned<String>>,
     port: Option<u16>,
+    listen: Option<Spanned<String>>,
+    public_url: Option<Spanned<String>>,
+    tls_cert: Option<Spanned<String>>,
+    tls_key: Option<Spanned<String>>,
     claude: Option<Spanned<String>>,
     editor: Option<Spanned<String>>,
     offer_hooks: Option<bool>,
@@ -81,6 +87,7 @@ impl Default for Config {
             archive_after: Duration::from_hours(72),
             archive_after_text: "72h".to_owned(),
             port: None,
+            reach: Reach::default(),
             sources: Vec::new(),
             claude: None,
             editor: None,
@@ -109,8 +116,9 @@ impl Config {
     }
 
     pub fn from_text(text: &str, path: &Path) -> Result<Self> {
-        let hint = "Correct the file. Its keys are archive_after, port, claude, editor, offer_hooks, [[sources]] with \
-            name and dir, and [[projects]] with path, name, hidden, template, model, permission_mode, copy and setup.";
+        let hint = "Correct the file. Its keys are archive_after, port, listen, public_url, tls_cert, tls_key, claude, \
+            editor, offer_hooks, [notifications], [[gates]], [[sources]] with name and dir, and [[projects]] with path, \
+            name, hidden, template, model, permission_mode, copy and setup.";
         Self::parse(text, path.parent().unwrap_or(path)).map_err(|(offset, cause)| {
             let line = text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1;
             Error::new(ErrorKind::Invalid, format!("{}, line {line}: {cause}", path.display()), hint)
@@ -123,8 +131,15 @@ impl Config {
         }
         let raw: RawConfig =
             toml::from_str(text).map_err(|error| (error.span().unwrap_or(0..0).start, error.message().to_owned()))?;
+        let file = |key, text: &String| Ok(line(key, text, 4096)?.map(|path| resolve(Path::new(&path), base)));
         let mut config = Self {
             port: raw.port,
+            reach: Reach {
+                listen: checked(raw.listen, |text| parsed("listen", text))?,
+                public_url: checked(raw.public_url, |text| parsed("public_url", text))?,
+                tls_cert: checked(raw.tls_cert, |text| file("tls_cert", text))?,
+                tls_key: checked(raw.tls_key, |text| file("tls_key", text))?,
+            },
             claude: checked(raw.claude, |text| line("claude", text, 4096))?.map(|text| program(&text, base)),
             editor: checked(raw.editor, |text| editor(text))?,
             offer_hooks: raw.offer_hooks.unwrap_or(true),
@@ -195,6 +210,10 @@ pub(super) fn line(key: &str, value: &str, max_chars: usize) -> std::result::Res
         return Err(format!("{key} must be one line of at most {max_chars} characters"));
     }
     Ok(Some(value.to_owned()).filter(|value| !value.is_empty()))
+}
+
+fn parsed<T: FromStr<Err = String>>(key: &str, text: &str) -> std::result::Result<Option<T>, String> {
+    line(key, text, 300)?.map(|text| text.parse()).transpose()
 }
 
 /// A bare name is looked up on the PATH later.

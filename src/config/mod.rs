@@ -9,9 +9,11 @@ mod links;
 pub mod notifications;
 mod places;
 mod project;
+mod reach;
 pub mod user_file;
 
 pub use file::{Config, LOCAL, Source};
 pub use launch_file::{LaunchFile, own_program};
 pub use places::{Lock, Places, create_private_dir, write_private};
 pub use project::{Project, project_path};
+pub use reach::{Listen, PublicUrl, Reach};

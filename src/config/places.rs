@@ -77,6 +77,10 @@ impl Places {
         self.data_dir.join("token")
     }
 
+    pub fn devices_file(&self) -> PathBuf {
+        self.data_dir.join("devices.json")
+    }
+
     /// `None` if another process holds it.
     pub fn try_lock(&self) -> Result<Option<Lock>> {
         create_private_dir(&self.data_dir)?;

@@ -4,6 +4,8 @@ use std::net::SocketAddr;
 
 use async_trait::async_trait;
 
+use crate::api::wire::devices::Device;
+use crate::board::Request;
 use crate::error::Result;
 
 /// A process on this machine that sent a request.
@@ -24,7 +26,14 @@ impl Caller {
     }
 }
 
+/// `device` is an id or a name. A change is on the disk before its call returns.
 #[async_trait]
 pub trait Devices {
     async fn is_inside_session(&self, caller: Caller) -> Result<bool>;
+    async fn devices(&self) -> Result<Vec<Device>>;
+    /// The device that has this token, which now counts as seen.
+    async fn visit_of_device(&self, token_sha256: String) -> Result<Option<Device>>;
+    async fn add_device(&self, name: String, token_sha256: String, request: Request) -> Result<Device>;
+    async fn rename_device(&self, device: String, name: String, request: Request) -> Result<Device>;
+    async fn revoke_device(&self, device: String, request: Request) -> Result<Device>;
 }

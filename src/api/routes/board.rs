@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::extract::State;
 use axum::{Extension, Json};
 
-use super::request::Person;
+use super::request::PersonAtMachine;
 use crate::api::access::Access;
 use crate::api::backend::SharedBackend;
 use crate::api::wire::{BoardStatus, DoctorReport, SignInLink};
@@ -28,6 +28,6 @@ pub async fn get_doctor(State(backend): State<SharedBackend>) -> Result<Json<Doc
 /// Make a link that signs one browser in
 #[utoipa::path(post, path = "/api/sign-in-links",
     responses((status = OK, body = SignInLink, description = "The link"), (status = "default", body = Error, description = "A failure")))]
-pub async fn create_sign_in_link(Extension(access): Extension<Arc<Access>>, _: Person) -> Json<SignInLink> {
-    Json(SignInLink { url: access.sign_in_link() })
+pub async fn create_sign_in_link(Extension(access): Extension<Arc<Access>>, _: PersonAtMachine) -> Json<SignInLink> {
+    Json(SignInLink { url: access.machine.sign_in_link() })
 }

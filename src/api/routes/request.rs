@@ -55,3 +55,18 @@ impl FromRequestParts<SharedBackend> for Person {
         Request::from_request_parts(parts, backend).await.map(Self)
     }
 }
+
+/// The same, and refused from a paired device too, so that a lost one leaves no other way in behind.
+pub struct PersonAtMachine;
+
+impl FromRequestParts<SharedBackend> for PersonAtMachine {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, backend: &SharedBackend) -> Result<Self> {
+        if Sender::of(parts).process(&parts.headers).is_none() {
+            let hint = "Do it on the machine that andon runs on.";
+            return Err(Error::new(ErrorKind::Forbidden, "A paired device cannot let others in", hint));
+        }
+        Person::from_request_parts(parts, backend).await.map(|_| Self)
+    }
+}
