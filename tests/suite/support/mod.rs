@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 
 pub use machine::Machine;
 use serde_json::Value;
-pub use server::Server;
+pub use server::{Response, Server};
 pub use session::{Session, ago};
 
 pub const VERSIONS: [&str; 2] = ["2.1.142", "2.1.358"];

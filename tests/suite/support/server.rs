@@ -51,18 +51,7 @@ impl Server {
 
     /// By hand, since a client library would not send a wrong Host.
     pub fn raw(&self, request_line: &str, headers: &[&str], body: &str) -> Response {
-        let mut stream = TcpStream::connect(&self.address).unwrap();
-        let has_host = headers.iter().any(|header| header.starts_with("Host:"));
-        let host = if has_host { String::new() } else { format!("Host: {}\r\n", self.address) };
-        let headers: String = headers.iter().flat_map(|header| [header, "\r\n"]).collect();
-        let request = format!("{request_line} HTTP/1.0\r\n{host}{headers}Content-Length: {}\r\n\r\n{body}", body.len());
-        // A refusal may come, and the connection close, before all of a large request is sent.
-        _ = stream.write_all(request.as_bytes());
-        let mut answer = Vec::new();
-        _ = stream.read_to_end(&mut answer);
-        let answer = String::from_utf8_lossy(&answer);
-        let (head, body) = answer.split_once("\r\n\r\n").unwrap();
-        Response { status: head[9..12].parse().unwrap(), head: head.to_lowercase(), body: body.to_owned() }
+        Response::to(TcpStream::connect(&self.address).unwrap(), &self.address, request_line, headers, body)
     }
 
     pub fn bearer(&self) -> String {
@@ -130,6 +119,21 @@ impl Server {
 }
 
 impl Response {
+    /// `host` is for when the headers name none.
+    pub fn to(mut stream: impl Read + Write, host: &str, request_line: &str, headers: &[&str], body: &str) -> Self {
+        let has_host = headers.iter().any(|header| header.starts_with("Host:"));
+        let host = if has_host { String::new() } else { format!("Host: {host}\r\n") };
+        let headers: String = headers.iter().flat_map(|header| [header, "\r\n"]).collect();
+        let request = format!("{request_line} HTTP/1.0\r\n{host}{headers}Content-Length: {}\r\n\r\n{body}", body.len());
+        // A refusal may come, and the connection close, before all of a large request is sent.
+        _ = stream.write_all(request.as_bytes());
+        let mut answer = Vec::new();
+        _ = stream.read_to_end(&mut answer);
+        let answer = String::from_utf8_lossy(&answer);
+        let (head, body) = answer.split_once("\r\n\r\n").unwrap();
+        Self { status: head[9..12].parse().unwrap(), head: head.to_lowercase(), body: body.to_owned() }
+    }
+
     /// The body of a success.
     #[track_caller]
     pub fn json(&self) -> Value {

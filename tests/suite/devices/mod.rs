@@ -1,0 +1,5 @@
+//! Who may call: paired devices, people, and no session.
+
+mod callers;
+mod pairing;
+mod phone;
