@@ -3,7 +3,7 @@ import { testInRig } from "./support/rig-test.ts";
 import { expect } from "./support/test.ts";
 
 const TITLE = "Add a cache";
-const SCRIPT = "[[ask Which store?|Redis|SQLite]] [[plan # Cache the pages]] [[bash touch made.txt]] [[say All made.]]";
+const SCRIPT = "[[ask Which store?|Redis|SQLite]] [[plan]] [[bash touch made.txt]] [[say All made.]]";
 
 for (const version of VERSIONS) {
   const test = testInRig(version);
@@ -26,6 +26,7 @@ for (const version of VERSIONS) {
 
       await expect(board.card(TITLE)).toContainText("Which store?", { timeout: 60_000 });
       const id = await board.card(TITLE).getAttribute("data-card-id");
+      rig.writePlan("# Cache the pages\n");
       await board.card(TITLE).getByRole("button", { name: "SQLite" }).tap();
       await rig.shows("→ SQLite");
 

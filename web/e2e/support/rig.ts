@@ -106,6 +106,15 @@ export class Rig {
       );
   }
 
+  /** Writes the file that Claude Code has told the model to put its plan in. */
+  writePlan(markdown: string) {
+    const [path] =
+      /\.claude\/plans\/[\w-]+\.md/.exec(readFileSync(join(this.home, "api-requests.jsonl"), "utf8")) ?? [];
+    if (!path) throw new Error("No request to the model names a plan file.");
+    mkdirSync(join(this.home, dirname(path)), { recursive: true });
+    writeFileSync(join(this.home, path), markdown);
+  }
+
   /** Ends the Claude Code that works in that folder, as a crash would. */
   async kill(pathInHome: string) {
     const folder = join(this.home, ".claude/sessions");

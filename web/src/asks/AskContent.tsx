@@ -30,6 +30,7 @@ export const AskContent = memo(
       case "edit":
         return <Diff diff={content.diff} path={content.path} />;
       case "plan":
+        if (content.markdown.trim() === "") return <p className="diff-note">The plan is empty.</p>;
         if (content.markdown.length > LONGEST_MARKDOWN) return <Plain text={content.markdown} />;
         return <Markdown text={content.markdown.replaceAll("\r\n", "\n")} plugin={nothingHidden} />;
     }

@@ -21,7 +21,18 @@ export function Banners() {
       )}
       {link === "signed_out" && (
         <Banner icon={LogOut} title="Signed out." lasting>
-          Run <code>andon</code> again to open the board with a new link.
+          {location.protocol === "https:" ? (
+            <>
+              This device is no longer paired.{" "}
+              <a className="text-link" href="/pair">
+                Pair it again
+              </a>
+            </>
+          ) : (
+            <>
+              Run <code>andon</code> again to open the board with a new link.
+            </>
+          )}
         </Banner>
       )}
       {status?.sources.map((source) => (
