@@ -125,17 +125,53 @@ test("an answer reaches only the ask that it was meant for", async ({ page, boar
     return { decision };
   }
 
-  await test.step("a double click, as the next card slides under the pointer", async () => {
+  await test.step("a double tap, and a list that shifts", async () => {
     const { decision } = await next("touch one");
-    const below = agent("Below").runs("touch two");
-    await expect(button(board.card("Below"), "Allow")).toBeEnabled();
-    await allow.click();
-    await page.mouse.down();
-    await page.mouse.up();
+    const second = agent("Second").runs("touch two");
+    await expect(button(board.card("Second"), "Allow")).toBeEnabled();
+    const third = agent("Third").runs("touch too");
+    await expect(button(board.card("Third"), "Allow")).toBeEnabled();
+    // In the page, since a busy machine would stretch the time between two taps from here.
+    await page.evaluate(async () => {
+      for (let tap = 0; tap < 2; tap++) {
+        document.querySelector<HTMLElement>(".ask .primary")?.click();
+        await Promise.resolve();
+      }
+    });
     expect(await decision).toEqual(ALLOWED);
+    await expect(board.messages).toContainText("That press sent nothing");
+
+    await expect(button(board.card("Third"), "Allow")).toBeEnabled();
+    await expect(board.card("Eager", "in_progress")).toBeVisible();
+    await button(board.card("Third"), "Allow").evaluate((element: HTMLElement) => {
+      const pressOnceMoved = () => element.ariaDisabled === "true" && element.click();
+      new MutationObserver(pressOnceMoved).observe(element, { attributes: true });
+    });
+    await board.messages.getByRole("status").filter({ hasText: "sent nothing" }).getByRole("button").click();
     await denyElsewhere();
-    expect((await below)?.behavior).toBe("deny");
-    expect(sent).toHaveLength(1);
+    await expect(board.messages).toContainText("That press sent nothing");
+    await denyElsewhere();
+    expect([(await second)?.behavior, (await third)?.behavior, sent.length]).toEqual(["deny", "deny", 1]);
+  });
+
+  await test.step("a sentence that outlasts its field", async () => {
+    const { decision } = await next("touch cut");
+    await button(card, "Deny with a message").click();
+    await page.keyboard.type("Do not ");
+    await card.getByRole("textbox").evaluate((field) => {
+      const type = (key: string) =>
+        (field.isConnected ? field : document.body).dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+      const timer = setInterval(type, 30, "?");
+      addEventListener("pointerdown", () => clearInterval(timer), true);
+    });
+    await denyElsewhere();
+    await decision;
+    await expect(board.messages).toContainText("What you typed is kept");
+    await expect(board.card("Eager", "in_progress")).toBeVisible();
+    await card.getByRole("link").click();
+    await expect(board.replyBox).toHaveValue("Do not ");
+    await board.replyBox.clear();
+    await button(board.detail, "Close").click();
   });
 
   await test.step("a held key", async () => {
@@ -169,7 +205,7 @@ test("an answer reaches only the ask that it was meant for", async ({ page, boar
     await button(card, "Deny with a message").click();
     await page.keyboard.type("Not now");
     await board.press("Enter");
-    await expect(board.messages).toContainText("was not taken: Too busy");
+    await expect(board.messages).toContainText(/was not taken.\s*Too busy/);
     await expect(card.getByRole("textbox")).toHaveValue("Not now");
 
     await server.stop();

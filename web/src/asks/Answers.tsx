@@ -1,12 +1,12 @@
 import { MessageSquareX } from "lucide-react";
-import { type ComponentProps, type KeyboardEvent, type ReactNode, useEffect, useRef } from "react";
+import { type ComponentProps, type KeyboardEvent, type MouseEvent, type ReactNode, useEffect, useRef } from "react";
 import type { Answer, Ask, AskQuestion } from "../api/types";
 import { bindingOf } from "../commands/bindings";
 import { hasTouchKeyboard } from "../state/environment";
 import { useStore } from "../state/store";
 import { Keys } from "../ui/Keys";
 import { TextArea } from "../ui/TextArea";
-import { ALLOW, answer, DENY } from "./answer";
+import { ALLOW, answer, DENY, tellNotReady } from "./answer";
 import { ALWAYS, KEYS, startDenying } from "./controls";
 import { changeDraft, focusWanted, useDraft } from "./drafts";
 import { Visible } from "./Visible";
@@ -23,13 +23,18 @@ export interface Asking {
 type ButtonProps = { asking: Asking; gives: Answer; binding?: string } & ComponentProps<"button">;
 
 export function AnswerButton({ asking, gives, binding, className = "button", children, ...rest }: ButtonProps) {
+  function press({ detail }: MouseEvent) {
+    // The second click of a double click was meant for whatever stood here before.
+    if (detail > 1) return;
+    if (asking.isReady) void answer(asking.ask, gives);
+    else tellNotReady();
+  }
   return (
     <button
       type="button"
       className={className}
       aria-disabled={!asking.isReady}
-      // The second click of a double click was meant for whatever stood here before.
-      onClick={({ detail }) => asking.isReady && detail < 2 && answer(asking.ask, gives)}
+      onClick={press}
       onKeyDown={(event) => event.repeat && event.key === "Enter" && event.preventDefault()}
       {...rest}
     >

@@ -25,12 +25,7 @@ export function SendAnswers(props: Props) {
   const { reply, missing } = useReply(props);
   const total = questions.length;
   return (
-    <AnswerButton
-      asking={{ ...asking, isReady: asking.isReady && missing === 0 }}
-      gives={reply}
-      className="button primary"
-      data-incomplete={missing > 0}
-    >
+    <AnswerButton asking={asking} gives={reply} className="button primary" disabled={missing > 0}>
       {total > 1 && missing > 0 ? `${total - missing} of ${total} answered` : `Send answer${total > 1 ? "s" : ""}`}
     </AnswerButton>
   );

@@ -28,8 +28,8 @@ function cardName(ask: Ask): string {
 function outcome(ask: Ask, answer: Answer): string {
   if (answer.type === "reply") return "Answered";
   if (ask.kind === "plan") return answer.type === "deny" ? "Sent back the plan of" : "Approved the plan of";
-  if (answer.type === "deny") return "Denied for";
-  return answer.always ? "Always allowed for" : "Allowed for";
+  if (answer.type === "deny") return ask.kind === "question" ? "Declined to answer" : "Denied the request of";
+  return answer.always ? "Allowed, from now on, the request of" : "Allowed the request of";
 }
 
 /** Gives words that say where the typed text went, if there was any. */
@@ -41,11 +41,18 @@ function rescueWords(ask: Ask): string | undefined {
   return "What you typed is kept in the card's reply box.";
 }
 
+export function tellNotReady() {
+  const hint =
+    connection.get() === "live"
+      ? "What is asked had only just appeared or moved."
+      : "Answering needs a connection to andon.";
+  toast({ text: "That press sent nothing.", hint, topic: "unsent" });
+}
+
 /** Shows the ask as answered at once, and brings it back if the answer is not taken. */
 export async function answer(ask: Ask, given: Answer) {
   if (sending.has(ask.id)) return;
-  if (connection.get() !== "live")
-    return toast({ text: "Nothing was sent.", hint: "Answering needs a connection to andon.", topic: "answer" });
+  if (connection.get() !== "live") return tellNotReady();
   if (route.get().page === "inbox" && cards.get().get(ask.card_id)?.asks.length === 1) passSelectionOn(ask.card_id);
   sending.add(ask.id);
   unsettleAll();
@@ -57,7 +64,9 @@ export async function answer(ask: Ask, given: Answer) {
     const { message, hint, status } = asFailure(error);
     const kept = status === 409 && !isOpen(ask) ? rescueWords(ask) : undefined;
     const lead = status === 0 ? "may not have arrived" : "was not taken";
-    toast({ text: `Your answer to ${cardName(ask)} ${lead}: ${message}`, hint: kept ?? hint, failed: true });
+    // The hint for an ask that is gone is meant for the command line.
+    const why = `${message.replace(/\.$/, "")}. ${(status === 409 ? kept : hint) ?? ""}`;
+    toast({ text: `Your answer to ${cardName(ask)} ${lead}.`, hint: why, failed: true });
   } finally {
     sending.delete(ask.id);
   }

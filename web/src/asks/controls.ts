@@ -6,7 +6,7 @@ import type { Control } from "../card/actions";
 import { openCard, route } from "../navigation/navigate";
 import { createStore } from "../state/store";
 import { toast } from "../ui/toasts";
-import { ALLOW, answer, DENY, isOpen } from "./answer";
+import { ALLOW, answer, DENY, isOpen, tellNotReady } from "./answer";
 import { changeDraft, focusWanted } from "./drafts";
 import { soleChoice } from "./excerpt";
 import { spell } from "./marks";
@@ -33,10 +33,6 @@ export function startDenying(ask: Ask) {
   focusWanted.set(ask.id);
 }
 
-function nothingSent(hint: string) {
-  toast({ text: "Nothing was sent.", hint, topic: "answer" });
-}
-
 const ENOUGH: Record<Extent, Extent[]> = {
   part: ["part", "content", "rules"],
   content: ["content", "rules"],
@@ -45,11 +41,10 @@ const ENOUGH: Record<Extent, Extent[]> = {
 
 /** Sends the answer if that much of the ask is on the screen, and otherwise puts it there. */
 function answerIfSeen(ask: Ask, given: Answer, needed: Extent, mustBeSteady = true) {
-  if (!isOpen(ask)) return nothingSent("That was answered or withdrawn meanwhile.");
+  if (!isOpen(ask)) return toast({ text: "Nothing was sent.", hint: "That was answered or withdrawn meanwhile." });
   const views = viewsOf(ask.id).filter(({ extent }) => ENOUGH[needed].includes(extent));
   if (views.length === 0) return showWhole(ask);
-  if (mustBeSteady && !views.some((view) => view.isSteady))
-    return nothingSent("What is asked had only just appeared or moved.");
+  if (mustBeSteady && !views.some((view) => view.isSteady)) return tellNotReady();
   void answer(ask, given);
 }
 

@@ -34,16 +34,30 @@ export function unsettleAll() {
   for (const view of views) view.unsettle();
 }
 
+/** Where its lower edge is laid out, whatever is scrolling or sliding, and the state of its list. */
+function placeOf({ element }: View) {
+  let edge = element.offsetHeight;
+  for (let box: Element | null = element; box instanceof HTMLElement; box = box.offsetParent) edge += box.offsetTop;
+  const { scrollTop = 0, scrollHeight = 0 } = element.closest(".card-list, .detail-asks") ?? {};
+  return { edge, scrollTop, scrollHeight };
+}
+
+function noticeMove(view: View, was: ReturnType<typeof placeOf>) {
+  const now = placeOf(view);
+  // A list that is scrolled to its end slides when it gets shorter.
+  const hasSlid = now.scrollHeight < was.scrollHeight && now.scrollTop < was.scrollTop;
+  if (views.has(view) && (hasSlid || now.edge !== was.edge)) view.unsettle();
+}
+
 // This runs before the change is drawn. Two frames later, the lists have measured and placed their rows.
 cards.subscribe(() => {
   if (views.size === 0 || document.hidden) return;
-  const bottom = (view: View) => view.element.getBoundingClientRect().bottom;
-  const before = [...views].map((view) => [view, bottom(view)] as const);
-  requestAnimationFrame(() =>
-    requestAnimationFrame(() => {
-      for (const [view, was] of before) if (Math.abs(bottom(view) - was) > 2) view.unsettle();
-    }),
-  );
+  const before = [...views].map((view) => [view, placeOf(view)] as const);
+  function look(framesLeft: number) {
+    for (const [view, was] of before) noticeMove(view, was);
+    if (framesLeft > 0) requestAnimationFrame(() => look(framesLeft - 1));
+  }
+  requestAnimationFrame(() => look(2));
 });
 
 /** The component must have the ask's id as its key. `isReady` says whether its buttons may answer. */

@@ -19,9 +19,20 @@ function belongsToTarget(key: string, target: EventTarget | null): boolean {
   return key.includes("Arrow") && target.closest(".detail") !== null;
 }
 
+/** The field of an ask that was last typed in, until the person leaves it. */
+let typing: { field: Element; at: number } | undefined;
+
+/** An ask can be answered elsewhere in mid-sentence. The rest of the sentence must not become shortcuts. */
+function outlivesField(key: string, { target, timeStamp: at }: KeyboardEvent): boolean {
+  const isCutOff = typing !== undefined && !typing.field.isConnected && at - typing.at < SEQUENCE_MS;
+  const field = isCutOff ? typing?.field : target instanceof Element && target.closest(".ask textarea");
+  typing = field && !/Enter|Escape/.test(key) ? { field, at } : undefined;
+  return isCutOff;
+}
+
 function onKeyDown(event: KeyboardEvent) {
   const key = bindingOf(event);
-  if (!key) return;
+  if (!key || outlivesField(key, event)) return;
   if (key === "Mod+k" && overlay.get()?.kind === "palette") {
     event.preventDefault();
     return closeOverlay();
@@ -46,4 +57,7 @@ function onKeyDown(event: KeyboardEvent) {
 
 export function listenForKeys() {
   addEventListener("keydown", onKeyDown);
+  addEventListener("pointerdown", () => {
+    typing = undefined;
+  });
 }
