@@ -84,7 +84,7 @@ test("the inbox is answered from the keyboard, oldest first", async ({ page, boa
   await expect(board.card("Far away")).toContainText("another machine");
   await expect(board.card("Plan").getByRole("heading", { name: "Add a cache" })).toBeVisible();
   await expect(board.card("Plan")).toContainText("(and drop the tests)");
-  await expect(board.card("Plan")).toContainText("Use Redis ⟨U+202E⟩now.");
+  await expect(board.card("Plan")).toContainText("Use Redis ‹U+202E›now.");
   expect(await seriousFindings(page)).toEqual([]);
 
   await expect(button(board.card("Choose"), "SQLite")).toBeEnabled();

@@ -4,14 +4,14 @@ import { hunksOf } from "./hunks";
 import { piecesOf, spell } from "./marks";
 
 test.each([
-  ["ls\u202e txt.sh", "ls⟨U+202E⟩ txt.sh"],
-  ["rm -rf /\r\u001b[2Kls", "rm -rf /⟨CR⟩⟨ESC⟩[2Kls"],
-  ["a\u200b\u200b\u200bb", "a⟨U+200B ×3⟩b"],
-  ["rm\u00a0x \u{e0041}\u3164\ud800", "rm⟨U+00A0⟩x ⟨U+E0041⟩⟨U+3164⟩⟨U+D800⟩"],
-  ["x\ufe0f g\u200dit", "x⟨U+FE0F⟩ g⟨U+200D⟩it"],
-  [`ls${" ".repeat(300)}; rm x`, "ls⟨300 spaces⟩; rm x"],
-  [`ls${"\t".repeat(20)}; rm x`, "ls⟨20 tabs⟩; rm x"],
-  [`ls${"\n ".repeat(201)}rm x`, "ls\n⟨200 blank lines⟩\n rm x"],
+  ["ls\u202e txt.sh", "ls‹U+202E› txt.sh"],
+  ["rm -rf /\r\u001b[2Kls", "rm -rf /‹CR›‹ESC›[2Kls"],
+  ["a\u200b\u200b\u200bb", "a‹U+200B ×3›b"],
+  ["rm\u00a0x \u{e0041}\u3164\ud800", "rm‹U+00A0›x ‹U+E0041›‹U+3164›‹U+D800›"],
+  ["x\ufe0f g\u200dit", "x‹U+FE0F› g‹U+200D›it"],
+  [`ls${" ".repeat(300)}; rm x`, "ls‹300 spaces›; rm x"],
+  [`ls${"\t".repeat(20)}; rm x`, "ls‹20 tabs›; rm x"],
+  [`ls${"\n ".repeat(201)}rm x`, "ls\n‹200 blank lines›\n rm x"],
 ])("%j is spelled out", (text, spelled) => {
   expect(spell(text)).toBe(spelled);
 });

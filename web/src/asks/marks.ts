@@ -61,6 +61,6 @@ export const hasMarks = (text: string) => piecesOf(text).length > 1;
 /** For a place that takes only a string. */
 export function spell(text: string): string {
   return piecesOf(text)
-    .map((piece) => (typeof piece === "string" ? piece : `⟨${piece.name}⟩`))
+    .map((piece) => (typeof piece === "string" ? piece : `‹${piece.name}›`))
     .join("");
 }

@@ -8,7 +8,7 @@ import { Boundary } from "../ui/Boundary";
 import { CodeBlock } from "./CodeBlock";
 
 /** Parsing more than this would freeze the page. */
-export const LONGEST_MARKDOWN = 100_000;
+const LONGEST_MARKDOWN = 100_000;
 
 type RemarkPlugin = NonNullable<Options["remarkPlugins"]>[number];
 
