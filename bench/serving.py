@@ -58,7 +58,7 @@ class Stage:
 
     def __init__(self, binary: Path, corpus: Corpus, scratch: Path) -> None:
         self._binary, self._scratch, self._config_dir = binary, scratch, scratch / "claude"
-        self._observer = supplies.observer(scratch)
+        self._observer = supplies.browser_script(scratch, "observer")
         shutil.copytree(corpus.dir, self._config_dir, copy_function=link_or_copy)
 
     @contextmanager

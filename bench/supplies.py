@@ -91,12 +91,12 @@ def ccusage() -> Path:
     return path
 
 
-def observer(scratch: Path) -> Path:
-    """Compiles observer.ts, as Node.js 20 cannot run TypeScript."""
-    modules, out = ROOT / "web/node_modules", scratch / "observer"
+def browser_script(scratch: Path, name: str) -> Path:
+    """Compiles NAME.ts, as Node.js 20 cannot run TypeScript."""
+    modules, out = ROOT / "web/node_modules", scratch / name
     if not modules.exists():
         run(program("npm"), "ci", "--prefix", ROOT / "web")
     run(modules / ".bin/tsc", "-p", ROOT / "bench", "--noEmit", "false", "--noCheck", "--outDir", out)
     (out / "package.json").write_text('{"type": "module"}')
     (out / "node_modules").symlink_to(modules)
-    return out / "bench/observer.js"
+    return out / f"bench/{name}.js"
