@@ -8,7 +8,7 @@ use sqlx::Connection;
 
 use crate::support::{Machine, check};
 
-fn execute(machine: &Machine, sql: &'static str) {
+pub fn execute(machine: &Machine, sql: &'static str) {
     tokio::runtime::Runtime::new().unwrap().block_on(async {
         let options = sqlx::sqlite::SqliteConnectOptions::new().filename(machine.home.join("andon.db"));
         let mut db = sqlx::SqliteConnection::connect_with(&options).await.unwrap();

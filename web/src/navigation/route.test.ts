@@ -12,6 +12,8 @@ test.each([
   "/?project=%2Fhome%2Fdev&machine=box",
   "/inbox",
   "/audit",
+  "/audit?text=a+b&kind=ask&actor=Claude&card=card_2&since=2026-05-01&until=2026-05-15",
+  "/cards/card_1?card=card_2&from=audit",
   "/cards/card_1",
   "/cards/card_1?from=inbox",
   "/cards/a%2Fb?q=x&from=archive&tab=timeline&agent=a1&view=focus",

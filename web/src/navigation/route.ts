@@ -9,6 +9,10 @@ export const TAB_NAMES = {
 export type Page = keyof typeof PAGE_NAMES;
 export type Tab = keyof typeof TAB_NAMES;
 
+/** The filters of the audit trail. `since` and `until` are days, as 2026-05-15. */
+export const NO_AUDIT_FILTERS = { text: "", kind: "", actor: "", card: "", since: "", until: "" };
+export type AuditFilters = typeof NO_AUDIT_FILTERS;
+
 /** All that the address holds. An empty string is "not set". */
 export interface Route {
   /** The page, which stays behind an open card. */
@@ -22,6 +26,8 @@ export interface Route {
   project: string;
   machine: string;
   q: string;
+  /** They are dropped on leaving that page. */
+  audit: AuditFilters;
 }
 
 /** Whether a card can open in front of that page. */
@@ -51,6 +57,9 @@ export function parseRoute(pathname: string, search: string): Route {
     project: params.get("project") ?? "",
     machine: params.get("machine") ?? "",
     q: params.get("q") ?? "",
+    audit: Object.fromEntries(
+      Object.keys(NO_AUDIT_FILTERS).map((name) => [name, params.get(name) ?? ""]),
+    ) as AuditFilters,
   };
 }
 
@@ -62,8 +71,9 @@ export function formatRoute(route: Route): string {
     agent,
     view: focus && "focus",
   };
+  const ofPage = page === "audit" ? route.audit : {};
   const params = new URLSearchParams();
-  for (const [name, value] of Object.entries({ project, machine, q, ...(card ? ofCard : {}) })) {
+  for (const [name, value] of Object.entries({ project, machine, q, ...ofPage, ...(card ? ofCard : {}) })) {
     if (value) params.set(name, value);
   }
   const pagePath = page === "board" ? "/" : `/${page}`;
