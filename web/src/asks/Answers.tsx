@@ -8,7 +8,8 @@ import { Keys } from "../ui/Keys";
 import { TextArea } from "../ui/TextArea";
 import { ALLOW, answer, DENY, tellNotReady } from "./answer";
 import { ALWAYS, KEYS, startDenying } from "./controls";
-import { changeDraft, focusWanted, useDraft } from "./drafts";
+import { changeDraft, denialIn, focusWanted, useDraft } from "./drafts";
+import { unsettleAll } from "./sight";
 import { Visible } from "./Visible";
 
 /** One view of one ask. */
@@ -160,15 +161,16 @@ export function OrDenial({ asking, children }: { asking: Asking; children: React
 
 function Denial({ asking }: { asking: Asking }) {
   const { ask } = asking;
-  const { message } = useDraft(ask.id);
+  const draft = useDraft(ask.id);
   const field = useRef<HTMLTextAreaElement>(null);
   useWantedFocus(asking, () => field.current?.focus());
 
-  const denial: Answer = { type: "deny", message: message.trim() || null };
+  const denial = denialIn(draft);
   const isPlan = ask.kind === "plan";
   function cancel() {
     field.current?.closest<HTMLElement>(".ask")?.focus();
     changeDraft(ask.id, { denying: false });
+    unsettleAll();
   }
   function onKeyDown(event: KeyboardEvent) {
     if (bindingOf(event.nativeEvent) === "Escape") {
@@ -183,7 +185,7 @@ function Denial({ asking }: { asking: Asking }) {
           ref={field}
           aria-label={isPlan ? "Feedback on the plan" : "Message for Claude"}
           placeholder={isPlan ? "What should change?" : "Tell Claude why, or what to do…"}
-          value={message}
+          value={draft.message}
           onChange={({ target }) => changeDraft(ask.id, { message: target.value })}
           onKeyDown={onKeyDown}
           onContextMenu={(event) => event.stopPropagation()}

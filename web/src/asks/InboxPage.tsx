@@ -60,7 +60,7 @@ export function InboxPage({ asSidebar }: { asSidebar: boolean }) {
   }
   return (
     <div className="inbox">
-      <CardList rows={rows} cardHeight={200} renderCard={(card) => <Item card={card} lacksHooks={lacksHooks} />} />
+      <CardList rows={rows} cardHeight={260} renderCard={(card) => <Item card={card} lacksHooks={lacksHooks} />} />
     </div>
   );
 }

@@ -6,8 +6,8 @@ import type { Control } from "../card/actions";
 import { openCard, route } from "../navigation/navigate";
 import { createStore } from "../state/store";
 import { toast } from "../ui/toasts";
-import { ALLOW, answer, DENY, isOpen, tellNotReady } from "./answer";
-import { changeDraft, focusWanted } from "./drafts";
+import { ALLOW, answer, isOpen, tellNotReady } from "./answer";
+import { changeDraft, denialIn, draftOf, focusWanted } from "./drafts";
 import { soleChoice } from "./excerpt";
 import { spell } from "./marks";
 import { type Extent, viewsOf } from "./sight";
@@ -54,10 +54,11 @@ export function approveByMove(ask: Ask) {
   else answerIfSeen(ask, ALLOW, "content", false);
 }
 
-export function wordsForMove(ask: Ask): string {
-  if (ask.kind === "question") return "Drop to answer its question";
-  const isSeen = viewsOf(ask.id).some(({ extent }) => extent !== "part");
-  return isSeen ? `Drop to ${ask.kind === "plan" ? "approve its plan" : "allow it"}` : "Drop to see all that it asks";
+/** Completes "Drop to". */
+export function verbOfMove(ask: Ask): string {
+  if (ask.kind === "question") return "answer it";
+  if (viewsOf(ask.id).every(({ extent }) => extent === "part")) return "see it all";
+  return ask.kind === "plan" ? "approve it" : "allow it";
 }
 
 function control(
@@ -92,7 +93,13 @@ export const ANSWER_CONTROLS: Control[] = [
   control("Answer…", Reply, KEYS.allow, isQuestion, startAnswering),
   control("Always allow", CheckCheck, KEYS.always, hasRules, sending(ALWAYS, "rules")),
   control("Approve and accept edits", CheckCheck, KEYS.always, isPlan, sending(ACCEPT_EDITS, "content")),
-  control("Deny", X, KEYS.deny, () => true, sending(DENY, "part")),
+  control(
+    "Deny",
+    X,
+    KEYS.deny,
+    () => true,
+    (ask) => answerIfSeen(ask, denialIn(draftOf(ask.id)), "part"),
+  ),
   control("Deny with a message…", MessageSquareX, KEYS.explain, () => true, startDenying),
 ];
 

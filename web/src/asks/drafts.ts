@@ -1,6 +1,6 @@
 // What a person has typed or ticked for an ask. It is kept until the server has taken the answer.
 
-import type { AskQuestion } from "../api/types";
+import type { Answer, AskQuestion } from "../api/types";
 import { savedStore } from "../state/saved";
 import { createStore, useStore } from "../state/store";
 
@@ -46,4 +46,8 @@ export function answersIn({ chosen, typed }: Draft, questions: AskQuestion[]): s
     const text = typed[index]?.trim();
     return text && (multiple || labels.length === 0) ? [...labels, text] : labels;
   });
+}
+
+export function denialIn({ denying, message }: Draft): Answer {
+  return { type: "deny", message: (denying && message.trim()) || null };
 }

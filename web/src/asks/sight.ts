@@ -4,6 +4,7 @@ import { useEffect, useRef, useState } from "react";
 import { cards } from "../live/cards";
 import { connection } from "../live/socket";
 import { useStore } from "../state/store";
+import { useDraft } from "./drafts";
 
 /** As long as the usual limit for a double click. */
 const SETTLE_MS = 500;
@@ -21,24 +22,28 @@ interface View {
 
 const views = new Set<View>();
 
-export function viewsOf(ask: string): View[] {
-  return [...views].filter((view) => {
-    if (view.ask !== ask) return false;
-    const { top, bottom } = view.element.getBoundingClientRect();
-    return bottom > 0 && top < innerHeight;
-  });
+const listAround = ({ element }: View) => element.closest(".card-list, .detail-asks") ?? document.body;
+
+/** All of it shows, or as much as its list has room for. */
+function isInSight(view: View): boolean {
+  const [own, list] = [view.element.getBoundingClientRect(), listAround(view).getBoundingClientRect()];
+  const shown = Math.min(own.bottom, list.bottom) - Math.max(own.top, list.top);
+  return shown > 0.9 * Math.min(own.height, list.height);
 }
 
-/** After an answer, whatever comes next must not catch the second half of a double press. */
+export const viewsOf = (ask: string) => [...views].filter((view) => view.ask === ask && isInSight(view));
+
+/** Whatever comes next must not catch the second half of a double press. */
 export function unsettleAll() {
   for (const view of views) view.unsettle();
 }
 
 /** Where its lower edge is laid out, whatever is scrolling or sliding, and the state of its list. */
-function placeOf({ element }: View) {
+function placeOf(view: View) {
+  const { element } = view;
   let edge = element.offsetHeight;
   for (let box: Element | null = element; box instanceof HTMLElement; box = box.offsetParent) edge += box.offsetTop;
-  const { scrollTop = 0, scrollHeight = 0 } = element.closest(".card-list, .detail-asks") ?? {};
+  const { scrollTop, scrollHeight } = listAround(view);
   return { edge, scrollTop, scrollHeight };
 }
 
@@ -61,7 +66,9 @@ cards.subscribe(() => {
 });
 
 /** The component must have the ask's id as its key. `isReady` says whether its buttons may answer. */
-export function useSight(ask: string, extent: Extent) {
+export function useSight(ask: string, most: Extent) {
+  // The field for a denial stands in the place of the rules.
+  const extent = useDraft(ask).denying && most === "rules" ? "content" : most;
   const ref = useRef<HTMLFieldSetElement>(null);
   const [isSteady, setSteady] = useState(false);
   const isLive = useStore(connection, (now) => now === "live");

@@ -5,7 +5,7 @@ import {
 } from "@atlaskit/pragmatic-drag-and-drop/adapter/element-adapter";
 import { useEffect, useRef, useState } from "react";
 import type { Card, Column } from "../api/types";
-import { wordsForMove } from "../asks/controls";
+import { verbOfMove } from "../asks/controls";
 import { destinationsOf, offerOf } from "../card/actions";
 import { moveCard } from "../card/drive";
 import { COLUMNS } from "../card/vocabulary";
@@ -36,7 +36,7 @@ function refusal(card: Card, column: Column): string {
 /** What to say over a column while a card is dragged. */
 function remark(card: Card, column: Column): string | undefined {
   if (!accepts(card, column)) return refusal(card, column);
-  if (column === "in_progress" && card.asks[0]) return wordsForMove(card.asks[0]);
+  if (column === "in_progress" && card.asks[0]) return `Drop to ${verbOfMove(card.asks[0])}`;
   const launch = column === "in_progress" && offerOf(card, "start", "resume");
   return launch ? `Drop to ${launch.action} it` : undefined;
 }

@@ -3,6 +3,7 @@ import { ChevronRight, Ellipsis, Lock } from "lucide-react";
 import { Fragment, type KeyboardEvent, type MouseEvent, type ReactNode } from "react";
 import type { Card } from "../api/types";
 import { closeOverlay, type Overlay, overlay } from "../app/overlay";
+import { verbOfMove } from "../asks/controls";
 import { selectedId } from "../board/selection";
 import { bindingOf } from "../commands/bindings";
 import { cards } from "../live/cards";
@@ -42,6 +43,7 @@ interface Choice {
   label: string;
   key: string;
   icon: ReactNode;
+  note?: string;
   run(): void;
 }
 
@@ -52,11 +54,12 @@ function choose(event: { preventDefault(): void }, run: () => void) {
   run();
 }
 
-function item({ label, key, icon, run }: Choice) {
+function item({ label, key, icon, note, run }: Choice) {
   return (
     <Menu.Item key={label} className="menu-item" aria-label={label} onSelect={(event) => choose(event, run)}>
       {icon}
       {label}
+      {note && <span className="quiet">{note}</span>}
       <Keys binding={key} />
     </Menu.Item>
   );
@@ -88,9 +91,7 @@ export function CardMenu({ card: opened, x, y, side, movesOnly }: Extract<Overla
   const card = { ...(useStore(cards, (all) => all.get(opened.id)) ?? opened), asks: opened.asks };
   const restoreFocus = useFocusReturn();
   const phone = useStore(isPhone);
-  const offers = movesOnly
-    ? []
-    : offersOf(card).filter(({ action, section }) => action !== "move" && section !== "Options");
+  const offers = movesOnly ? [] : offersOf(card).filter(({ action }) => action !== "move" && action !== "answer");
   const choice = ({ label, icon: Icon, key, run }: Offer): Choice => ({
     label,
     key,
@@ -106,6 +107,7 @@ export function CardMenu({ card: opened, x, y, side, movesOnly }: Extract<Overla
     label: COLUMNS[column].label,
     key: String(Object.keys(COLUMNS).indexOf(column) + 1),
     icon: <ColumnIcon column={column} />,
+    note: column === "in_progress" && card.asks[0] ? `to ${verbOfMove(card.asks[0])}` : undefined,
     run: () => moveCard(card, column),
   }));
 
@@ -138,7 +140,6 @@ export function CardMenu({ card: opened, x, y, side, movesOnly }: Extract<Overla
     </Menu.Group>
   );
   const parts = Object.entries({
-    answer: section("Answer"),
     drive: section("Drive"),
     look: section("Look"),
     organise: [...section("Organise"), ...(folds ? [more] : rare)],

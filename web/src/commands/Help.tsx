@@ -8,17 +8,19 @@ import { COMMANDS } from "./commands";
 
 export function Help() {
   const inGroup = (name: string) => COMMANDS.filter(({ group }) => group === name);
+  const { Answer = [], ...others } = keysBySection();
   const sections = {
     "Move around": inGroup("Move around"),
-    Anywhere: inGroup("Anywhere"),
-    Card: inGroup("Card"),
-    ...keysBySection(),
+    Answer,
     Writing: [
       { label: "Send or queue a prompt", keys: ["Enter"] },
       { label: "Send now, or start the task", keys: ["Mod+Enter"] },
       { label: "Save the task", keys: ["Mod+s"] },
       { label: "Choose its project", keys: ["Mod+p"] },
     ],
+    Anywhere: inGroup("Anywhere"),
+    Card: inGroup("Card"),
+    ...others,
   };
   return (
     <Modal title="Keyboard shortcuts" className="help" onClose={closeOverlay}>

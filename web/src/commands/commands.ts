@@ -73,7 +73,7 @@ function showing(tab: Tab, key: string, icon: LucideIcon): Command {
 function going(page: Page, keys: string, icon: LucideIcon): Command {
   return {
     group: "Move around",
-    label: `Go to the ${page}`,
+    label: `Go to the ${page === "audit" ? "audit trail" : page}`,
     keys: [keys],
     icon,
     run: () => navigate({ page, card: "" }),

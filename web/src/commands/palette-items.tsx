@@ -1,6 +1,7 @@
 import { Folder, Server } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Card } from "../api/types";
+import { verbOfMove } from "../asks/controls";
 import { arrange, BY_URGENCY } from "../board/order";
 import { select } from "../board/selection";
 import { destinationsOf, offersOf } from "../card/actions";
@@ -64,6 +65,7 @@ export function editItems(card: Card): Item[] {
     id: `move:${column}`,
     icon: <ColumnIcon column={column} />,
     label: `Move to ${COLUMNS[column].label}`,
+    note: column === "in_progress" && card.asks[0] ? `to ${verbOfMove(card.asks[0])}` : undefined,
     answers: column === "in_progress" && card.asks.length > 0,
     run: () => moveCard(card, column),
   }));
