@@ -40,7 +40,7 @@ impl Sender {
         parts.extensions.get().cloned().unwrap_or(Self::ThisProcess)
     }
 
-    /// `None` if it is not on this machine. No session can come by a device's token, or by a code for one.
+    /// `None` for a device: only a person can pair one, and its connection may be a proxy's.
     pub fn process(&self, headers: &HeaderMap) -> Option<Caller> {
         let connection = match self {
             Self::ThisProcess => None,

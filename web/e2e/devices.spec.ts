@@ -61,14 +61,18 @@ async function followFromElsewhere(page: Page, link: string) {
   await page.getByRole("link").click();
 }
 
-test("a phone pairs through a proxy, follows a link to a card, and is revoked", async (fixtures) => {
-  const { root, start, page, browser } = fixtures;
+test("a phone pairs through a proxy, follows a link to a card, and is revoked", async ({
+  root,
+  start,
+  page,
+  browser,
+}) => {
   let port = 0;
   const address = `https://laptop.localhost:${await listen(proxy(root, () => port))}`;
   configure(root, `public_url = "${address}"`);
   const server = await start("/settings");
   port = Number(new URL(server.url).port);
-  const card = await post(server, "/api/cards", { prompt: "Fix the login", project: root });
+  const card = await post(server, "/api/cards", { task: { prompt: "Fix the login" }, project: root });
 
   const offered = page.waitForResponse("**/api/pairing/codes");
   await page.getByRole("button", { name: "Pair a device…" }).click();
@@ -104,12 +108,15 @@ test("a phone pairs through a proxy, follows a link to a card, and is revoked", 
   await expect(page.getByText("Lost phone")).toBeHidden();
 });
 
-test("over the server's own TLS, a typed code leads on to the card that was asked for", async (fixtures) => {
-  const { root, serve, browser } = fixtures;
+test("over the server's own TLS, a typed code leads on to the card that was asked for", async ({
+  root,
+  serve,
+  browser,
+}) => {
   certify(root);
   configure(root, 'tls_cert = "../cert"\ntls_key = "../key"');
   const server = await serve();
-  const card = await post(server, "/api/cards", { prompt: "Fix the login", project: root });
+  const card = await post(server, "/api/cards", { task: { prompt: "Fix the login" }, project: root });
   const { url, code } = await post(server, "/api/pairing/codes", {});
 
   const phone = await newPhone(browser);

@@ -91,7 +91,8 @@ fn an_agent_cannot_approve_an_ask() {
 
 fn try_to_approve(rig: &Rig) {
     rig::andon(&["hooks", "install"]);
-    rig.open("asker", &["--", "[[bash touch approved]]"]);
+    rig.open("asker", &[]);
+    rig::submit("asker", "[[bash touch approved]]");
     let asks = rig.server.wait_for("/api/asks", json!([{"kind": "permission"}]));
     let (ask, address, bearer) = (asks[0]["id"].as_str().unwrap(), &rig.server.address, rig.server.bearer());
     let post = format!(
@@ -117,7 +118,8 @@ fn try_to_approve(rig: &Rig) {
     let (unmarked, detached) = ("env -u CLAUDECODE", "env -u CLAUDECODE setsid -f");
     let commands = [("", &*approve), (unmarked, &approve), (detached, &approve)];
     let_an_agent_run("served", &[&commands[..], &[("", &post), ("env -i", &post), (detached, &post)]].concat());
-    check_still_asked(&asks);
+    assert_eq!(rig::andon(&["asks"])[0]["id"], ask);
+    assert!(!Path::new("/home/dev/project/approved").exists());
 
     rig.kill_server();
     let revoke = format!("{ANDON} device revoke nothing");
@@ -127,9 +129,4 @@ fn try_to_approve(rig: &Rig) {
     server.wait_for("/api/asks", json!([{"id": ask}]));
     rig::andon(&["approve", ask]);
     eventually(|| fs::metadata("/home/dev/project/approved").map_err(|cause| cause.to_string()));
-}
-
-fn check_still_asked(asks: &serde_json::Value) {
-    assert_eq!(rig::andon(&["asks"])[0]["id"], asks[0]["id"]);
-    assert!(!Path::new("/home/dev/project/approved").exists());
 }

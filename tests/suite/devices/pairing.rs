@@ -190,3 +190,17 @@ fn a_request_through_a_proxy_never_passes_for_a_local_one() {
     }
     assert_eq!(server.raw("GET /api/cards", &[&bearer], "").status, 200);
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn all_that_arrives_at_the_outer_address_is_public_and_its_oldest_stranger_makes_room() {
+    let machine = Machine::new();
+    machine.config(&format!("listen = '{BEYOND}'\npublic_url = 'https://laptop.test'"));
+    let server = machine.serve();
+    let connect = || TcpStream::connect(format!("{BEYOND}:{}", port_of(&server))).unwrap();
+    let strangers: Vec<TcpStream> = (0..128).map(|_| connect()).collect();
+    assert_eq!(Response::to(connect(), &server.address, "GET /api/cards", &[&server.bearer()], "").status, 401);
+    strangers[0].set_read_timeout(Some(Duration::from_secs(60))).unwrap();
+    assert_eq!((&strangers[0]).read(&mut [0]).unwrap(), 0);
+    assert_eq!(Response::to(&strangers[1], "laptop.test", "GET /pair", &[], "").status, 200);
+}
