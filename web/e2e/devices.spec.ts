@@ -5,7 +5,7 @@ import { createServer as createHttpServer, request } from "node:http";
 import { createServer } from "node:https";
 import { type AddressInfo, connect, type Server } from "node:net";
 import { join } from "node:path";
-import type { Browser, Page } from "@playwright/test";
+import type { Browser, BrowserContext, Page } from "@playwright/test";
 import { seriousFindings } from "./support/axe.ts";
 import { BoardPage } from "./support/board.ts";
 import { post } from "./support/server.ts";
@@ -47,9 +47,14 @@ function proxy(root: string, target: () => number): Server {
   });
 }
 
+const phones: BrowserContext[] = [];
+test.afterEach(() => Promise.all(phones.splice(0).map((phone) => phone.close())));
+
 async function newPhone(browser: Browser): Promise<Page> {
   const viewport = { width: 390, height: 844 };
-  return (await browser.newContext({ viewport, isMobile: true, hasTouch: true, ignoreHTTPSErrors: true })).newPage();
+  const phone = await browser.newContext({ viewport, isMobile: true, hasTouch: true, ignoreHTTPSErrors: true });
+  phones.push(phone);
+  return phone.newPage();
 }
 
 /** As from a notification app: the navigation comes from another site. */

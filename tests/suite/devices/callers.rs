@@ -58,7 +58,7 @@ fn what_a_session_started_for_a_person_serves_that_person() {
 
     let mut shell = machine.program("/bin/sh");
     shell.envs([("CLAUDECODE", "1"), ("CLAUDE_CODE_SESSION_ID", "s"), ("BROWSER", "browser"), ("SHELL", "/bin/sh")]);
-    let mut session = Running(shell.stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap());
+    let mut session = Running(shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap());
     machine.session("s").turn("Go").runs_in(session.0.id(), "busy");
     // It ends all that it started when its input closes, also after a failure.
     let script = format!(

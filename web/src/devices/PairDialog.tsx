@@ -55,7 +55,7 @@ export function PairDialog({ paired }: { paired(): void }) {
         </div>
         {offer && isOpen && (
           <p className="pair-by-hand">
-            <span className="quiet">Or open {new URL(offer.url).host} on it, and type</span>
+            <span className="quiet">Or open {new URL(offer.url).origin} on it, and type</span>
             <code>{offer.code}</code>
           </p>
         )}
