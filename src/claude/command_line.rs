@@ -120,13 +120,17 @@ pub fn as_input(text: &str, images: &[PathBuf]) -> String {
     input
 }
 
-/// A longer paste is folded, and reaches the model marked as text that is not the person's own.
+/// A longer paste is folded, and reaches the model marked as text that is not the person's own. One that holds the whole
+/// path of an image is taken for a dropped file, which replaces the path.
 pub fn paste_pieces(input: &str) -> Vec<&str> {
     const MAX_NEWLINES: usize = 2;
     const MAX_UNITS: usize = 500;
+    const IMAGE_EXTENSIONS: [&str; 5] = ["png", "jpg", "jpeg", "gif", "webp"];
     let (mut pieces, mut start, mut newlines, mut units) = (Vec::new(), 0, 0, 0);
     for (at, c) in input.char_indices() {
-        if newlines + usize::from(c == '\n') > MAX_NEWLINES || units + c.len_utf16() > MAX_UNITS {
+        let is_next = |word: &&str| input[at..].get(..word.len()).is_some_and(|next| next.eq_ignore_ascii_case(word));
+        let ends_image = input[..at].ends_with('.') && IMAGE_EXTENSIONS.iter().any(is_next);
+        if ends_image || newlines + usize::from(c == '\n') > MAX_NEWLINES || units + c.len_utf16() > MAX_UNITS {
             pieces.push(&input[start..at]);
             (start, newlines, units) = (at, 0, 0);
         }
@@ -188,10 +192,11 @@ mod tests {
         #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
         #[test]
-        fn pieces_add_up_to_the_text_and_none_is_folded(input in "(\n{1,4}|[a 😀é]{1,400}){1,12}") {
+        fn pieces_add_up_to_the_text_and_none_is_folded(input in "(\n{1,4}|[a 😀é]{1,400}|\\.PNG){1,12}") {
             let pieces = paste_pieces(&input);
             prop_assert_eq!(pieces.concat(), &*input);
             for piece in pieces {
+                prop_assert!(!piece.contains(".PNG"));
                 prop_assert!(piece.matches('\n').count() <= 2 && (1..=500).contains(&piece.encode_utf16().count()));
             }
         }

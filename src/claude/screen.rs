@@ -75,6 +75,12 @@ impl InputBox {
         }
     }
 
+    /// Whether it has something besides `input`. A hint may follow a command.
+    pub fn holds_more_than(&self, input: &str) -> bool {
+        let (shown, sent) = (letters(&self.text), letters(input));
+        shown.len() > sent.len() && !(input.starts_with('/') && shown.starts_with(&sent))
+    }
+
     /// Whether a box that holds all of `input` could show just what this one does.
     pub fn may_look_the_same_with(&self, input: &str) -> bool {
         let (shown, sent) = (letters(&self.text), letters(input));
@@ -260,6 +266,7 @@ mod tests {
         let input = InputBox { text: "a long wo\nrd    and café".to_owned(), rows: 2, has_stash: false };
         assert!(input.shows_end_of("a long word\tand cafe\u{301} "));
         assert!(!input.shows_end_of("a long word and café, with more to come"));
+        assert!(input.holds_more_than("word and café") && !input.holds_more_than("a long word and café"));
         let scrolled = InputBox { text: "c\nd\ne".to_owned(), rows: 3, has_stash: false };
         assert!(scrolled.shows_end_of("a\nb\nc\nd\ne") && !scrolled.shows_end_of("c\nd\ne\nf"));
         assert!(!InputBox { text: String::new(), ..input }.shows_end_of("👍"));

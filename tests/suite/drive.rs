@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use crate::support::rig::{
     andon, andon_fails, in_the_rig, press_until, request_with, serve, submit, terminal_of, tmux,
 };
-use crate::support::{Machine, PNG, check, eventually, lacks, write_program};
+use crate::support::{Machine, PNG, check, eventually, find_program, lacks, write_program};
 
 fn titles(cards: &Value) -> Vec<&str> {
     cards.as_array().unwrap().iter().map(|card| card["title"].as_str().unwrap()).collect()
@@ -160,6 +160,27 @@ fn a_launch_that_fails_says_why_and_keeps_its_task() {
     machine.run(&["edit", id, "--no-worktree", "--background"]);
     assert_has(&machine.fail(&["start", id]), &["`claude --bg` failed", "with : "]);
     check(&machine.cards(), json!([kept]));
+}
+
+#[test]
+fn a_service_finds_claude_and_the_tools_for_a_set_up_through_the_login_shell() {
+    if lacks(&["tmux", "bash"]) {
+        return;
+    }
+    let machine = Machine::new();
+    let (shop, bin) = (machine.repository("shop"), machine.root.join(".nvm/versions/node/v20/bin"));
+    fs::create_dir_all(&bin).unwrap();
+    fs::write(bin.join("claude"), "#!/usr/bin/env node\n").unwrap();
+    fs::set_permissions(bin.join("claude"), fs::Permissions::from_mode(0o755)).unwrap();
+    write_program(&bin.join("node"), r#"read -r line < installed; echo "node found $line in ${PWD##*/}" >&2; exit 3"#);
+    write_program(&bin.join("npm"), r#"echo "$1$CLAUDECODE" > installed"#);
+    // Only an interactive shell gets as far as nvm's lines. The system's PATH must not bring in a real Claude Code.
+    let profile = format!("case $- in *i*) ;; *) return;; esac\necho Welcome\ncd /\nPATH={}\n", bin.display());
+    fs::write(machine.root.join(".bash_profile"), profile).unwrap();
+    machine.config(&format!("[[projects]]\npath = {shop:?}\nsetup = \"npm ci\"\n"));
+    let mut start = machine.andon(&["new", "--start", "--project=shop", "--worktree-name=fix", "go"]);
+    let output = start.env("SHELL", find_program("bash").unwrap()).env("CLAUDECODE", "1").output().unwrap();
+    assert_has(&String::from_utf8_lossy(&output.stderr), &["node found ci in fix"]);
 }
 
 #[test]

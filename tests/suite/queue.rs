@@ -69,11 +69,16 @@ fn a_prompt_arrives_as_the_text_that_it_is() {
         wait_for_screen(terminal, |screen| screen.contains("half a thought"));
         tmux(&["copy-mode", "-t", terminal]);
 
+        fs::write("/tmp/shot.png", PNG).unwrap();
         let long: String =
             (1..=300).map(|line| format!("\n  line {line}: \"quoted\" $(touch ran) #{{pane_id}};")).collect();
         let texts = [
             [format!("-a{long}"), "exit".to_owned(), "日本語 cafe\u{301} 👩‍👩‍👧".to_owned()],
-            ["!touch ran".to_owned(), "ends in \\".to_owned(), "/tmp/log is empty, see @README.md".to_owned()],
+            [
+                "!touch ran".to_owned(),
+                "ends in \\".to_owned(),
+                "/tmp/log is empty, see /tmp/shot.png\nand @README.md".to_owned(),
+            ],
         ];
         std::thread::scope(|scope| {
             for (card, texts) in ["a", "b"].into_iter().zip(&texts) {
@@ -89,7 +94,6 @@ fn a_prompt_arrives_as_the_text_that_it_is() {
         wait_for_screen(terminal, |screen| input(screen).is_some_and(|text| text.contains("half a thought")));
         assert!(!requests().concat().concat().contains("half a thought"));
 
-        fs::write("/tmp/shot.png", PNG).unwrap();
         andon(&["send", "b", "--image=/tmp/shot.png", "--", "look [[bash /mnt/rig/hold go]]"]);
         rig.server.wait_for_card("b", json!({"reason": "permission"}));
         assert!(fs::read_to_string("/home/dev/api-requests.jsonl").unwrap().contains("\"media_type\": \"image/png\""));

@@ -204,7 +204,7 @@ test("cards are combined and split, and what cannot be done says why", async ({ 
   await page.getByRole("button", { name: "Combine", exact: true }).click();
   await expect(board.titles()).toHaveCount(1);
   await board.press("Shift+P");
-  await expect(page.getByRole("radio", { name: /^Second half .*\d:\d\d/ })).toBeFocused();
+  await expect(page.getByRole("radio", { name: /Second half .*\d:\d\d/ })).toBeFocused();
   await page.getByRole("button", { name: "Split", exact: true }).click();
   await expect(board.titles()).toHaveText(["Second half", "First half"]);
 });

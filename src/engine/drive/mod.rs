@@ -18,8 +18,8 @@ use axum::body::Bytes;
 use tokio::sync::broadcast::error::RecvError;
 use tokio::task::JoinSet;
 
-pub(super) use self::launch::launch;
-pub(super) use self::pane::{open_session, pane_of, tmux_error};
+pub(super) use self::launch::{launch, stage};
+pub(super) use self::pane::{only_attaches, open_session, pane_of, path_for, tmux_error};
 pub(super) use self::stop::end_session;
 use super::{Engine, Handle, worktrees};
 use crate::api::backend::Drive;

@@ -20,6 +20,8 @@ const RUN_LIMIT: Duration = Duration::from_secs(45);
 const TERMINAL_VARIABLES: [&str; 7] =
     ["TMUX", "TMUX_PANE", "TERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "COLUMNS", "LINES"];
 
+const KEYS_ROLE: &str = "keys-";
+
 /// Two viewers of one job must not both make its session.
 static ATTACHING: Mutex<()> = Mutex::const_new(());
 
@@ -58,10 +60,25 @@ pub async fn with_keyboard<T>(handle: &Handle, card: &Card, work: impl AsyncFnOn
     if card.facts.seat.holder != Holder::Job {
         return work(&pane_of(handle, card).await?).await;
     }
-    let name = tmux::session_name(&card.id, &format!("keys-{:08x}", uuid::Uuid::new_v4().as_fields().0));
+    let name = tmux::session_name(&card.id, &format!("{KEYS_ROLE}{:08x}", uuid::Uuid::new_v4().as_fields().0));
     let outcome = work(&attach(handle, card, &name).await?).await;
     _ = Server::default().kill_session(&name).await;
     outcome
+}
+
+/// Whether a tmux session with this role only attaches to a job. One for keys stays behind if andon dies while it types.
+pub fn only_attaches(role: &str) -> bool {
+    role == "job" || role.starts_with(KEYS_ROLE)
+}
+
+pub async fn close_attachments(card: &CardId) -> std::result::Result<(), RunError> {
+    let (server, prefix) = (Server::default(), tmux::session_name(card, ""));
+    for name in server.list(&["list-sessions", "-F", "#{session_name}"]).await? {
+        if name.strip_prefix(&prefix).is_some_and(only_attaches) {
+            server.kill_session(&name).await?;
+        }
+    }
+    Ok(())
 }
 
 async fn attach(handle: &Handle, card: &Card, name: &str) -> Result<Target> {
@@ -120,7 +137,7 @@ pub async fn claude(handle: &Handle, dir: &Path, arguments: Vec<String>) -> Resu
 }
 
 /// A service's PATH that lacks Claude Code also lacks its `node`, and the person's tools.
-async fn path_for(program: &Path) -> Option<OsString> {
+pub async fn path_for(program: &Path) -> Option<OsString> {
     let (own, folder) = (std::env::var_os("PATH").unwrap_or_default(), program.parent()?);
     if std::env::split_paths(&own).any(|dir| dir == folder) {
         return Some(own);

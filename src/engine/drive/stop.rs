@@ -46,8 +46,8 @@ async fn end_holder(handle: &Handle, card: &Card) -> Result<()> {
     let seat = &card.facts.seat;
     if let Some(job) = card.links.job.as_ref().filter(|_| seat.holder == Holder::Job) {
         pane::run_to_end(&pane::claude(handle, Path::new("/"), command_line::stop_arguments(job)).await?).await?;
-        // A key in that pane would wake the job again.
-        _ = Server::default().kill_session(&tmux::session_name(&card.id, "job")).await;
+        // A key in such a pane would wake the job again.
+        _ = pane::close_attachments(&card.id).await;
         return Ok(());
     }
     // The command that launched it may have left before it could do this.

@@ -86,7 +86,9 @@ pub async fn submit(handle: &Handle, card: &Card, pane: &Target, found: &InputBo
         let before = past_dialogs(handle, card, pane).await?;
         pane.paste(piece).await.map_err(tmux_error)?;
         end += piece.len();
-        let has_come = |input: &InputBox| input.text != before.text && input.shows_end_of(&text[..end]);
+        let has_come = |input: &InputBox| {
+            (&input.text, input.rows) != (&before.text, before.rows) && input.shows_end_of(&text[..end])
+        };
         if before.may_look_the_same_with(&text[..end]) {
             look_until(pane, UNSEEN_LIMIT, has_come).await?;
         } else {
@@ -94,6 +96,9 @@ pub async fn submit(handle: &Handle, card: &Card, pane: &Target, found: &InputBo
         }
     }
     let typed = await_paste(handle, card, pane, |input| input.shows_end_of(text)).await?;
+    if typed.holds_more_than(text) {
+        return Err(stuck("Something else was typed in its terminal along with the prompt, so neither was sent"));
+    }
     for _ in 0..ENTERS {
         pane.press("Enter").await.map_err(tmux_error)?;
         let pressed = Instant::now();

@@ -10,8 +10,9 @@ use tokio::process::Command;
 
 use super::file_error;
 use crate::board::text::printable;
-use crate::board::{Card, CardId, Launch, LaunchStage, Step};
-use crate::engine::Handle;
+use crate::board::{Card, CardId, Launch, LaunchStage};
+use crate::claude::command_line::variables_to_drop;
+use crate::engine::{Handle, drive};
 use crate::error::{Error, ErrorKind, Result};
 use crate::host::git::{self, Checkout};
 use crate::host::tether::Tether;
@@ -27,10 +28,9 @@ pub async fn run(
     project: &Path,
     worktree: &Checkout,
 ) -> Result<()> {
-    if !launch.is_on(&*handle.find(card.to_string()).await?) {
-        return Err(Error::new(ErrorKind::Conflict, "The launch was stopped", "Start it again."));
-    }
-    handle.step(card, Step::Staged(LaunchStage::SettingUp), None).await?;
+    drive::stage(handle, card, launch, LaunchStage::SettingUp).await?;
+    // It needs the same tools as the session that follows it.
+    let path = drive::path_for(&handle.claude().await?).await;
     // A file and not a pipe, so that a server which the command leaves running can go on writing.
     let log = worktree.git_dir.join("andon-setup.log");
     let start = || {
@@ -38,7 +38,8 @@ pub async fn run(
         let mut shell = Command::new("/bin/sh");
         shell.arg("-c").arg(command).current_dir(&worktree.top);
         shell.env("ANDON_PROJECT", project).env("ANDON_WORKTREE", &worktree.top);
-        for name in git::INHERITED {
+        shell.envs(path.iter().map(|path| ("PATH", path)));
+        for name in git::INHERITED.into_iter().chain(variables_to_drop()) {
             shell.env_remove(name);
         }
         tether.spawn(shell.stdin(Stdio::null()).stderr(output.try_clone()?).stdout(output)).map(|child| (child, tether))

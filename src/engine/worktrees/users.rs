@@ -8,7 +8,7 @@ use super::{aside, file_error};
 use crate::api::wire::worktrees::ObstacleKind as Kind;
 use crate::board::Card;
 use crate::claude;
-use crate::engine::drive::tmux_error;
+use crate::engine::drive::{only_attaches, tmux_error};
 use crate::engine::{Engine, Handle};
 use crate::error::Result;
 use crate::host::{RunError, occupants, tmux};
@@ -83,7 +83,7 @@ pub async fn panes_of(card: &Card) -> Result<Vec<Pane>> {
     let prefix = tmux::session_name(&card.id, "");
     let parse = |line: &String| {
         let [session, pid, dead, shell, command] = line.splitn(5, '\t').collect::<Vec<_>>()[..] else { return None };
-        let is_view = session.strip_prefix(&prefix)? == "job";
+        let is_view = only_attaches(session.strip_prefix(&prefix)?);
         let program = (dead != "1" && !is_view && command != shell).then(|| command.to_owned());
         Some(Pane { session: session.to_owned(), pid: pid.parse().ok()?, is_view, program })
     };
