@@ -7,13 +7,14 @@ use crate::board::prompt::with_template;
 use crate::board::{Card, CardId, Launch, LaunchStage, Request, Step};
 use crate::claude::command_line::{self, Opening, Run};
 use crate::config::Project;
+use crate::engine::audit::Occasion;
 use crate::engine::{Handle, worktrees};
 use crate::error::{Error, ErrorKind, Result};
 use crate::host::tmux::{self, Server};
 
 /// To be called within an operation, on a card that is not running. It returns once the launch is stored, and the rest
 /// shows on the card: `links.launch` while it lasts, and `launch_error` if it fails.
-pub async fn launch(handle: &Handle, id: &CardId, request: Option<Request>) -> Result<()> {
+pub async fn launch(handle: &Handle, id: &CardId, request: Request, occasion: Occasion) -> Result<()> {
     let card = handle.find(id.to_string()).await?;
     let project = handle.config().await?.project(Path::new(card.links.project.as_deref().unwrap_or_default()));
     let (run, goal) = plan(handle, &card, &project)?;
@@ -22,12 +23,14 @@ pub async fn launch(handle: &Handle, id: &CardId, request: Option<Request>) -> R
         Opening::Resume(id) => (Some(id.clone()), false),
         Opening::Job => (None, true),
     };
-    handle.step(id, Step::Launching { session, is_first, goal }, request).await?;
+    // A checkpoint has used its request up.
+    let unused = (occasion != Occasion::Checkpoint).then(|| request.clone());
+    handle.step(id, Step::Launching { session, is_first, goal }, unused).await?;
     let Some(launch) = handle.find(id.to_string()).await?.links.launch.clone() else { return Ok(()) };
     let handle = handle.clone();
     tokio::spawn(async move {
         let outcome = async {
-            begin(&handle, &card, &launch, &run).await?;
+            begin(&handle, &card, &launch, &run, &(request, occasion)).await?;
             follow::until_over(&handle, &card.id, &launch).await
         };
         match outcome.await {
@@ -65,13 +68,14 @@ fn plan(handle: &Handle, card: &Card, project: &Project) -> Result<(Run, Option<
 }
 
 /// `card` is as it was before the launch.
-async fn begin(handle: &Handle, card: &Card, launch: &Launch, run: &Run) -> Result<()> {
+async fn begin(handle: &Handle, card: &Card, launch: &Launch, run: &Run, cause: &(Request, Occasion)) -> Result<()> {
     // The daemon restarts a crashed job by itself, and would then share the session with the resumed one.
     if let Some(job) = card.links.job.as_ref().filter(|_| card.has_crashed()) {
         _ = pane::run_to_end(&pane::claude(handle, Path::new("/"), command_line::stop_arguments(job)).await?).await;
     }
     let claude = pane::claude(handle, &folder(handle, card).await?, run.arguments()).await?;
     stage(handle, &card.id, launch, LaunchStage::Starting).await?;
+    handle.audit_launch(&card.id, cause, run, &claude).await?;
     if run.opening == Opening::Job {
         let printed = pane::run_to_end(&claude).await?;
         let job = command_line::started_job(&printed).ok_or_else(|| {

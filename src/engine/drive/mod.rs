@@ -21,6 +21,7 @@ use tokio::task::JoinSet;
 pub(super) use self::launch::{launch, stage};
 pub(super) use self::pane::{only_attaches, open_session, pane_of, path_for, tmux_error};
 pub(super) use self::stop::end_session;
+use super::audit::Occasion;
 use super::{Engine, Handle, worktrees};
 use crate::api::backend::Drive;
 use crate::api::wire;
@@ -83,10 +84,10 @@ fn guard(command: Command) -> (CardAction, Operation) {
 
 async fn carry_out(handle: Handle, card: Arc<Card>, command: Command, request: Request) -> Result<()> {
     let note = match command {
-        Command::Start | Command::Resume => return launch(&handle, &card.id, Some(request)).await,
+        Command::Start | Command::Resume => return launch(&handle, &card.id, request, Occasion::Asked).await,
         Command::TakeOver => {
             end_session(&handle, &card.id).await?;
-            return launch(&handle, &card.id, Some(request)).await;
+            return launch(&handle, &card.id, request, Occasion::TakeOver).await;
         }
         Command::Interrupt => stop::interrupt(&handle, &card).await.map(|()| "Interrupted.")?,
         Command::Stop => end_session(&handle, &card.id).await.map(|()| "Stopped.")?,

@@ -118,13 +118,16 @@ async fn deliver_to(handle: &Handle, id: &CardId, pane: &Target) -> Result<Optio
     let sent = async {
         let text = command_line::as_input(&prompt.text, &images::paths(&handle.places, &prompt.images)?);
         let shown = pane.capture(&[]).await.map_err(pane::tmux_error)?;
-        typing::submit(handle, &before, pane, &found, &text).await?;
-        // Many commands leave no trace in a transcript, so the screen must do.
-        match slash_command(&prompt.text) {
-            Some(command) if typing::rejects(pane, &shown, command).await => Err(no_such_command(command)),
-            Some(_) => Ok(()),
-            None => confirm(handle, &before).await,
-        }
+        let send = async {
+            typing::submit(handle, &before, pane, &found, &text).await?;
+            // Many commands leave no trace in a transcript, so the screen must do.
+            match slash_command(&prompt.text) {
+                Some(command) if typing::rejects(pane, &shown, command).await => Err(no_such_command(command)),
+                Some(_) => Ok(()),
+                None => confirm(handle, &before).await,
+            }
+        };
+        handle.audit_prompt(id, prompt, &text, send).await
     };
     let step = match sent.await {
         Ok(()) => Step::Sent(due),

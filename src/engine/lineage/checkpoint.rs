@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::excerpt::{self, Plan};
 use crate::board::{Card, Request, Setback, Step};
 use crate::claude::transcript::LastTurn;
+use crate::engine::audit::Occasion;
 use crate::engine::{Engine, Handle, drive};
 use crate::error::{Error, ErrorKind, Result};
 
@@ -21,14 +22,14 @@ pub async fn make(handle: &Handle, card: Arc<Card>, last: LastTurn, request: Req
     let excerpt = plan.excerpt();
     let staged = plan.stage().await?;
     let rewind = async {
-        handle.step(&card.id, Step::Rewound(excerpt.clone()), Some(request)).await?;
+        handle.step(&card.id, Step::Rewound(excerpt.clone()), Some(request.clone())).await?;
         let published = excerpt::publish(handle, &card.id, staged, &excerpt.session).await;
         if published.is_err() {
             handle.step(&card.id, Step::UndidRewind, None).await?;
         }
         published
     };
-    while_stopped(handle, &card, rewind).await
+    while_stopped(handle, &card, &request, rewind).await
 }
 
 pub async fn undo(handle: &Handle, card: Arc<Card>, request: Request) -> Result<()> {
@@ -38,12 +39,17 @@ pub async fn undo(handle: &Handle, card: Arc<Card>, request: Request) -> Result<
         let hint = "Claude Code removes a transcript after 30 days without use. The conversation stays as it is.";
         return Err(Error::new(ErrorKind::Conflict, "The transcript from before the checkpoint was deleted", hint));
     }
-    while_stopped(handle, &card, async { handle.step(&card.id, Step::UndidRewind, Some(request)).await.map(drop) })
-        .await
+    let undo = async { handle.step(&card.id, Step::UndidRewind, Some(request.clone())).await.map(drop) };
+    while_stopped(handle, &card, &request, undo).await
 }
 
 /// A session that runs is resumed afterwards, whether or not the change was made.
-async fn while_stopped(handle: &Handle, before: &Card, change: impl Future<Output = Result<()>>) -> Result<()> {
+async fn while_stopped(
+    handle: &Handle,
+    before: &Card,
+    request: &Request,
+    change: impl Future<Output = Result<()>>,
+) -> Result<()> {
     let card = handle.find(before.id.to_string()).await?;
     if card.facts.seat.is_busy || card.facts.turn_started_at != before.facts.turn_started_at {
         let hint = "Nothing was changed. Wait for it to end, or interrupt it.";
@@ -54,7 +60,7 @@ async fn while_stopped(handle: &Handle, before: &Card, change: impl Future<Outpu
     }
     drive::end_session(handle, &card.id).await?;
     let outcome = change.await;
-    if let Err(error) = drive::launch(handle, &card.id, None).await {
+    if let Err(error) = drive::launch(handle, &card.id, request.clone(), Occasion::Checkpoint).await {
         handle.step(&card.id, Step::NotLaunched(Setback::new(error.message, error.hint)), None).await?;
     }
     outcome
