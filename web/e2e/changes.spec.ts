@@ -19,6 +19,9 @@ test("a diff is read, followed as it changes, and commented on", async ({ page, 
   await page.clock.install();
   const server = await start();
   await expect(board.card("Fix the total")).toContainText("+2 −1");
+  worktree.write({ "notes.html": "<img src=x onerror=alert(1)>\u202e\nBy hand.\n" });
+  await page.evaluate(() => dispatchEvent(new Event("focus")));
+  await expect(board.card("Fix the total")).toContainText("+3 −1");
   await board.card("Fix the total").click();
   await page.getByRole("tab", { name: "Changes" }).click();
 
