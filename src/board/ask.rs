@@ -69,6 +69,7 @@ pub enum AskContent {
         questions: Vec<Question>,
     },
     Plan {
+        /// Empty if Claude wants to leave plan mode without one.
         markdown: String,
     },
     /// Any other tool.

@@ -176,7 +176,10 @@ fn misfit(card: &Card, action: CardAction) -> Option<Why> {
         A::Unpin => only_if(card.pinned()),
         A::Mute => only_if(!card.choices.muted),
         A::Unmute => only_if(card.choices.muted),
-        A::Answer => only_if(!card.facts.asks.is_empty() || (card.is_blocked() && (seat.at_dialog || launches))),
+        A::Answer => {
+            let has_settled = card.is_blocked() && card.facts.activity.holds_until.is_none();
+            only_if(!card.facts.asks.is_empty() || (has_settled && (seat.at_dialog || launches)))
+        }
         A::Archive => only_if(column != Column::Archive),
         A::Restore => only_if(column == Column::Archive || card.choices.placement.is_some()),
         A::MarkRead => only_if(may_be_read && card.is_unread()),

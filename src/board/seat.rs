@@ -23,6 +23,8 @@ pub struct Seat {
     pub trouble: Option<(Trouble, Time)>,
     /// When a prompt last reached a transcript, or Claude Code's own queue.
     pub heard_at: Option<Time>,
+    /// Its conversation was a job's, and has since been taken up in a terminal.
+    pub has_left_job: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -79,6 +81,7 @@ impl Seat {
             // A job also counts as blocked when its reply merely ends in a question, or it has had no prompt.
             at_dialog: matches!(activity.phase, Phase::Blocked(_)) && !(has_ended && (is_idle || is_new_job)),
             trouble: trouble(leader, activity.phase).map(|trouble| (trouble, trouble_at)),
+            has_left_job: leader.job.is_some() && leader.ruling_job().is_none(),
             heard_at: threads.iter().filter_map(|thread| thread.session?.heard_at).max(),
         }
     }

@@ -40,6 +40,7 @@ impl HookFeed {
     /// Must follow the scanner's step, so that hooks are never behind the files that they are weighed against.
     pub fn add_to(&mut self, seen: &mut Observation, liveness: &Liveness) {
         let has_file = |pid| session_file(&self.claude_dir, pid).exists();
+        self.asks.drop_ended(&mut self.tracker);
         let mut announced = HashSet::new();
         self.tail.read(|event| {
             if let What::Asked(call) = &event.what {
@@ -47,7 +48,7 @@ impl HookFeed {
             }
             self.tracker.take(event, has_file);
         });
-        self.asks.look(&mut self.tracker, &announced, has_file);
+        self.asks.add_new(&mut self.tracker, &announced, has_file);
         self.tracker.report(seen, |pid, at| liveness.is_alive(pid, None, at));
     }
 

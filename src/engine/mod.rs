@@ -126,6 +126,7 @@ pub async fn start(options: Options) -> Result<Arc<dyn Backend>> {
     engine.configure().await;
     let handle = Handle { events, changes: engine.changes.clone(), places: Arc::new(engine.options.places.clone()) };
     let options = &engine.options;
+    let audits = options.lock.is_some();
     let (drives, watches) = (options.lock.is_some() && !options.demo, options.watches);
     if drives && watches {
         tokio::spawn(drive::attend(handle.clone()));
@@ -139,7 +140,7 @@ pub async fn start(options: Options) -> Result<Arc<dyn Backend>> {
         tokio::spawn(setup::attend(handle.clone()));
     }
     tokio::spawn(engine.run(inbox));
-    if drives {
+    if audits {
         audit::attend(&handle).await;
     }
     if drives && !watches {

@@ -114,7 +114,7 @@ impl Waiter {
         // Whoever has given up waiting was told that the answer did not count.
         caller.write_all(b" ").ok()?;
         let decision = self.petition.decision(&answer, &by.actor);
-        let is_heard = writeln!(claude, "{decision}").and_then(|()| claude.flush()).is_ok();
+        let is_heard = claude.write_all(format!("{decision}\n").as_bytes()).and_then(|()| claude.flush()).is_ok();
         Some(if is_heard { Ending::Answered { answer, by } } else { Ending::Dropped })
     }
 

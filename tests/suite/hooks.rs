@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::support::rig::{andon, answer, in_the_rig, input, press, submit, tmux, wait_for_screen};
+use crate::support::rig::{Rig, andon, answer, in_the_rig, input, press, serve, submit, tmux, wait_for_screen};
 use crate::support::{Machine, ago, check, eventually, lacks, write_program};
 
 const THEIRS: &str = "\u{feff}{\r\n\t\"statusLine\" : {\"type\":\"command\", \"command\":\"bar SECRET\"},\r\n\t\"hooks\": {\
@@ -29,6 +29,13 @@ fn payload(session: &str, event: &str, mut fields: Value) -> Vec<u8> {
 
 fn fire(machine: &Machine, session: &str, event: &str, fields: Value) {
     feed(machine.andon(&["hook"]), &payload(session, event, fields));
+}
+
+/// A script's hook never waits, as for a dialog that is left to the terminal.
+fn open_dialog(machine: &Machine, session: &str, call: Value) {
+    let mut hook = machine.andon(&["hook"]);
+    hook.env("CLAUDE_CODE_ENTRYPOINT", "sdk-ts");
+    feed(hook, &payload(session, "PermissionRequest", call));
 }
 
 fn mode(path: &Path) -> u32 {
@@ -149,7 +156,7 @@ fn the_hook_is_silent_whatever_it_gets_and_keeps_only_a_line_in_private() {
 
     fire(&machine, "one", "UserPromptSubmit", json!({"prompt": format!("{}CANARY", "Fix it. ".repeat(100))}));
     let write = json!({"tool_name": "Write", "tool_input": {"file_path": "/work-tree/shop/a", "content": "CANARY"}});
-    fire(&machine, "one", "PermissionRequest", write.clone());
+    open_dialog(&machine, "one", write.clone());
     check(&machine.card("one"), json!({"reason": "permission", "detail": "Write: a"}));
     let mut huge = write;
     huge["tool_response"] = "CANARY".repeat(1 << 20).into();
@@ -194,7 +201,7 @@ fn hooks_show_an_old_versions_dialog_at_once_and_its_files_show_the_refusal() {
     let call = json!({"tool_name": "Bash", "tool_input": {"command": "make"}});
     fire(&machine, "one", "PreToolUse", call.clone());
     server.wait_for_cards(json!([{"column": "in_progress", "detail": "Bash: make", "caveat": null}]));
-    fire(&machine, "one", "PermissionRequest", call);
+    open_dialog(&machine, "one", call);
     server.wait_for_cards(json!([{"reason": "permission", "detail": "Bash: make"}]));
 
     fire(&machine, "nested", "Stop", json!({}));
@@ -220,7 +227,7 @@ fn the_input_box_shows_that_an_old_versions_dialog_was_answered() {
     let pid = tmux(&["new", "-d", "-P", "-F", "#{pane_pid}", "/bin/bash", "-c", screens]);
     eventually(|| Some(()).filter(|()| tmux(&["capture-pane", "-p"]).contains("2. No")).ok_or(String::new()));
     machine.session("one").session_file(pid.trim().parse().unwrap(), json!({"status": "busy"})).prompt("Go");
-    fire(&machine, "one", "PermissionRequest", json!({"tool_name": "WebFetch", "tool_input": {"url": "docs"}}));
+    open_dialog(&machine, "one", json!({"tool_name": "WebFetch", "tool_input": {"url": "docs"}}));
 
     let server = machine.serve();
     server.wait_for_cards(json!([{"reason": "permission", "detail": "WebFetch: docs"}]));
@@ -255,6 +262,10 @@ fn with_hooks_both_versions_tell_a_dialog_from_a_slow_tool_even_outside_tmux() {
         submit("a", &format!("[[agent ((bash {slow})) ((say Found.))]] [[say Asked.]]"));
         let detail = format!("Bash: {slow}");
         rig.only_card(json!({"reason": "permission", "detail": detail, "subagents_running": 1, "terminals": []}));
+        // With no server, the hook leaves a background subagent's dialog to the terminal.
+        rig.kill_server();
+        wait_for_screen("a", |screen| screen.contains("Do you want to proceed?"));
+        let rig = Rig { is_old: rig.is_old, server: serve(&[]) };
         answer("a", "Do you want to proceed?", "Enter");
         rig.only_card(json!({"column": "in_progress", "detail": detail, "caveat": null}));
         fs::write("/tmp/go", "").unwrap();

@@ -152,7 +152,7 @@ impl Card {
             tempo: facts.tempo,
             queued: facts.queued,
             session_ids: card.links.session_ids().map(str::to_owned).collect(),
-            job_id: card.links.job.clone(),
+            job_id: card.links.job.clone().filter(|_| !facts.seat.has_left_job),
             first_prompt: facts.first_prompt.clone(),
             pull_requests: card.links.pull_requests.clone(),
             tokens: facts.tokens,

@@ -10,6 +10,9 @@ use crate::board::{Reason, Time};
 /// For this long after an answer, a file or a screen may still tell of its dialog.
 const CLOSING_TIME: Duration = Duration::from_secs(2);
 
+/// The files can tell of a dialog this long before its hook does.
+const OPENING_TIME: Duration = Duration::from_secs(1);
+
 const CANNOT_SEE_YES: &str = "This version of Claude Code does not report a Yes in its terminal. \
     If you gave one, the tool is running, and an answer from here does nothing.";
 
@@ -45,6 +48,18 @@ impl<'a> Thread<'a> {
             || held.hidden_until.is_some();
         activity.caveat = (!is_watched && ask.may_run_unseen()).then(|| CANNOT_SEE_YES.to_owned());
         Some(activity)
+    }
+
+    /// Until its hook has spoken, a permission may turn out to be a gate, and nobody can say that no ask will come.
+    pub(super) fn unless_opening(&self, activity: Activity, now: Time) -> Activity {
+        let is_due = self.fresh_hooks().is_some_and(|(hooked, _)| hooked.tool.is_some()) && self.open_ask().is_none();
+        let holds_until = Some(activity.evidence.at + OPENING_TIME).filter(|end| is_due && now < *end);
+        match activity.phase {
+            _ if holds_until.is_none() => activity,
+            Phase::Blocked(Reason::Permission) => Activity { holds_until, ..working(self, "A dialog is opening.") },
+            Phase::Blocked(_) => Activity { holds_until, ..activity },
+            _ => activity,
+        }
     }
 
     pub(super) fn unless_answered(&self, activity: Activity, now: Time) -> Activity {

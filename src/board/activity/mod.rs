@@ -154,7 +154,7 @@ impl<'a> Thread<'a> {
     }
 
     /// The job, unless its conversation has since been taken up in a terminal.
-    fn ruling_job(&self) -> Option<&'a Job> {
+    pub fn ruling_job(&self) -> Option<&'a Job> {
         let in_terminal = self.live_process().is_some_and(|process| !process.background);
         let moved_on = self.session.is_some_and(|session| session.left_background);
         self.job.filter(|job| job.worker == Worker::Alive || !(in_terminal || moved_on))
@@ -173,7 +173,8 @@ impl<'a> Thread<'a> {
     pub fn activity(&self, now: Time) -> Activity {
         self.asking().unwrap_or_else(|| {
             let of_job = self.ruling_job().and_then(|job| job::activity(self, job, now));
-            self.unless_answered(of_job.unwrap_or_else(|| session::activity(self, now)), now)
+            let of_files = of_job.unwrap_or_else(|| session::activity(self, now));
+            self.unless_opening(self.unless_answered(of_files, now), now)
         })
     }
 }

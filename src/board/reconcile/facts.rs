@@ -132,6 +132,8 @@ pub fn unless_just_made(activity: Activity, card: &Card, leader: &Thread) -> Act
     let is_checkpoint =
         card.links.checkpoints.iter().any(|checkpoint| link.is_some_and(|link| link.id == checkpoint.session));
     let (phase, evidence) = match (is_checkpoint, leader.is_live()) {
+        // It was run since, and someone closed it.
+        (true, false) if card.facts.last_run_at > Some(at) => return activity,
         (true, _) => (Phase::Idle, "It was taken back to an earlier turn, and has had no prompt since."),
         (false, true) => (Phase::Idle, "It is a fork that has had no prompt of its own."),
         (false, false) => (Phase::NotStarted, "It is a fork that has not been started."),

@@ -62,6 +62,9 @@ pub fn describe(out: &mut dyn Write, ask: &Ask) -> io::Result<()> {
         AskContent::Questions { questions } => {
             questions.iter().try_for_each(|question| quote(out, &with_options(question), plain))?;
         }
+        AskContent::Plan { markdown } if markdown.trim().is_empty() => {
+            writeln!(out, "Claude wants to leave plan mode, and wrote no plan.")?;
+        }
         AskContent::Plan { markdown: text } | AskContent::Input { json: text } => quote(out, text, plain)?,
     }
     for rule in &ask.always {

@@ -8,11 +8,11 @@ use crate::board::ask::{AskContent, Question, QuestionOption};
 /// Any other, such as the one that leaves the sandbox, changes what the command may do.
 const PLAIN_COMMAND_FIELDS: [&str; 4] = ["command", "description", "timeout", "run_in_background"];
 
-/// `None` for questions or a plan that cannot be read, since no answer would fit them.
+/// `None` for questions that cannot be read, since no answer would fit them.
 pub fn read(tool: &str, input: &Value, cwd: &str) -> Option<AskContent> {
     let special = match tool {
         "AskUserQuestion" => return questions(input),
-        "ExitPlanMode" => return Some(AskContent::Plan { markdown: text(&input["plan"])? }),
+        "ExitPlanMode" => return Some(AskContent::Plan { markdown: text(&input["plan"]).unwrap_or_default() }),
         "Bash" => command(input),
         _ => edit::read(tool, input, cwd),
     };

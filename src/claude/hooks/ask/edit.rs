@@ -39,9 +39,16 @@ pub fn read(tool: &str, input: &Value, cwd: &str) -> Option<AskContent> {
             edits.iter().try_fold(old.clone(), replace)?
         }
     };
-    let diff = TextDiff::configure().timeout(DIFF_TIME).diff_lines(&old, &new).unified_diff().to_string();
+    let diff = diff(&old, &new);
     let is_fit = !diff.is_empty() && diff.len() <= MAX_DIFF_BYTES;
     is_fit.then(|| AskContent::Edit { path: path.to_owned(), diff, is_new_file })
+}
+
+/// Only a line feed ends a line, as for whoever reads the diff.
+pub fn diff(old: &str, new: &str) -> String {
+    let [old, new] = [old, new].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
+    let diff = TextDiff::configure().timeout(DIFF_TIME).newline_terminated(true).diff_slices(&old, &new);
+    diff.unified_diff().to_string()
 }
 
 /// Only from a plain file, since a pipe or a device may never end.

@@ -5,11 +5,14 @@ pub mod desk;
 mod edit;
 mod ending;
 mod rules;
+#[cfg(test)]
+mod tests;
 
 use std::time::Duration;
 
 use serde_json::{Value, json};
 
+pub use self::edit::diff;
 pub use self::ending::{Ending, Outcome};
 use self::rules::Rule;
 use super::event::{Call, Event, What};
