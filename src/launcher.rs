@@ -9,11 +9,12 @@ use crate::api::backend::Caller;
 use crate::api::wire::setup::Hooks;
 use crate::api::{Backend, refusal_of_agent};
 use crate::claude::command_line::variables_to_drop;
-use crate::claude::demo::Demo;
+use crate::claude::demo::{Demo, Hook};
 use crate::cli::{Launch, Launcher};
 use crate::config::Places;
 use crate::engine;
 use crate::error::{Error, Result};
+use crate::hook::Waiter;
 use crate::host::browser;
 
 pub struct MachineLauncher;
@@ -36,8 +37,12 @@ impl Launcher for MachineLauncher {
         browser::open(link, &variables_to_drop())
     }
 
-    fn play_demo(&self, local: &Path, remote: &Path) -> Result<tokio::task::JoinHandle<()>> {
-        let mut demo = Demo::create(local, remote).map_err(|cause| Error::file("write", local, cause))?;
+    fn play_demo(&self, places: &Places, remote: &Path) -> Result<tokio::task::JoinHandle<()>> {
+        let (local, places) = (&places.claude_dir, places.clone());
+        let hook: Hook = Arc::new(move |petition, claude| {
+            _ = Waiter::begin(petition, &places).map(|waiter| std::thread::spawn(|| waiter.wait(claude)));
+        });
+        let mut demo = Demo::create(local, remote, &hook).map_err(|cause| Error::file("write", local, cause))?;
         Ok(tokio::spawn(async move {
             loop {
                 tokio::time::sleep(Demo::BEAT).await;

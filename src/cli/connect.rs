@@ -36,7 +36,7 @@ pub trait Launcher: Sync {
     /// Whether there was a program to open it with.
     fn open_browser(&self, link: &str) -> bool;
     /// Fills two config directories, and keeps changing them until the task is aborted.
-    fn play_demo(&self, local: &Path, remote: &Path) -> Result<tokio::task::JoinHandle<()>>;
+    fn play_demo(&self, places: &Places, remote: &Path) -> Result<tokio::task::JoinHandle<()>>;
 }
 
 pub enum Writer {

@@ -11,7 +11,7 @@ pub async fn run(mut listening: Listening, launcher: &dyn Launcher) -> Outcome {
     let folder = folder.map_err(|cause| Error::file("create a folder in", &std::env::temp_dir(), cause))?;
     let places = Places::under(&folder.path().join("andon"), folder.path().join("laptop"));
     let remote = Source { name: "build-box".to_owned(), dir: folder.path().join("build-box") };
-    let playing = launcher.play_demo(&places.claude_dir, &remote.dir)?;
+    let playing = launcher.play_demo(&places, &remote.dir)?;
 
     // The default port is the real board's.
     listening.port = listening.port.or(Some(0));

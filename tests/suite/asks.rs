@@ -235,6 +235,25 @@ fn the_first_answer_wins_and_none_lands_on_another_ask() {
     assert!(unavailable.contains("No hook waits for this dialog"), "{unavailable}");
 }
 
+#[test]
+fn the_demo_has_each_kind_of_ask_and_goes_on_when_one_is_answered() {
+    let machine = Machine::new();
+    let _demo = Running(machine.andon(&["demo", "--no-open"]).stdout(Stdio::null()).spawn().unwrap());
+    let folders = || fs::read_dir(&machine.root).unwrap().map(|entry| entry.unwrap().path().join("andon"));
+    let home = eventually(|| folders().find(|home| home.join("server.json").exists()).ok_or(String::new()));
+    let run = |arguments: &[&str]| {
+        let output = machine.andon(arguments).arg("--json").env("ANDON_HOME", &home).output().unwrap();
+        serde_json::from_slice::<Value>(&output.stdout).unwrap()
+    };
+    let [plan, command, edit, gate, question] =
+        ["plan", "command", "edit", "command", "questions"].map(|form| json!({"content": {"type": form}}));
+    let asks = listed(|| run(&["asks"]), json!([plan, command, edit, gate, question]));
+    check(&asks[3], json!({"kind": "gate", "gate": {"name": "migrations"}}));
+    check(&run(&["deny", &id(&asks[1])]), json!({"asks": []}));
+    let refused = json!({"reason": "your_turn", "detail": "Understood. I have left it as it is."});
+    listed(|| run(&["show", asks[1]["card_id"].as_str().unwrap()]), refused);
+}
+
 /// Until the model has been told this.
 #[track_caller]
 fn wait_for_result(words: &str) {

@@ -8,11 +8,15 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use xxhash_rust::xxh3::xxh3_128;
 
+use super::Hook;
+use super::asking::Asking;
 use super::script::{Script, Step};
 use crate::board::Time;
+use crate::board::ask::GateHold;
 
 /// Between two steps of the past.
 const PAST_PACE: Duration = Duration::from_secs(20);
+const BEATS_AFTER_REFUSAL: u32 = 30;
 
 pub struct Actor {
     root: PathBuf,
@@ -26,10 +30,12 @@ pub struct Actor {
     beats_to_wait: u32,
     /// The id of the call that awaits its result, and that result.
     open_call: Option<(String, String)>,
+    hook: Hook,
+    asking: Option<Asking>,
 }
 
 impl Actor {
-    pub fn enter(root: &Path, number: usize, script: Script, now: Time) -> io::Result<Self> {
+    pub fn enter(root: &Path, number: usize, script: Script, hook: Hook, now: Time) -> io::Result<Self> {
         let hex = format!("{:032x}", xxh3_128(script.title.as_bytes()));
         let session = [&hex[..8], &hex[8..12], &hex[12..16], &hex[16..20], &hex[20..]].join("-");
         let age = Duration::from_mins(script.minutes_ago.into()) + PAST_PACE * script.past.len() as u32;
@@ -42,6 +48,8 @@ impl Actor {
             next_step: 0,
             beats_to_wait: number as u32 % 5,
             open_call: None,
+            asking: None,
+            hook,
             script,
             session,
             started_at,
@@ -59,6 +67,13 @@ impl Actor {
     }
 
     pub fn advance(&mut self, now: Time) -> io::Result<()> {
+        if let Some(asking) = &self.asking {
+            let Some(is_allowed) = asking.is_allowed() else { return Ok(()) };
+            (self.asking, self.now, self.beats_to_wait) = (None, now, 0);
+            if !is_allowed {
+                return self.give_up();
+            }
+        }
         if self.beats_to_wait > 0 || self.script.repeat.is_empty() {
             self.beats_to_wait = self.beats_to_wait.saturating_sub(1);
             return Ok(());
@@ -68,11 +83,22 @@ impl Actor {
         self.play(step)
     }
 
+    /// Ends the turn, and takes the script up again at its next prompt.
+    fn give_up(&mut self) -> io::Result<()> {
+        self.open_call.iter_mut().for_each(|(_, output)| *output = "The user refused this.".to_owned());
+        let steps = &self.script.repeat;
+        let mut ahead = (0..steps.len()).map(|offset| (self.next_step + offset) % steps.len());
+        self.next_step = ahead.find(|index| matches!(steps[*index], Step::Prompt(_))).unwrap_or_default();
+        self.beats_to_wait = BEATS_AFTER_REFUSAL;
+        self.play(Step::Finish("Understood. I have left it as it is.".to_owned()))
+    }
+
     fn play(&mut self, step: Step) -> io::Result<()> {
         if let Some((id, output)) = self.open_call.take_if(|_| !matches!(step, Step::Pause(_))) {
             self.user(json!([{"type": "tool_result", "tool_use_id": id, "content": output}]))?;
         }
         let path = |file: &str| format!("{}/{file}", self.dir());
+        let (mut gate, is_risky) = (None, matches!(step, Step::RiskyEdit(..)));
         let (call, output, needs) = match step {
             Step::Pause(beats) => {
                 self.beats_to_wait = beats;
@@ -106,10 +132,18 @@ impl Actor {
             Step::Risky(command, output) => {
                 (("Bash", json!({"command": command})), output, Some(format!("approve Bash: {command}")))
             }
+            Step::Gated(name, why, command, output) => {
+                gate = Some(GateHold { name, why });
+                (("Bash", json!({"command": command})), output, Some(format!("approve Bash: {command}")))
+            }
             Step::Read(file) => (("Read", json!({"file_path": path(&file)})), "Read 214 lines".to_owned(), None),
-            Step::Edit(file, old, new) => {
+            Step::Edit(file, old, new) | Step::RiskyEdit(file, old, new) => {
                 let input = json!({"file_path": path(&file), "old_string": old, "new_string": new});
-                (("Edit", input), format!("The file {file} has been updated."), None)
+                (
+                    ("Edit", input),
+                    format!("The file {file} has been updated."),
+                    is_risky.then(|| "approve Edit".to_owned()),
+                )
             }
             Step::Ask(question, answers) => {
                 let options: Vec<Value> = answers.iter().map(|label| json!({"label": label})).collect();
@@ -139,7 +173,14 @@ impl Actor {
         let id = self.fresh_id();
         self.assistant(json!({"type": "tool_use", "id": id, "name": call.0, "input": call.1}), "tool_use")?;
         self.open_call = Some((id, output));
-        self.set_status(if needs.is_some() { "waiting" } else { "busy" }, needs)
+        let asks = needs.is_some();
+        self.set_status(if asks { "waiting" } else { "busy" }, needs)?;
+        if asks && !self.script.remote {
+            let request =
+                json!({"session_id": self.session, "cwd": self.dir(), "tool_name": call.0, "tool_input": call.1});
+            self.asking = Some(Asking::begin(&self.hook, request, gate, self.pid as u32, self.now)?);
+        }
+        Ok(())
     }
 
     fn dir(&self) -> String {

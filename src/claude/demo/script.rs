@@ -16,7 +16,7 @@ pub struct Script {
     pub minutes_ago: u32,
     #[serde(default)]
     pub past: Vec<Step>,
-    /// Played over and over.
+    /// Played over and over. A local session stops at each ask until it is answered.
     #[serde(default)]
     pub repeat: Vec<Step>,
 }
@@ -33,9 +33,13 @@ pub enum Step {
     Bash(String, String),
     /// A command that needs permission, and its output.
     Risky(String, String),
+    /// A gate's name and reason, the command that it holds, and its output.
+    Gated(String, String, String, String),
     Read(String),
     /// A path, the old text and the new.
     Edit(String, String, String),
+    /// The same, for one that needs permission.
+    RiskyEdit(String, String, String),
     /// A question, and its answers.
     Ask(String, Vec<String>),
     Plan(String),
