@@ -13,6 +13,7 @@ pub mod diff;
 mod draft;
 mod edit;
 mod find;
+pub mod gates;
 mod id;
 mod launch;
 mod lineage;

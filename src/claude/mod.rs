@@ -6,6 +6,7 @@ pub mod command_line;
 pub mod demo;
 pub mod descent;
 mod fields;
+pub mod gates;
 pub mod hooks;
 pub mod jobs;
 mod live;

@@ -5,8 +5,7 @@ use std::time::Duration;
 
 use tokio::process::Command;
 
-use super::Engine;
-use super::Handle;
+use super::{Engine, Handle, gates};
 use crate::api::backend::Setup;
 use crate::api::wire::{Comparison, DoctorReport, Program, SourceReport};
 use crate::board::Dependency;
@@ -32,11 +31,14 @@ pub async fn examine(handle: &Handle) -> Result<DoctorReport> {
         claude,
         handle.hooks(),
     );
+    let gate_warnings = gates::warnings(handle).await?;
     let look = |engine: &Engine| {
         let (options, cards) = (&engine.options, engine.state.cards().count());
         (engine.status(), engine.sources.ask_for_reports(), options.places.clone(), options.serves, cards)
     };
-    let (status, reports, places, server, cards) = handle.read(look).await?;
+    let (mut status, reports, places, server, cards) = handle.read(look).await?;
+    status.warnings.retain(|warning| !gate_warnings.contains(warning));
+    status.warnings.extend(gate_warnings);
 
     let deadline = tokio::time::Instant::now() + REPORT_LIMIT;
     let mut sources = Vec::new();

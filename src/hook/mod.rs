@@ -1,7 +1,8 @@
-//! `andon hook`, which Claude Code runs for each event and waits for. It reads no config, opens no store and needs no
-//! server. It prints only decisions, and succeeds whatever happens, since anything else would reach the session.
+//! `andon hook`, which Claude Code runs for each event and waits for. It opens no store and needs no server.
+//! It prints only decisions, and succeeds whatever happens, since anything else would reach the session.
 
 mod ask;
+mod gate;
 
 use std::io::{self, IsTerminal, Read};
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -29,20 +30,22 @@ pub fn is_called() -> bool {
 }
 
 pub fn run() {
-    std::panic::set_hook(Box::new(|_| std::process::exit(0)));
+    std::panic::set_hook(Box::new(|_| gate::give_up()));
     let (lift_limit, lifted) = mpsc::channel();
     std::thread::spawn(move || {
         if lifted.recv_timeout(TIME_LIMIT) == Err(RecvTimeoutError::Timeout) {
-            std::process::exit(0)
+            gate::give_up()
         }
     });
-    let at = now();
+    let (at, places) = (now(), Places::from_env().ok());
+    places.iter().for_each(gate::prepare);
     let mut payload = Vec::new();
     _ = io::stdin().take(MAX_PAYLOAD_BYTES).read_to_end(&mut payload);
     let payload = String::from_utf8_lossy(&payload);
+    places.iter().for_each(|places| gate::enforce(&payload, places));
     let entrypoint = std::env::var("CLAUDE_CODE_ENTRYPOINT").unwrap_or_default();
     let origin = family::caller().map(|(pid, arguments)| Origin::new(pid, &arguments, &entrypoint)).unwrap_or_default();
-    let waiter = Places::from_env().ok().and_then(|places| {
+    let waiter = places.and_then(|places| {
         let event = Event::from_payload(&payload, at, origin)?;
         take(&payload, &event, &places)
     });
@@ -55,8 +58,10 @@ pub fn run() {
 }
 
 fn take(payload: &str, event: &Event, places: &Places) -> Option<Waiter> {
+    gate::follow(event, places);
+    let hold = || gate::judge(payload, places).map(|verdict| verdict.hold);
     // A script has no dialog beside the hook, so it would hang.
-    let petition = (!event.origin.scripted).then(|| Petition::new(payload, event, || None)).flatten();
+    let petition = (!event.origin.scripted).then(|| Petition::new(payload, event, hold)).flatten();
     let waiter = petition.and_then(|petition| Waiter::begin(petition, places));
     if waiter.is_none() {
         _ = spool::append(&places.spool_dir(), event);

@@ -2,6 +2,7 @@
 
 pub mod browser;
 pub mod family;
+pub mod gates;
 pub mod git;
 pub mod locate;
 pub mod memory;

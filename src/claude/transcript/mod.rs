@@ -1,5 +1,6 @@
 //! Transcripts: `projects/<folder>/<session>.jsonl`, and those of subagents.
 
+mod calls;
 mod digest;
 mod entries;
 mod excerpt;
@@ -12,6 +13,7 @@ mod turn;
 mod turns;
 mod usage;
 
+pub use calls::{PastCall, read_calls};
 pub(super) use digest::{Digest, Role};
 pub use excerpt::{NewSession, StagedSession};
 pub(super) use lines::{Line, Lines};

@@ -8,7 +8,7 @@ use crate::board::{Card, CardId, Launch, LaunchStage, Request, Step};
 use crate::claude::command_line::{self, Opening, Run};
 use crate::config::Project;
 use crate::engine::audit::Occasion;
-use crate::engine::{Handle, worktrees};
+use crate::engine::{Handle, gates, worktrees};
 use crate::error::{Error, ErrorKind, Result};
 use crate::host::tmux::{self, Server};
 
@@ -76,13 +76,16 @@ async fn begin(handle: &Handle, card: &Card, launch: &Launch, run: &Run, cause: 
     let claude = pane::claude(handle, &folder(handle, card).await?, run.arguments()).await?;
     stage(handle, &card.id, launch, LaunchStage::Starting).await?;
     handle.audit_launch(&card.id, cause, run, &claude).await?;
+    gates::keep_up(handle).await;
     if run.opening == Opening::Job {
         let printed = pane::run_to_end(&claude).await?;
         let job = command_line::started_job(&printed).ok_or_else(|| {
             let message = format!("Claude Code started no job: {}", crate::board::text::one_line(&printed, 300));
             Error::new(ErrorKind::Unavailable, message, "Start it in tmux instead, or update Claude Code.")
         })?;
-        return handle.step(&card.id, Step::JobStarted(job), None).await.map(drop);
+        handle.step(&card.id, Step::JobStarted(job), None).await?;
+        gates::keep_up(handle).await;
+        return Ok(());
     }
     let name = tmux::session_name(&card.id, "claude");
     free_name(&name).await.map_err(pane::tmux_error)?;

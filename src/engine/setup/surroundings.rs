@@ -47,6 +47,7 @@ impl Surroundings {
 pub async fn attend(handle: Handle) {
     _ = handle.claude().await;
     while handle.look_around().await.is_ok() {
+        crate::engine::gates::keep_up(&handle).await;
         tokio::time::sleep(INTERVAL).await;
     }
 }

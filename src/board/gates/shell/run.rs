@@ -1,0 +1,163 @@
+//! What one simple command does: the shell's own commands, other shells, and programs that run programs.
+
+use super::expand::unescape;
+use super::walk::{Stream, Walk};
+use super::wrappers::{self, Inner};
+use super::{Run, UNKNOWN, files, has_letter, is_in, is_option, program_name, with_subcommand};
+use crate::board::gates::call::{Access, OWN_PROGRAM};
+
+const SHELLS: &str = "sh bash zsh dash ksh ash fish";
+
+impl Walk {
+    pub fn run(&mut self, words: &[String], input: Stream) -> Stream {
+        let (name, arguments) = words.split_first()?;
+        let bytes = words.iter().chain(&input).map(|word| word.len() + 24).sum();
+        self.spend(1, bytes).then_some(())?;
+        let mut program = program_name(name);
+        if program != "[" && program.contains(['*', '?', '[', '(']) {
+            program = UNKNOWN.into();
+        }
+        let outer = self.scope.dir.clone();
+        let moved_to = wrappers::folder(&program, arguments).map(|folder| self.path(folder));
+        if let Some(dir) = &moved_to {
+            self.scope.dir = dir.as_path().into();
+        }
+        self.note(program.clone(), arguments);
+        let output = self.effects(&program, arguments, input);
+        if moved_to.is_some() {
+            self.scope.dir = outer;
+        }
+        output
+    }
+
+    pub fn note(&mut self, program: String, arguments: &[String]) {
+        let (program, arguments) = with_subcommand(program, arguments);
+        self.reading.runs.push(Run { program, arguments, dir: self.scope.dir.to_path_buf() });
+    }
+
+    fn effects(&mut self, program: &str, arguments: &[String], input: Stream) -> Stream {
+        let mut operands = arguments.iter().filter(|word| !is_option(word));
+        match program {
+            "echo" => {
+                let text: Vec<_> = arguments.iter().skip_while(|word| is_in("-n -e -E -ne", word)).cloned().collect();
+                return Some(text.join(" ").replace("\\n", "\n") + "\n");
+            }
+            "printf" if arguments.first().is_some_and(|word| word == "-v") => self.forget(&arguments[1..]),
+            "printf" => return printed(arguments),
+            "cat" if operands.clone().all(|word| is_in("- /dev/stdin", word)) => return input,
+            "pwd" => return Some(self.scope.dir.display().to_string()),
+            "mktemp" => return Some(format!("/tmp/tmp.{UNKNOWN}")),
+            "which" => return operands.next().map(|name| self.installed(name)),
+            "command" if arguments.first().is_some_and(|word| is_in("-v -V", word)) => {
+                return operands.next().map(|name| self.installed(name));
+            }
+            "cd" | "pushd" | "popd" => {
+                let dir = match operands.next() {
+                    None if program == "cd" => self.path(&self.values("HOME").concat()).into(),
+                    Some(folder) if folder != "-" => self.path(folder).into(),
+                    _ => self.scope.earlier_dir.clone(),
+                };
+                self.spend(0, dir.as_os_str().len() * 16).then_some(())?;
+                self.scope.earlier_dir = std::mem::replace(&mut self.scope.dir, dir);
+            }
+            "read" | "unset" | "mapfile" | "readarray" | "getopts" => self.forget(arguments),
+            "set" if arguments.first().is_some_and(|word| word == "--") => self.set("@", arguments[1..].to_vec()),
+            "shift" => {
+                let (all, count) = (self.values("@"), operands.next().and_then(|count| count.parse().ok()));
+                let rest = all.get(count.unwrap_or(1)..).filter(|rest| !rest.is_empty());
+                self.set("@", rest.map_or(vec![UNKNOWN.into()], <[String]>::to_vec));
+            }
+            "eval" => return self.script(&arguments.join(" "), input),
+            "trap" => _ = operands.next().map(|action| self.subshell(|walk| walk.script(action, None))),
+            "alias" => {
+                for (_, meaning) in operands.filter_map(|word| word.split_once('=')) {
+                    self.subshell(|walk| walk.script(meaning, None));
+                }
+            }
+            "source" | "." => return self.script_file(arguments, input),
+            _ if is_in(SHELLS, program) => return self.subshell(|walk| walk.shell(arguments, input)),
+            _ => return self.program(program, arguments, input),
+        }
+        Some(String::new())
+    }
+
+    fn program(&mut self, program: &str, arguments: &[String], input: Stream) -> Stream {
+        let inner = wrappers::unwrap(program, arguments, input.as_deref());
+        // A wrapper's words are the wrapped program's, which knows better what they mean.
+        let own =
+            inner.iter().filter_map(|inner| if let Inner::Words(words) = inner { Some(words.len()) } else { None });
+        let own = &arguments[..arguments.len().saturating_sub(own.max().filter(|_| program != "find").unwrap_or(0))];
+        for (path, access, is_sure) in files::touched(program, own, input.as_deref()) {
+            self.touch(&path, access, is_sure);
+        }
+        for inner in inner {
+            self.subshell(|walk| match inner {
+                Inner::Words(words) => {
+                    let assignments: Vec<_> = words.iter().map_while(|word| word.split_once('=')).collect();
+                    assignments.iter().for_each(|(name, value)| walk.set(name, vec![(*value).to_owned()]));
+                    walk.deeper(|walk| walk.run(&words[assignments.len()..], input.clone()))
+                }
+                Inner::Script(script) => walk.script(&script, input.clone()),
+            });
+        }
+        input.filter(|_| program == "tee")
+    }
+
+    fn shell(&mut self, arguments: &[String], input: Stream) -> Stream {
+        let (mut rest, mut letters) = (arguments, Vec::new());
+        while let Some((option, after)) = rest.split_first().filter(|(word, _)| word.starts_with(['-', '+'])) {
+            let takes_value =
+                is_in("--rcfile --init-file +o +O", option) || ['o', 'O'].iter().any(|c| has_letter(option, *c));
+            rest = after.get(usize::from(takes_value)..).unwrap_or_default();
+            letters.extend(['c', 's', 'n'].into_iter().filter(|letter| has_letter(option, *letter)));
+        }
+        if letters.contains(&'n') {
+            None
+        } else if letters.contains(&'c') {
+            self.set("@", rest.get(2..).unwrap_or_default().to_vec());
+            self.script(rest.first()?, input)
+        } else if letters.contains(&'s') || rest.is_empty() {
+            self.set("@", rest.to_vec());
+            self.script(&input?, None)
+        } else {
+            self.script_file(rest, input)
+        }
+    }
+
+    /// What is in the file is not read, but a gate may name it.
+    fn script_file(&mut self, words: &[String], input: Stream) -> Stream {
+        let file = words.first()?;
+        if file == "/dev/stdin" {
+            return self.script(&input?, None);
+        }
+        self.touch(file, Access::Read, true);
+        if file.ends_with(UNKNOWN) { None } else { self.deeper(|walk| walk.run(words, input)) }
+    }
+
+    fn forget(&mut self, names: &[String]) {
+        names.iter().for_each(|name| self.set(name, vec![UNKNOWN.into()]));
+    }
+
+    /// Only andon's own place is known.
+    fn installed(&self, name: &str) -> String {
+        let own = self.scope.variables.get(OWN_PROGRAM).filter(|_| name == "andon");
+        own.map_or_else(|| format!("/{UNKNOWN}/{name}"), |path| path.concat())
+    }
+}
+
+fn printed(arguments: &[String]) -> Stream {
+    let (format, values) = arguments.split_first()?;
+    let format = unescape(format);
+    let slots = format.matches("%s").count();
+    if format.matches('%').count() > slots || format.len() * values.len() > super::MAX_CODE_BYTES {
+        return None;
+    }
+    if slots == 0 || values.is_empty() {
+        return Some(format.replace("%s", ""));
+    }
+    let fill = |values: &[String]| -> String {
+        let values = values.iter().map(String::as_str).chain(std::iter::repeat(""));
+        format.split("%s").zip(values).flat_map(|(text, value)| [text, value]).collect()
+    };
+    Some(values.chunks(slots).map(fill).collect())
+}
