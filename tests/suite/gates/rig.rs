@@ -94,11 +94,22 @@ fn a_cards_gate_is_set_before_it_starts_and_follows_it_with_andon_stopped() {
         let job = eventually(|| {
             let jobs = fs::read_dir("/home/dev/.claude/jobs").into_iter().flatten().flatten();
             let is_moved = |job: &fs::DirEntry| {
-                fs::read_to_string(job.path().join("state.json")).is_ok_and(|state| !state.contains("\"spare\""))
+                fs::read_to_string(job.path().join("state.json"))
+                    .is_ok_and(|state| rig.is_old || state.contains("movedFromSessionId"))
             };
             jobs.filter(is_moved).find_map(|job| job.file_name().into_string().ok()).ok_or("no job".to_owned())
         });
-        tmux(&["new", "-d", "-s", "job", "-x", "200", "-y", "50", "claude", "attach", &job]);
+        tmux(&[
+            "new",
+            "-d",
+            "-s",
+            "job",
+            "-x",
+            "200",
+            "-y",
+            "50",
+            &format!("until claude attach {job}; do sleep 0.1; done"),
+        ]);
         submit("job", "[[agent ((bash touch moved)) ((say Found.))]]");
         is_refused("moved");
     });

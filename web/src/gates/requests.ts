@@ -3,6 +3,7 @@ import type { Schemas } from "../api/types";
 
 export type Gate = Schemas["Gate"];
 export type SavedGate = Schemas["SavedGate"];
+export type Test = { gate: Gate; command?: string };
 export type TestResult = Schemas["GateTestResult"];
 
 export const requests = {
@@ -11,5 +12,6 @@ export const requests = {
   add: (body: Gate) => unwrap(client.POST("/api/gates", { body })),
   replace: (name: string, body: Gate) => unwrap(client.PUT("/api/gates/{name}", { params: { path: { name } }, body })),
   remove: (name: string) => unwrap(client.DELETE("/api/gates/{name}", { params: { path: { name } } })),
-  test: (body: Schemas["GateTest"]) => unwrap(client.POST("/api/gate-tests", { body })),
+  test: (test: Test) =>
+    unwrap(client.POST("/api/gate-tests", { body: { name: null, command: null, dir: null, seconds: null, ...test } })),
 };

@@ -1,12 +1,11 @@
 import { useEffect, useRef, useState } from "react";
 import { asFailure, type Failure } from "../api/failure";
-import type { Schemas } from "../api/types";
-import { requests, type TestResult } from "./requests";
+import { requests, type Test, type TestResult } from "./requests";
 
 const PAUSE_MS = 250;
 
 /** Tests once the typing pauses, one request at a time. The last answer stays meanwhile, marked as stale. */
-export function useTest(test: Schemas["GateTest"]) {
+export function useTest(test: Test) {
   const asked = JSON.stringify(test);
   const [answer, setAnswer] = useState<{ asked?: string; result?: TestResult; failure?: Failure }>({});
   const running = useRef(Promise.resolve());
