@@ -244,7 +244,7 @@ fn a_job_is_started_prompted_interrupted_stopped_and_resumed() {
         check(&andon(&["stop", "job"]), json!({"live": false}));
 
         let resumed = andon(&["move", "job", "in_progress"]);
-        check(&resumed, json!({"live": true, "session_ids": card["session_ids"]}));
+        check(&resumed, json!({"live": true, "job_id": null, "session_ids": card["session_ids"]}));
         andon(&["queue", "job", "resume"]);
         assert_eq!(request_with("three")[0], first);
         rig.only_card(json!({"id": card["id"], "reason": "your_turn"}));
