@@ -87,7 +87,9 @@ fn filters_narrow_the_trail_and_exports_are_exact_or_safe() {
         (&["--until=2026-05-14T15:00Z"], "a"),
         (&["--text", "été 世 \"100%\" c:\\TMP"], "a"),
         (&["--text", "-r [a]*"], "a"),
-        (&["--text=r?"], ""),
+        (&["--text=e_ho"], ""),
+        (&["--text=e%o"], ""),
+        (&["--text=é?é"], ""),
         (&["--text=hook"], "c b a"),
     ] {
         assert_eq!(in_tokyo(filters), expected, "{filters:?}");

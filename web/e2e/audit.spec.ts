@@ -59,7 +59,7 @@ test("the trail fills by itself, shows exact inputs, filters in the address and 
 
   await page.setViewportSize({ width: 390, height: 800 });
   expect(await page.locator(".audit-events").evaluate((list) => list.scrollWidth)).toBe(390);
-  await page.locator(".audit-particulars").getByRole("link").click();
+  await page.locator(".audit-particulars").getByRole("link", { name: "Ship it" }).click();
   await expect(board.detail).toContainText("Ship it");
   await page.goBack();
   await expect(rows).toHaveText(["ask"]);

@@ -10,12 +10,11 @@ use tokio::sync::Notify;
 
 use crate::api::wire::Warning;
 use crate::board::Card;
-use crate::config::audit_box::{AuditBox, Dropped};
+use crate::config::audit_box::AuditBox;
 use crate::config::{LOCAL, create_private_dir};
 use crate::engine::{Engine, Handle, aside};
 use crate::error::{Error, Result};
 use crate::store::Store;
-use crate::store::audit::NewEvent;
 
 const RETRY_INTERVAL: Duration = Duration::from_secs(5);
 
@@ -61,8 +60,7 @@ async fn take_in(handle: &Handle) -> Result<()> {
         if files.is_empty() {
             break;
         }
-        let new = |Dropped { event, session }| NewEvent { event, card_title: None, session };
-        store.record(&found.into_iter().map(new).collect::<Vec<_>>()).await?;
+        handle.record(found).await?;
         aside(move || files.iter().try_for_each(|file| AuditBox::remove(file))).await?;
     }
     place(handle, &store).await

@@ -7,11 +7,12 @@ use async_trait::async_trait;
 
 pub(super) use self::driving::Occasion;
 pub(super) use self::intake::attend;
-use super::{Handle, refusal};
+use super::{Engine, Handle, refusal};
 use crate::api::backend::Audit;
 use crate::api::wire::audit::{AuditFilter, AuditPaging};
 use crate::board::audit::{AuditEvent, AuditPage};
 use crate::board::{self, CardId};
+use crate::config::audit_box::Dropped;
 use crate::error::{ErrorKind, Result};
 use crate::store::Store;
 use crate::store::audit::{NewEvent, Search};
@@ -43,11 +44,20 @@ impl Audit for Handle {
 
 impl Handle {
     /// The event is on the disk when this returns.
-    pub(super) async fn audit(&self, mut event: AuditEvent) -> Result<()> {
-        let (store, id) = (self.audit_store().await?, event.card_id.clone());
-        let card = self.read(move |engine| board::find(&engine.state, id?.as_str()).ok().cloned()).await?;
-        event.card_id = card.as_ref().map(|card| card.id.clone()).or(event.card_id);
-        store.record(&[NewEvent { event, card_title: card.map(|card| card.title().to_owned()), session: None }]).await
+    pub(super) async fn audit(&self, event: AuditEvent) -> Result<()> {
+        self.record(vec![Dropped { event, session: None }]).await
+    }
+
+    async fn record(&self, events: Vec<Dropped>) -> Result<()> {
+        let with_card = |engine: &Engine, Dropped { mut event, session }| {
+            let card = event.card_id.as_ref().and_then(|id| board::find(&engine.state, id.as_str()).ok());
+            event.card_id = card.map(|card| card.id.clone()).or(event.card_id);
+            let session = session.filter(|_| event.card_id.is_none());
+            NewEvent { event, card_title: card.map(|card| card.title().to_owned()), session }
+        };
+        let events: Vec<_> =
+            self.read(move |engine| events.into_iter().map(|event| with_card(engine, event)).collect()).await?;
+        self.audit_store().await?.record(&events).await
     }
 
     async fn audit_store(&self) -> Result<Store> {

@@ -3,7 +3,7 @@
 use futures_util::TryStreamExt;
 use serde_json::value::RawValue;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteRow};
-use sqlx::{Connection, QueryBuilder, Row, Sqlite, SqliteConnection};
+use sqlx::{ConnectOptions, Connection, QueryBuilder, Row, Sqlite, SqliteConnection};
 
 use crate::board::audit::{AuditEntry, AuditKind, AuditPage};
 use crate::board::{CardId, Time};
@@ -35,7 +35,7 @@ impl Store {
     pub async fn search_audit(&self, search: &Search) -> Result<AuditPage> {
         let before = search.before.as_deref().map(position).transpose()?;
         let options = SqliteConnectOptions::new().filename(&self.path).read_only(true);
-        let options = options.pragma("cache_size", "-256").row_buffer_size(READ_AHEAD);
+        let options = options.pragma("cache_size", "-256").row_buffer_size(READ_AHEAD).disable_statement_logging();
         let read = async {
             let mut db = SqliteConnection::connect_with(&options).await?;
             let page = read_page(&mut db, search, before).await;
@@ -99,16 +99,26 @@ fn select(search: &Search, before: Option<(i64, i64)>, latest: i64) -> QueryBuil
     }
     for word in search.text.split_whitespace() {
         let quoted = serde_json::Value::from(word).to_string();
-        query.push(" AND (concat_ws(' ', summary, card_title, actor, origin) GLOB ");
-        query.push_bind(format!("*{}*", in_any_case(word)));
-        query.push(" OR input GLOB ").push_bind(format!("*{}*", in_any_case(&quoted[1..quoted.len() - 1]))).push(")");
+        push_contains(query.push(" AND (concat_ws(' ', summary, card_title, actor, origin)"), word);
+        push_contains(query.push(" OR input"), &quoted[1..quoted.len() - 1]);
+        query.push(")");
     }
     let order = if search.after.is_some() { " ORDER BY +at DESC, seq DESC" } else { " ORDER BY at DESC, seq DESC" };
     query.push(order).push(" LIMIT ").push_bind(search.limit as i64 + 1);
     query
 }
 
-/// A GLOB pattern for exactly this text, since LIKE knows the cases of ASCII letters only.
+/// LIKE is the quicker, but knows the cases of ASCII letters only.
+fn push_contains(query: &mut QueryBuilder<Sqlite>, word: &str) {
+    if word.chars().all(|c| c.is_ascii_graphic()) {
+        let literal = word.replace('!', "!!").replace('%', "!%").replace('_', "!_");
+        query.push(" LIKE ").push_bind(format!("%{literal}%")).push(" ESCAPE '!'");
+    } else {
+        query.push(" GLOB ").push_bind(format!("*{}*", in_any_case(word)));
+    }
+}
+
+/// A GLOB pattern for exactly this text.
 fn in_any_case(text: &str) -> String {
     let pattern = |c: char| match c {
         // It would end the pattern.
