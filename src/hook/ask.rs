@@ -8,7 +8,7 @@ use std::time::Duration;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use super::now;
-use crate::board::ask::{Ask, AskContent};
+use crate::board::ask::{Answer, Ask, AskContent};
 use crate::board::observed::Tool;
 use crate::claude::hooks::ask::desk::{self, Desk, Message, Record, Reply, Seat};
 use crate::claude::hooks::ask::{Ending, HIDDEN_WAIT, LONGEST_WAIT, Outcome, Petition};
@@ -128,8 +128,10 @@ impl Waiter {
 
     fn end(&self, ending: Ending) -> Outcome {
         let Petition { ask, event, .. } = &self.petition;
-        let what = match ending {
-            Ending::Answered { .. } => What::Answered { ask: ask.id.clone() },
+        let what = match &ending {
+            Ending::Answered { answer, .. } => {
+                What::Answered { ask: ask.id.clone(), denied: matches!(answer, Answer::Deny { .. }) }
+            }
             Ending::Passed => What::Passed { ask: ask.id.clone() },
             Ending::Dropped | Ending::Left => What::Left { ask: ask.id.clone() },
         };

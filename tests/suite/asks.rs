@@ -7,6 +7,7 @@ use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::Stdio;
 
+use rustix::process::{Pid, Signal, kill_process_group};
 use serde_json::{Value, json};
 
 use crate::support::rig::{self, ANDON, andon, andon_fails, in_the_rig, submit};
@@ -26,7 +27,7 @@ struct Hook(PathBuf);
 impl Claude {
     fn start(machine: &Machine) -> Self {
         let mut shell = machine.program(find_program("bash").unwrap());
-        let process = Running(shell.arg0("claude").stdin(Stdio::piped()).spawn().unwrap());
+        let process = Running(shell.arg0("claude").process_group(0).stdin(Stdio::piped()).spawn().unwrap());
         let session = machine.session("one");
         session.prompt("Fix login").runs_in(process.0.id(), "busy");
         let mut claude = Self { process, session, folder: machine.root.clone(), fired: 0 };
@@ -51,6 +52,12 @@ impl Claude {
 
     fn says(&self, status: &str) {
         self.session.runs_in(self.process.0.id(), status);
+    }
+}
+
+impl Drop for Claude {
+    fn drop(&mut self) {
+        _ = kill_process_group(Pid::from_child(&self.process.0), Signal::KILL);
     }
 }
 
@@ -178,6 +185,9 @@ fn the_first_answer_wins_and_none_lands_on_another_ask() {
     let hook = claude.ask(bash("make"));
     claude.says("waiting");
     let first = only_ask(&server, json!({"detail": "Bash: make", "expires_at": null}));
+
+    claude.fire("UserPromptSubmit", json!({"prompt": "Queued behind the dialog"})).printed();
+    check(&machine.card("one"), json!({"reason": "permission"}));
 
     // The ask outlasts the server, and the spool too.
     server.process.kill();

@@ -55,6 +55,7 @@ pub enum What {
     /// These three come from the hook that held an ask. It gave an answer,
     Answered {
         ask: String,
+        denied: bool,
     },
     /// it learned that the terminal had,
     Passed {

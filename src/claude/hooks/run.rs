@@ -38,6 +38,8 @@ struct OpenCall {
     asked_at: Option<Time>,
     /// Its dialog stays out of the terminal while its hook waits.
     is_hidden: bool,
+    /// A prompt came after it, so it counts only for as long as its hook lives.
+    is_doubtful: bool,
 }
 
 impl Run {
@@ -62,10 +64,11 @@ impl Run {
                     .for_each(|turn| turn.stage = Stage::Interrupted);
             }
             What::Prompted { line } => self.prompt(line, at),
-            What::CallBegan(call) => self.begin(OpenCall { call, agent, at, asked_at: None, is_hidden: false }),
-            What::Asked(call) => self.ask(OpenCall { call, agent, at, asked_at: Some(at), is_hidden: false }),
-            What::Answered { ask } => {
+            What::CallBegan(call) => self.begin(OpenCall::new(call, agent, at)),
+            What::Asked(call) => self.ask(OpenCall { asked_at: Some(at), ..OpenCall::new(call, agent, at) }),
+            What::Answered { ask, denied } => {
                 self.answered_at = Some(at);
+                self.calls.retain(|open| !(denied && open.call.ask.as_ref() == Some(&ask)));
                 self.release(&ask, |_| None);
             }
             What::Passed { ask } => self.release(&ask, |_| None),
@@ -130,6 +133,8 @@ impl Run {
     fn prompt(&mut self, line: Option<String>, at: Time) {
         self.has_ended = false;
         self.turn = Some(Turn { started_at: at, at, ..Turn::default() });
+        // A prompt may be queued behind an open dialog. No and Esc would have ended the hook.
+        let held: Vec<_> = self.calls.extract_if(.., |open| open.call.ask.is_some() && !open.is_hidden).collect();
         self.calls.retain(|open| open.agent.is_some());
         if line.is_some() {
             // Old versions fire nothing on Esc or No, but nobody types a prompt while a dialog is open.
@@ -137,6 +142,11 @@ impl Run {
             self.calls.iter_mut().filter(|open| !open.is_hidden).for_each(|open| open.asked_at = None);
             (self.first_prompt, self.prompted_at) = (self.first_prompt.take().or(line), Some(at));
         }
+        self.calls.extend(held.into_iter().map(|open| OpenCall { is_doubtful: true, ..open }));
+    }
+
+    fn certain_calls(&self) -> impl Iterator<Item = &OpenCall> {
+        self.calls.iter().filter(|open| !open.is_doubtful)
     }
 
     fn drop_foreground(&mut self) {
@@ -169,7 +179,8 @@ impl Run {
         }
         let fits =
             |open: &OpenCall| open.agent == ask.agent && open.asked_at.is_none() && open.call.name == ask.call.name;
-        let same = self.calls.iter().position(|open| fits(open) && open.call.label == ask.call.label);
+        // The newest, since an earlier one may have been allowed, and still run.
+        let same = self.calls.iter().rposition(|open| fits(open) && open.call.label == ask.call.label);
         match same.or_else(|| self.calls.iter().rposition(fits)) {
             Some(index) => {
                 let open = &mut self.calls[index];
@@ -205,12 +216,12 @@ impl Run {
     }
 
     fn tool(&self) -> Option<Tool> {
-        let open = self.calls.iter().max_by_key(|open| (open.call.asks.is_some(), open.at))?;
+        let open = self.certain_calls().max_by_key(|open| (open.call.asks.is_some(), open.at))?;
         Some(open.tool(open.call.asks, open.at))
     }
 
     pub fn hooked(&self, session: &str) -> Hooked {
-        let ask = self.calls.iter().filter_map(|open| Some((open, open.asked_at?))).max_by_key(|(_, at)| *at);
+        let ask = self.certain_calls().filter_map(|open| Some((open, open.asked_at?))).max_by_key(|(_, at)| *at);
         Hooked {
             session: session.to_owned(),
             at: self.at,
@@ -260,6 +271,10 @@ impl Run {
 }
 
 impl OpenCall {
+    fn new(call: Call, agent: Option<String>, at: Time) -> Self {
+        Self { call, agent, at, asked_at: None, is_hidden: false, is_doubtful: false }
+    }
+
     fn tool(&self, asks: Option<Reason>, at: Time) -> Tool {
         Tool { id: self.call.id.clone().unwrap_or_default(), label: self.call.label.clone(), asks, at }
     }

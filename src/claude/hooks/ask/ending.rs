@@ -35,7 +35,7 @@ impl Outcome {
         match &self.ending {
             Ending::Answered { answer, by } => format!("{} by {} ({})", answer.verb(), by.actor, by.origin),
             Ending::Passed => "answered in the terminal".to_owned(),
-            Ending::Dropped => "refused in the terminal, or its session ended".to_owned(),
+            Ending::Dropped => "closed in the terminal, or its session ended".to_owned(),
             Ending::Left => "left to the terminal".to_owned(),
         }
     }
