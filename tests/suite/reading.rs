@@ -54,7 +54,8 @@ fn a_field_of_the_wrong_type_loses_only_itself() {
 #[test]
 fn what_is_unknown_is_counted_and_the_other_evidence_decides() {
     let (machine, process) = (Machine::new(), Machine::new().process());
-    machine.session("s").prompt("Go").record(json!({"type": "hologram"})).runs_in(process.0.id(), "busy");
+    let busy = json!({"status": "busy", "kind": "bg"});
+    machine.session("s").prompt("Go").record(json!({"type": "hologram"})).session_file(process.0.id(), busy);
     machine.job("j", json!({"state": "dreaming", "sessionId": "s", "mood": "calm"}));
     check(&machine.cards(), json!([{"job_id": "j", "column": "in_progress"}]));
     assert_eq!(machine.problems(), json!({"unknown_record": 1, "unknown_state": 1, "unknown_field": 1}));

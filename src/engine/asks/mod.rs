@@ -106,8 +106,8 @@ impl Engine {
     /// Yes in the terminal does not end a hook. Only what holds for a whole tick counts, since files can lag.
     pub(super) fn release_passed_hooks(&mut self) {
         let passed: Vec<String> = self.state.passed_asks().iter().map(|ask| ask.id.clone()).collect();
-        for id in passed.iter().filter(|id| self.passed_asks.contains(id)).cloned() {
-            let desk = Desk::new(&self.options.places.data_dir);
+        for id in passed.iter().filter(|id| self.passed_asks.contains(id)) {
+            let (desk, id) = (Desk::new(&self.options.places.data_dir), id.clone());
             tokio::task::spawn_blocking(move || desk.tell(&id, &Message::Passed));
         }
         self.passed_asks = passed;
