@@ -73,6 +73,10 @@ impl Disk for RealDisk {
         entries.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect()
     }
 
+    fn exists(&self, path: &Path) -> bool {
+        path.exists()
+    }
+
     fn is_folder(&self, path: &Path) -> bool {
         path.is_dir()
     }

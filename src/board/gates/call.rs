@@ -21,6 +21,8 @@ pub struct Call {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Access {
     Read,
+    /// A read, if there is such a file. Otherwise the word was no path.
+    ReadIfThere,
     Write,
     /// A write, if the path's parent is a folder.
     WriteInside,
@@ -46,6 +48,7 @@ pub trait Disk {
     /// Follows `..` and symlinks, also where the end of the path does not exist.
     fn resolve(&self, path: &Path) -> PathBuf;
     fn names_in(&self, folder: &Path) -> Vec<String>;
+    fn exists(&self, path: &Path) -> bool;
     fn is_folder(&self, path: &Path) -> bool;
     /// The nearest one that holds this path.
     fn checkout(&self, path: &Path) -> Option<Checkout>;

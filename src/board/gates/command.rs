@@ -10,8 +10,8 @@ use super::wildcard;
 const ONE_SUBCOMMAND: &str = "git hg jj svn npm pnpm yarn bun deno cargo go pip uv poetry gem bundle composer docker \
     podman kubectl oc helm terraform tofu terragrunt pulumi cdk sam serverless sls fly flyctl vercel \
     netlify wrangler firebase heroku railway kamal prisma alembic manage.py artisan rails brew apt apt-get dnf \
-    systemctl claude";
-const TWO_SUBCOMMANDS: &str = "gh glab aws andon";
+    systemctl claude mix flask dotnet supabase knex drizzle-kit typeorm sqlx diesel twine";
+const TWO_SUBCOMMANDS: &str = "gh glab aws gcloud andon";
 /// Their long options have one dash.
 const ONE_DASH: &str = "find terraform tofu go java openssl xcodebuild ffmpeg";
 const GIT_VALUED: &str = "-C -c --git-dir --work-tree --namespace --config-env";
@@ -126,8 +126,9 @@ impl Pattern {
                 }
                 continue;
             }
-            let is_group =
-                (runs_scripts && word == "run") || (is_in("docker podman", program) && is_in("image container", word));
+            let is_group = (program == "gcloud" && is_in("alpha beta", word))
+                || (runs_scripts && word == "run")
+                || (is_in("docker podman", program) && is_in("image container", word));
             if found >= leading || is_group {
                 pass(1);
             } else if program == "yarn" && word == "workspace" {

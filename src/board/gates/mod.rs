@@ -180,7 +180,7 @@ fn why_run(run: &Run, fit: Fit) -> String {
 
 fn why_file(path: &Path, access: Access, fit: Fit) -> String {
     let verb = match access {
-        Access::Read => "read",
+        Access::Read | Access::ReadIfThere => "read",
         Access::Write | Access::WriteInside => "change",
         Access::Remove => "remove",
     };

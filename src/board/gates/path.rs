@@ -30,13 +30,15 @@ impl File {
             return Vec::new();
         }
         let fit = if touch.is_sure { Fit::Yes } else { Fit::Perhaps };
+        let needs_to_exist = touch.access == Access::ReadIfThere;
+        let counts = |path: &PathBuf| !needs_to_exist || path.to_string_lossy().contains(UNKNOWN) || disk.exists(path);
         let file = |path: PathBuf| {
             let mut paths = vec![without_dots(&path), disk.resolve(&path)];
             paths.dedup();
             let forms = paths.into_iter().map(|path| Form { path, checkout: OnceCell::new() }).collect();
-            Self { access: touch.access, fit, forms }
+            Self { access: if needs_to_exist { Access::Read } else { touch.access }, fit, forms }
         };
-        [touch.path.clone()].into_iter().chain(globbed(&touch.path, disk)).map(file).collect()
+        [touch.path.clone()].into_iter().chain(globbed(&touch.path, disk)).filter(counts).map(file).collect()
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &Path> {

@@ -18,7 +18,7 @@ const PUSHES: &str = "git push, git subtree push, jj git push, gh pr merge, gh r
 const DEPLOYS: &str = "deploy, deploy.*, npm run deploy*, pnpm run deploy*, yarn run deploy*, bun run deploy*, \
     make deploy*, just deploy*, terraform apply, terraform destroy, tofu apply, tofu destroy, pulumi up, \
     pulumi destroy, cdk deploy, cdk destroy, sam deploy, serverless deploy, sls deploy, aws cloudformation deploy, \
-    gcloud deploy, kubectl apply, kubectl delete, kubectl rollout restart, kubectl rollout undo, helm install, \
+    gcloud * deploy,  kubectl apply, kubectl delete, kubectl rollout restart, kubectl rollout undo, helm install, \
     helm upgrade, helm uninstall, helm rollback, ansible-playbook, fly deploy, flyctl deploy, vercel deploy, \
     vercel --prod, netlify deploy, wrangler deploy, wrangler pages deploy, firebase deploy, railway up, kamal deploy, \
     cap deploy, docker push, docker --push, npm publish, pnpm publish, yarn publish, cargo publish, twine upload, \

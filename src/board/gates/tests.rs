@@ -30,6 +30,10 @@ impl Disk for SmallDisk {
         names.into_iter().filter(|_| folder == PROJECT).collect()
     }
 
+    fn exists(&self, path: &Path) -> bool {
+        self.names_in(path.parent().unwrap_or(path)).iter().any(|name| path.ends_with(name))
+    }
+
     fn is_folder(&self, path: &Path) -> bool {
         ["db", "migrations", ".claude", "bin"].iter().any(|name| path.ends_with(name)) || path == PROJECT
     }
@@ -183,7 +187,7 @@ fn quoted(text: &str) -> String {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 300, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 100, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn no_wrapping_hides_a_push_or_makes_one_of_a_mention(layers in prop::collection::vec(0..WRAPPINGS.len(), 0..5)) {

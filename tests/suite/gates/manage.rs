@@ -39,6 +39,14 @@ fn gates_are_edited_in_place_and_mistakes_are_refused() {
     check(&response.json(), json!({"deny": true}));
     assert_eq!(config(), "# Mine\n[[gates]]\nname = \"sql\" # careful\ncommand = [\"mysql\"]\ndeny = true\n");
     has(bash(&machine, "mysql"), "deny: ");
+    let trail = json!([
+        {"kind": "answer", "actor": "sql", "summary": "Denied Bash: mysql"},
+        {"summary": "Changed the gate sql", "input": {"before": {"deny": false}, "after": {"deny": true}}},
+        {"summary": "Removed the gate web", "origin": "command line"},
+        {"summary": "Added the gate web"},
+        {"summary": "Added the gate sql", "origin": "config.toml"},
+    ]);
+    server.wait_for("/api/audit", json!({"events": trail}));
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Which of a program's arguments are files, and what it does to them. Any other program reads all that it is given.
+//! Which of a program's arguments are files, and what it does to them. Any other program reads those that exist.
 
 use super::{UNKNOWN, has_letter, is_in, is_option};
 use crate::board::gates::call::Access;
@@ -7,6 +7,7 @@ use crate::board::text::folder_name;
 /// They look at names at most.
 const NAMES_ONLY: &str = "ls stat test [ : true false file du df tree basename dirname realpath readlink type export wc \
     exit return sleep fd fdfind";
+const READERS: &str = "cat bat tac nl head tail less more base64 xxd od strings sort uniq cut diff tar zip";
 const WRITERS: &str = "tee sponge touch truncate mkdir patch ed ex vi vim nvim nano emacs sqlite3 gzip gunzip \
     dos2unix chmod chown chgrp";
 const REMOVERS: &str = "rm rmdir unlink shred trash trash-put rimraf";
@@ -74,7 +75,9 @@ pub fn touched(program: &str, arguments: &[String], input: Option<&str>) -> Vec<
             });
             // As in `curl -d @FILE` and `-F name=@FILE`.
             let inputs: Vec<_> = files.iter().filter_map(|word| word.rsplit(['@', '=']).next()).collect();
-            [all(&outputs.collect::<Vec<_>>(), Access::Write), all(&inputs, Access::Read)].concat()
+            let reads = is_in(READERS, program) || is_in(FILTERS, program);
+            let access = if reads { Access::Read } else { Access::ReadIfThere };
+            [all(&outputs.collect::<Vec<_>>(), Access::Write), all(&inputs, access)].concat()
         }
     }
 }

@@ -15,6 +15,9 @@ use super::outline::{self, Part};
 use super::{MAX_BYTES, MAX_CODE_BYTES, MAX_COMMANDS, MAX_DEPTH, MAX_WORK_BYTES, Reading, Trouble, UNKNOWN, is_in};
 use crate::board::gates::call::{Access, Touch};
 
+/// What looking a file up costs, as work.
+const LOOKUP_BYTES: usize = 2000;
+
 /// What flows into or out of a command. `None` if nothing is known to.
 pub type Stream = Option<String>;
 
@@ -111,7 +114,7 @@ impl Walk {
     }
 
     pub fn touch(&mut self, path: &str, access: Access, is_sure: bool) {
-        if !path.is_empty() && !path.starts_with("/dev/") && self.spend(0, path.len() + 200) {
+        if !path.is_empty() && !path.starts_with("/dev/") && self.spend(0, path.len() * 16 + LOOKUP_BYTES) {
             self.reading.touches.push(Touch { path: self.path(path), access, is_sure });
         }
     }

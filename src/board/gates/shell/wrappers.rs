@@ -15,7 +15,7 @@ const WRAPPERS: &[(&str, &str, &str, usize)] = &[
     ("env", "", "-u -C -P --unset --chdir", 0),
     ("sudo doas pkexec run0", "", "-u -g -h -p -C -D -R -T -U -r -t --user --group --chdir", 0),
     ("command builtin nohup setsid unbuffer chronic busybox noglob nocorrect corepack cross-env", "", "", 0),
-    ("torsocks proxychains proxychains4 fakeroot valgrind winpty", "", "", 0),
+    ("torsocks proxychains proxychains4 fakeroot valgrind winpty rtk", "", "", 0),
     ("exec", "", "-a", 0),
     ("time gtime", "", "-f -o --format --output", 0),
     ("timeout gtimeout", "", "-s -k --signal --kill-after", 1),
@@ -63,7 +63,7 @@ const PLAIN_OPTIONS: &str = "--rm --yes --quiet --silent --verbose --detach --in
 
 /// Options whose value is a script.
 const SCRIPT_OPTIONS: &[(&str, &str)] = &[
-    ("su runuser script flock sg", "-c -lc -qc -qec --command"),
+    ("su runuser script flock sg", "-c -lc -qc -ec -qec -qfc -qefc --command"),
     ("npx npm", "-c --call"),
     ("env", "-S --split-string"),
     ("nix-shell", "--run --command"),
@@ -151,6 +151,7 @@ pub fn unwrap(program: &str, arguments: &[String], input: Option<&str>) -> Vec<I
 
 /// Each tail of the arguments that may be the command.
 fn commands<'a>(arguments: &'a [String], subcommands: &str, valued: &str, skipped: usize) -> Vec<&'a [String]> {
+    const MAX_GUESSES: usize = 32;
     let levels: Vec<&str> = subcommands.split_whitespace().collect();
     let (mut states, mut found) = (BTreeSet::from([(0, 0, false)]), Vec::new());
     while let Some((at, passed, is_guess)) = states.pop_first() {
@@ -176,7 +177,8 @@ fn commands<'a>(arguments: &'a [String], subcommands: &str, valued: &str, skippe
             found.push(&arguments[at..]);
         }
     }
-    found
+    // The first are those that took a value for the command.
+    found.split_off(found.len().saturating_sub(MAX_GUESSES))
 }
 
 fn find(arguments: &[String]) -> Vec<Inner> {
