@@ -223,3 +223,29 @@ test("an answer reaches only the ask that it was meant for", async ({ page, boar
     await expect(board.replyBox).toHaveValue("Not now");
   });
 });
+
+test("a card's menu adds a gate and approves its ask", async ({ page, board, agent, start }) => {
+  await start();
+  const [release, card, dialog] = [agent("Release"), board.card("Release"), page.getByRole("dialog")];
+  const planned = release.asks("ExitPlanMode", { plan: "1. Tag it\n".repeat(30) });
+  await board.choose("Release", "Add a gate for this card…");
+  await dialog.getByRole("button", { name: "Pushes" }).click();
+  await dialog.getByRole("button", { name: "Add gate" }).click();
+  await expect(dialog).toBeHidden();
+
+  // The card shows only the plan's first lines.
+  await board.press("y");
+  await button(board.detail, "Send back…").click();
+  await page.keyboard.type("Test first");
+  await board.press("Enter");
+  expect(await planned).toEqual({ behavior: "deny", message: expect.stringContaining("Test first") });
+  await button(board.detail, "Close").click();
+
+  const pushed = release.runs("git push", { ...SUGGESTED, agent_id: "a1", agent_type: "Explore" });
+  await expect(card).toContainText("Gate: pushes");
+  await expect(card).toContainText("It runs git push");
+  await expect(card.getByRole("timer")).toHaveText(/^\d\d s left$/);
+  await expect(card).not.toContainText("Always allow");
+  await board.choose("Release", "In Progress");
+  expect(await pushed).toEqual(ALLOWED);
+});

@@ -11,6 +11,7 @@ const TaskDialog = lazy(async () => (await import("../task/TaskDialog")).TaskDia
 const SplitDialog = lazy(async () => (await import("../card/SplitDialog")).SplitDialog);
 const CombineDialog = lazy(async () => (await import("../card/CombineDialog")).CombineDialog);
 const CleanupDialog = lazy(async () => (await import("../cleanup/CleanupDialog")).CleanupDialog);
+const CardGateDialog = lazy(async () => (await import("../gates/GateDialog")).CardGateDialog);
 
 /** Fetched ahead, or the first letters typed after `n` would be lost. */
 export const preloadTaskDialog = TaskDialog.preload;
@@ -30,6 +31,8 @@ export function Overlays() {
       return <SplitDialog card={open.card} />;
     case "combine":
       return <CombineDialog card={open.card} />;
+    case "gate":
+      return <CardGateDialog card={open.card} />;
     case "cleanup":
       return <CleanupDialog card={open.card} />;
     case "confirm":

@@ -13,7 +13,7 @@ export interface Question {
 export type Overlay =
   | { kind: "palette" }
   | { kind: "help" }
-  | { kind: "rename" | "split" | "combine"; card: Card }
+  | { kind: "rename" | "split" | "combine" | "gate"; card: Card }
   /** Without a card, it is a new task. */
   | { kind: "task"; card?: Card }
   /** Without a card, it is for all finished cards. */

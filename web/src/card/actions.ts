@@ -8,6 +8,7 @@ import {
   ArrowUp,
   BrushCleaning,
   CircleStop,
+  Fence,
   FileDiff,
   FolderCode,
   GitBranchPlus,
@@ -48,7 +49,8 @@ import { commandCard, confirmStop, confirmTakeOver } from "./drive";
 import { editCard } from "./edit";
 
 export interface Control {
-  action: CardAction;
+  /** A gate is a setting, which the server does not list among a card's actions. */
+  action: CardAction | "add_gate";
   label: string;
   icon: LucideIcon;
   key: string;
@@ -83,7 +85,7 @@ function shifting(by: 1 | -1) {
   return { action: "reorder", fits: (card: Card) => canShift(card, by), run: (card: Card) => shift(card, by) } as const;
 }
 
-const opening = (kind: "rename" | "task" | "split" | "combine" | "cleanup") => (card: Card) =>
+const opening = (kind: "rename" | "task" | "split" | "combine" | "cleanup" | "gate") => (card: Card) =>
   overlay.set({ kind, card });
 
 const SECTIONS: Record<string, Control[]> = {
@@ -115,6 +117,7 @@ const SECTIONS: Record<string, Control[]> = {
     { action: "rename", label: "Rename…", icon: Pencil, key: "r", run: opening("rename") },
     { ...sending("mark_read"), label: "Mark as read", icon: MailOpen, key: "u" },
     { ...sending("mark_unread"), label: "Mark as unread", icon: Mail, key: "u" },
+    { action: "add_gate", label: "Add a gate for this card…", icon: Fence, key: "Shift+g", run: opening("gate") },
     { action: "move", label: "Move to…", icon: ArrowRightLeft, key: "m", run: (card) => openMenuAtCard(card, true) },
     { ...shifting(-1), label: "Move up", icon: ArrowUp, key: "Shift+k" },
     { ...shifting(1), label: "Move down", icon: ArrowDown, key: "Shift+j" },
@@ -156,7 +159,8 @@ export function offersOf(card: Card): Offer[] {
   return Object.entries({ Options: optionControls(card), ...SECTIONS }).flatMap(([section, controls]) =>
     controls.flatMap((control): Offer[] => {
       const why = card.unavailable.find(({ action }) => action === control.action);
-      if (!(why || card.actions.includes(control.action)) || control.fits?.(card) === false) return [];
+      const isAllowed = control.action === "add_gate" ? !card.mounted : card.actions.includes(control.action);
+      if (!(why || isAllowed) || control.fits?.(card) === false) return [];
       const explain = () => toast({ text: `${why?.message}.`, hint: why?.hint });
       return [{ ...control, section, why, run: why ? explain : control.run }];
     }),

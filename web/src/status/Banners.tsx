@@ -6,6 +6,7 @@ import { boardStatus } from "../live/cards";
 import { connection } from "../live/socket";
 import { useStore } from "../state/store";
 import { Age } from "../ui/Age";
+import { Hint } from "../ui/Hint";
 import { IconButton } from "../ui/IconButton";
 
 /** All that makes the board less than the whole, current truth. */
@@ -40,7 +41,7 @@ export function Banners() {
       ))}
       {status?.warnings.map(({ message, hint }) => (
         <Banner key={message} icon={TriangleAlert} title={message}>
-          {hint}
+          <Hint text={hint} />
         </Banner>
       ))}
     </section>
