@@ -63,14 +63,15 @@ export function Header() {
           <Keys binding="Mod+k" />
         </button>
         <IconButton
-          className="wide-only"
+          className="help-button"
           icon={Keyboard}
           label="Keyboard shortcuts"
           shortcut="?"
           onClick={() => overlay.set({ kind: "help" })}
         />
         <Link
-          className="icon-button wide-only"
+          // On a phone it takes the place of the filters' button.
+          className={`icon-button ${hasFilters ? "wide-only" : ""}`}
           to={{ page: "audit", card: "" }}
           aria-label="Audit"
           title="Audit (G U)"
