@@ -75,6 +75,24 @@ impl Pattern {
     }
 
     pub fn fit(&self, run: &Run) -> Fit {
+        match self.own_fit(run) {
+            Fit::No if self.may_be_wrapped_by(run) => Fit::Perhaps,
+            fit => fit,
+        }
+    }
+
+    /// As in `./with-keys git push`. A program's name alone is too common a word to count.
+    fn may_be_wrapped_by(&self, run: &Run) -> bool {
+        let is_bare = self.operands.is_empty() && self.options.is_empty();
+        if !run.is_stranger || is_bare || is_in(ONE_SUBCOMMAND, &run.program) || is_in(TWO_SUBCOMMANDS, &run.program) {
+            return false;
+        }
+        let Some(at) = run.arguments.iter().position(|word| *word == self.program) else { return false };
+        let (program, arguments) = (self.program.clone(), run.arguments[at + 1..].to_vec());
+        self.own_fit(&Run { program, arguments, dir: run.dir.clone(), is_stranger: false }) == Fit::Yes
+    }
+
+    fn own_fit(&self, run: &Run) -> Fit {
         let program = word_fit(&self.program, &run.program);
         if program != Fit::Yes {
             return program;

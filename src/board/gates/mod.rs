@@ -174,7 +174,10 @@ fn why_run(run: &Run, fit: Fit) -> String {
         _ if run.program.contains(UNKNOWN) => {
             "It runs a command whose name is computed, which could be any.".to_owned()
         }
-        _ => format!("It runs {line}, with a word that is computed."),
+        _ if words.iter().any(|word| word.contains(UNKNOWN)) => {
+            format!("It runs {line}, with a word that is computed.")
+        }
+        _ => format!("It runs {line}, which may run the command that it is given."),
     }
 }
 

@@ -19,6 +19,10 @@ const TEXT_OPTIONS: &str = "--exclude --exclude-dir --ignore --message --title -
 /// A path, what is done to it, and whether that is sure.
 type Touched = (String, Access, bool);
 
+pub fn knows(program: &str) -> bool {
+    [NAMES_ONLY, READERS, WRITERS, REMOVERS, FILTERS].iter().any(|programs| is_in(programs, program))
+}
+
 pub fn touched(program: &str, arguments: &[String], input: Option<&str>) -> Vec<Touched> {
     let has = |words: &str| arguments.iter().any(|word| is_in(words, word.split('=').next().unwrap_or_default()));
     // In `-Ilib` and `-Mstrict` the letters are a value.

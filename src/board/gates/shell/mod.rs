@@ -40,6 +40,8 @@ pub struct Run {
     pub program: String,
     pub arguments: Vec<String>,
     pub dir: PathBuf,
+    /// Nothing is known of the program, so it may be a wrapper.
+    pub is_stranger: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -6,6 +6,8 @@ use super::wrappers::{self, Inner};
 use super::{Run, UNKNOWN, files, has_letter, is_in, is_option, program_name, with_subcommand};
 use crate::board::gates::call::{Access, OWN_PROGRAM};
 
+/// Their arguments may name a command, and they run none.
+const TAKE_TEXT: &str = "man info help tldr whatis apropos whereis history pgrep pkill say logger cp mv find";
 const SHELLS: &str = "sh bash zsh dash ksh ash fish";
 
 impl Walk {
@@ -32,7 +34,7 @@ impl Walk {
 
     pub fn note(&mut self, program: String, arguments: &[String]) {
         let (program, arguments) = with_subcommand(program, arguments);
-        self.reading.runs.push(Run { program, arguments, dir: self.scope.dir.to_path_buf() });
+        self.reading.runs.push(Run { program, arguments, dir: self.scope.dir.to_path_buf(), is_stranger: false });
     }
 
     fn effects(&mut self, program: &str, arguments: &[String], input: Stream) -> Stream {
@@ -83,6 +85,9 @@ impl Walk {
 
     fn program(&mut self, program: &str, arguments: &[String], input: Stream) -> Stream {
         let inner = wrappers::unwrap(program, arguments, input.as_deref());
+        if let Some(run) = self.reading.runs.last_mut() {
+            run.is_stranger = inner.is_empty() && !files::knows(program) && !is_in(TAKE_TEXT, program);
+        }
         // A wrapper's words are the wrapped program's, which knows better what they mean.
         let own =
             inner.iter().filter_map(|inner| if let Inner::Words(words) = inner { Some(words.len()) } else { None });
