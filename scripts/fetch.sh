@@ -38,6 +38,7 @@ missing_packages() {
         has npm || echo nodejs npm
         has_venv || echo python3-venv
         has_chromium || echo chromium
+        has dbus-daemon || echo dbus
         has_for_rig tmux || echo tmux
         has_for_rig python3 || echo python3
         has_for_rig ip || echo iproute2
@@ -46,6 +47,19 @@ missing_packages() {
 }
 
 fetch_programs() {
+    fetch_packages && fetch_ntfy
+}
+
+fetch_ntfy() {
+    { has ntfy || [[ -x $TARGET/ntfy/bin/ntfy ]]; } && return
+    if has micromamba; then
+        micromamba create --yes --quiet --prefix "$TARGET/ntfy" --channel conda-forge ntfy
+    else
+        echo "For the tests of notifications, put ntfy or micromamba on PATH."
+    fi
+}
+
+fetch_packages() {
     local manager=none packages apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
     has brew && manager=brew
     has apt-get && manager=apt

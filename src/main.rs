@@ -10,6 +10,7 @@ mod error;
 mod hook;
 mod host;
 mod launcher;
+mod notify;
 mod store;
 
 use std::process::ExitCode;

@@ -32,6 +32,9 @@ pub enum Edit {
     Restore,
     MarkRead,
     MarkUnread,
+    /// No notification is sent for the card until it is unmuted.
+    Mute,
+    Unmute,
     /// Replaces the task of a card that has not been started.
     EditTask {
         task: Task,
@@ -106,6 +109,10 @@ pub(super) fn apply(draft: &mut Draft, id: &CardId, edit: Edit, request: Request
         Edit::MarkRead | Edit::MarkUnread => {
             card.choices.unread = edit == Edit::MarkUnread;
             None
+        }
+        Edit::Mute | Edit::Unmute => {
+            card.choices.muted = edit == Edit::Mute;
+            Some(if card.choices.muted { "Muted." } else { "Unmuted." }.to_owned())
         }
         Edit::EditTask { task, title, project } => {
             rewrite(&mut card, task, title, project)?;

@@ -18,6 +18,7 @@ mod id;
 mod launch;
 mod lineage;
 mod links;
+pub mod notice;
 pub mod observed;
 mod place;
 pub mod prompt;

@@ -81,6 +81,7 @@ pub(super) fn edit(file: &Path, change: impl FnOnce(&mut DocumentMut, &Path)) ->
     if before.contains("\r\n") {
         after = after.replace("\r\n", "\n").replace('\n', "\r\n");
     }
-    Config::parse(&after, base).map_err(|(_, cause)| invalid(format!("That cannot be saved: {cause}")))?;
-    if after == before { Ok(()) } else { user_file::replace(file, &after) }
+    let config = Config::parse(&after, base).map_err(|(_, cause)| invalid(format!("That cannot be saved: {cause}")))?;
+    let replace = if config.notifications.holds_secrets() { user_file::replace_privately } else { user_file::replace };
+    if after == before { Ok(()) } else { replace(file, &after) }
 }

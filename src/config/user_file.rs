@@ -2,7 +2,7 @@
 
 use std::fs::{self, DirBuilder, File};
 use std::io::{self, Read, Write};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, ErrorKind, Result};
@@ -27,6 +27,15 @@ pub fn read(path: &Path) -> Result<Option<String>> {
 
 /// Readers see the old text or the new. A symlink stays one, and the file keeps its mode and owner.
 pub fn replace(path: &Path, text: &str) -> Result<()> {
+    replace_within(path, text, u32::MAX)
+}
+
+/// The same for a text with a secret in it, which from now on only the owner may read.
+pub fn replace_privately(path: &Path, text: &str) -> Result<()> {
+    replace_within(path, text, 0o600)
+}
+
+fn replace_within(path: &Path, text: &str, most_rights: u32) -> Result<()> {
     let write = || {
         let target = link_target(path);
         let folder = target.parent().unwrap_or(&target);
@@ -37,7 +46,7 @@ pub fn replace(path: &Path, text: &str) -> Result<()> {
                 return Err(io::Error::other("it is read-only"));
             }
             _ = std::os::unix::fs::fchown(draft.as_file(), Some(old.uid()), Some(old.gid()));
-            draft.as_file().set_permissions(old.permissions())?;
+            draft.as_file().set_permissions(fs::Permissions::from_mode(old.mode() & most_rights))?;
         }
         draft.write_all(text.as_bytes())?;
         draft.as_file().sync_all()?;

@@ -26,13 +26,13 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::backend::SharedBackend;
-use super::wire::LiveMessage;
+use super::wire::{LiveMessage, LiveReport};
 use crate::error::{Error, ErrorKind};
 
 const MAX_BODY_BYTES: usize = 1 << 20;
 
 #[derive(OpenApi)]
-#[openapi(info(title = "andon"), components(schemas(LiveMessage, Error)), security(("token" = [])))]
+#[openapi(info(title = "andon"), components(schemas(LiveMessage, LiveReport, Error)), security(("token" = [])))]
 struct Document;
 
 fn all() -> OpenApiRouter<SharedBackend> {

@@ -5,6 +5,7 @@ use axum::extract::{Query, State};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
+use super::request::Person;
 use crate::api::backend::SharedBackend;
 use crate::api::wire::setup::{Hooks, Project, ProjectChange, ProjectQuery, Settings, SettingsChange};
 use crate::error::{Error, Result};
@@ -26,7 +27,15 @@ async fn list_projects(State(backend): State<SharedBackend>) -> Result<Json<Vec<
 /// Add a project, or change one
 #[utoipa::path(post, path = "/api/projects", request_body = ProjectChange,
     responses((status = OK, body = Project, description = "The project now"), (status = "default", body = Error, description = "A failure")))]
-async fn set_project(State(backend): State<SharedBackend>, Json(change): Json<ProjectChange>) -> Result<Json<Project>> {
+async fn set_project(
+    State(backend): State<SharedBackend>,
+    person: Result<Person>,
+    Json(change): Json<ProjectChange>,
+) -> Result<Json<Project>> {
+    // The server runs that command as the person.
+    if change.setup.is_some() {
+        person?;
+    }
     backend.set_project(change).await.map(Json)
 }
 
@@ -54,8 +63,13 @@ async fn get_settings(State(backend): State<SharedBackend>) -> Result<Json<Setti
     responses((status = OK, body = Settings, description = "The settings now"), (status = "default", body = Error, description = "A failure")))]
 async fn change_settings(
     State(backend): State<SharedBackend>,
+    person: Result<Person>,
     Json(change): Json<SettingsChange>,
 ) -> Result<Json<Settings>> {
+    // The server runs these as the person.
+    if change.editor.is_some() || change.claude.is_some() {
+        person?;
+    }
     backend.change_settings(change).await.map(Json)
 }
 
@@ -76,6 +90,6 @@ async fn install_hooks(State(backend): State<SharedBackend>) -> Result<Json<Hook
 /// Take the hooks out of Claude Code's settings
 #[utoipa::path(delete, path = "/api/hooks",
     responses((status = OK, body = Hooks, description = "The hooks now"), (status = "default", body = Error, description = "A failure")))]
-async fn uninstall_hooks(State(backend): State<SharedBackend>) -> Result<Json<Hooks>> {
+async fn uninstall_hooks(State(backend): State<SharedBackend>, _: Person) -> Result<Json<Hooks>> {
     backend.uninstall_hooks().await.map(Json)
 }

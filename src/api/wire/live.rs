@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::Card;
+use super::notifications::Notice;
 use crate::board::{CardId, Dependency, Time};
 
 /// One text frame on the WebSocket at `/api/live`.
@@ -16,6 +17,17 @@ pub enum LiveMessage {
     Change { cards: Vec<Card>, removed: Vec<CardId> },
     /// Sent when the status changes, and every 15 seconds as a sign of life.
     Status { status: BoardStatus },
+    /// Cards have waited long enough for a notification.
+    Notice { notice: Notice },
+}
+
+/// One text frame from the client. Any other frame is ignored.
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum LiveReport {
+    /// A person is looking at this card, which holds its notification back. It lapses unless it is repeated every ten
+    /// seconds.
+    Looking { card: Option<CardId> },
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]

@@ -16,5 +16,5 @@ pub mod worktrees;
 pub use card::{Card, CardQuery, ConversationQuery, Queue};
 pub use doctor::{Comparison, DoctorReport, Problem, Program, SourceReport};
 pub use live::{
-    BoardStatus, LiveMessage, MissingProgram, ScanProgress, SignInLink, SourceState, SourceStatus, Warning,
+    BoardStatus, LiveMessage, LiveReport, MissingProgram, ScanProgress, SignInLink, SourceState, SourceStatus, Warning,
 };

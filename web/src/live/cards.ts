@@ -12,6 +12,8 @@ import {
   withSnapshot,
 } from "./ledger";
 
+export type BoardMessage = Exclude<LiveMessage, { type: "notice" }>;
+
 let confirmed: Cards = new Map();
 
 /** The cards to draw: the server's, with unanswered edits on top. An unchanged card stays the same object. */
@@ -30,7 +32,7 @@ function publish() {
   cards.set(withAnswered(withPending(confirmed, pendingEdits.get()), answered));
 }
 
-export function receive(messages: LiveMessage[]) {
+export function receive(messages: BoardMessage[]) {
   const archivedBefore = boardStatus.get()?.archived;
   let archiveChanged = false;
   for (const message of messages) {

@@ -21,6 +21,10 @@ export function predict(card: Card, edit: Edit | Command, others: ReadonlyMap<st
       return { ...card, unread: false, needs_you: card.blocked, actions: offering("mark_unread") };
     case "mark_unread":
       return { ...card, unread: true, needs_you: true, actions: offering("mark_read") };
+    case "mute":
+      return { ...card, muted: true, actions: offering("unmute") };
+    case "unmute":
+      return { ...card, muted: false, actions: offering("mute") };
     case "rename":
       return edit.title ? { ...card, title: edit.title, renamed: true } : card;
     case "move":

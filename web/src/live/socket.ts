@@ -1,10 +1,13 @@
 import { api } from "../api/client";
 import { asFailure } from "../api/failure";
-import type { LiveMessage } from "../api/types";
+import type { LiveMessage, Schemas } from "../api/types";
+import { route } from "../navigation/navigate";
+import { followClicks, showNotice } from "../notifications/browser";
 import { coalesce } from "../state/coalesce";
 import { isVisible } from "../state/environment";
 import { createStore } from "../state/store";
-import { boardStatus, receive } from "./cards";
+import { type BoardMessage, boardStatus, receive } from "./cards";
+import { isPresent } from "./presence";
 
 export const connection = createStore<"connecting" | "live" | "lost" | "signed_out">("connecting");
 
@@ -12,12 +15,14 @@ export const connection = createStore<"connecting" | "live" | "lost" | "signed_o
 const SILENCE_LIMIT_MS = 40_000;
 const LONGEST_RETRY_MS = 5_000;
 const FRAME_MS = 16;
+const LOOKING_REPEAT_MS = 10_000;
 
 let socket: WebSocket | null = null;
 let failures = 0;
+let lookedAt: string | null = null;
 let timer: ReturnType<typeof setTimeout> | undefined;
 
-const inbox: LiveMessage[] = [];
+const inbox: BoardMessage[] = [];
 // A timer, not an animation frame: a hidden tab gets no frames, and its title must still count.
 const deliver = coalesce(() => receive(inbox.splice(0)), FRAME_MS);
 
@@ -30,12 +35,14 @@ function open() {
   if (socket) return;
   socket = new WebSocket(`${location.origin.replace(/^http/, "ws")}/api/live`);
   socket.onmessage = (event) => hear(JSON.parse(event.data));
+  socket.onopen = reportLooking;
   socket.onclose = recover;
   after(SILENCE_LIMIT_MS, recover);
 }
 
 function hear(message: LiveMessage) {
   after(SILENCE_LIMIT_MS, recover);
+  if (message.type === "notice") return void showNotice(message.notice);
   if (message.type === "snapshot") {
     // After an upgrade this page would load chunks of another build.
     const version = boardStatus.get()?.version;
@@ -45,6 +52,14 @@ function hear(message: LiveMessage) {
   }
   inbox.push(message);
   deliver();
+}
+
+/** The server holds back the notification of a card that a person is looking at. */
+function reportLooking() {
+  const card = (isPresent.get() && route.get().card) || null;
+  if (socket?.readyState !== WebSocket.OPEN || !(card || lookedAt)) return;
+  lookedAt = card;
+  socket.send(JSON.stringify({ type: "looking", card } satisfies Schemas["LiveReport"]));
 }
 
 async function recover() {
@@ -69,4 +84,8 @@ export function connect() {
   open();
   addEventListener("online", open);
   isVisible.subscribe(() => isVisible.get() && open());
+  isPresent.subscribe(reportLooking);
+  route.subscribe(reportLooking);
+  setInterval(reportLooking, LOOKING_REPEAT_MS);
+  followClicks();
 }
