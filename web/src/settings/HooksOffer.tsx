@@ -15,7 +15,7 @@ export function HooksOffer() {
     <aside className="banner hooks-offer" aria-label="Hooks">
       <Zap />
       <p>
-        <strong>Know at once why Claude waits.</strong>{" "}
+        <strong>Answer Claude from the board.</strong>{" "}
         <span className="wide-only">With hooks, a card shows the running tool and the exact question.</span>
       </p>
       <button type="button" className="button subtle" onClick={decline}>

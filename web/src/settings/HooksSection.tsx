@@ -17,7 +17,7 @@ const STATES = {
 export function HooksSection() {
   const { data: hooks, failure, set } = useStored(requests.hooks);
   const saving = useSaving();
-  const about = "Claude Code tells the board at once which tool runs, and why it waits. The board also works without.";
+  const about = "Answer permissions, questions and plans from the board, and see at once what runs. Gates need them.";
   if (!hooks) {
     return (
       <Section title="Hooks" about={about}>
