@@ -224,10 +224,12 @@ test("an answer reaches only the ask that it was meant for", async ({ page, boar
   });
 });
 
-test("a card's menu adds a gate and approves its ask", async ({ page, board, agent, start }) => {
+test("a card's menu adds a gate, mutes it and approves its ask", async ({ page, board, agent, start }) => {
   await start();
   const [release, card, dialog] = [agent("Release"), board.card("Release"), page.getByRole("dialog")];
   const planned = release.asks("ExitPlanMode", { plan: "1. Tag it\n".repeat(30) });
+  await board.choose("Release", "Mute");
+  await expect(card.getByRole("img", { name: "Muted" })).toBeVisible();
   await board.choose("Release", "Add a gate for this card…");
   await dialog.getByRole("button", { name: "Pushes" }).click();
   await dialog.getByRole("button", { name: "Add gate" }).click();

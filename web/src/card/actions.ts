@@ -6,6 +6,8 @@ import {
   ArrowDown,
   ArrowRightLeft,
   ArrowUp,
+  Bell,
+  BellOff,
   BrushCleaning,
   CircleStop,
   Fence,
@@ -64,7 +66,7 @@ export type Offer = Control & { section: string; why?: Unavailable };
 
 const isArchived = (card: Card) => card.column === "archive";
 
-function sending(type: "pin" | "unpin" | "mark_read" | "mark_unread" | "archive" | "restore") {
+function sending(type: "pin" | "unpin" | "mute" | "unmute" | "mark_read" | "mark_unread" | "archive" | "restore") {
   return {
     action: type,
     run(card: Card) {
@@ -117,6 +119,8 @@ const SECTIONS: Record<string, Control[]> = {
     { action: "rename", label: "Rename…", icon: Pencil, key: "r", run: opening("rename") },
     { ...sending("mark_read"), label: "Mark as read", icon: MailOpen, key: "u" },
     { ...sending("mark_unread"), label: "Mark as unread", icon: Mail, key: "u" },
+    { ...sending("mute"), label: "Mute", icon: BellOff, key: "q" },
+    { ...sending("unmute"), label: "Unmute", icon: Bell, key: "q" },
     { action: "add_gate", label: "Add a gate for this card…", icon: Fence, key: "Shift+g", run: opening("gate") },
     { action: "move", label: "Move to…", icon: ArrowRightLeft, key: "m", run: (card) => openMenuAtCard(card, true) },
     { ...shifting(-1), label: "Move up", icon: ArrowUp, key: "Shift+k" },

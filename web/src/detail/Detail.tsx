@@ -8,11 +8,11 @@ import { Chips } from "../card/Chips";
 import { editCard } from "../card/edit";
 import { Goal, Now } from "../card/Now";
 import { ConversationTab } from "../conversation/ConversationTab";
+import { isPresent } from "../live/presence";
 import { navigate, route } from "../navigation/navigate";
 import { TAB_NAMES, type Tab } from "../navigation/route";
 import { Composer } from "../prompts/Composer";
 import { isUnstarted } from "../prompts/forecast";
-import { isVisible } from "../state/environment";
 import { useStore } from "../state/store";
 import { TaskView } from "../task/TaskView";
 import { openTerminal } from "../terminal/choice";
@@ -29,16 +29,16 @@ const ChangesTab = lazy(async () => (await import("../changes/ChangesTab")).Chan
 
 const LEAST_ROOM = 150;
 
-/** A card is read once a person can see it: not while its tab is in the background. */
+/** A card is read once a person sees it: not on a screen that nobody attends. */
 function useMarkRead(card: Card) {
-  const visible = useStore(isVisible);
+  const present = useStore(isPresent);
   // A refusal makes the card unread again, which must not start another try.
   const tried = useRef<number | null>(null);
   useEffect(() => {
-    if (!visible || !card.unread || !card.actions.includes("mark_read") || tried.current === card.seq) return;
+    if (!present || !card.unread || !card.actions.includes("mark_read") || tried.current === card.seq) return;
     tried.current = card.seq;
     void editCard(card, { type: "mark_read" });
-  }, [card, visible]);
+  }, [card, present]);
 }
 
 export function Detail({ card }: { card: Card }) {
