@@ -39,6 +39,9 @@ pub async fn examine(handle: &Handle) -> Result<DoctorReport> {
     let (mut status, reports, places, server, cards) = handle.read(look).await?;
     status.warnings.retain(|warning| !gate_warnings.contains(warning));
     status.warnings.extend(gate_warnings);
+    if !server {
+        status.warnings.extend(super::notifications::warnings(handle).await?);
+    }
 
     let deadline = tokio::time::Instant::now() + REPORT_LIMIT;
     let mut sources = Vec::new();
