@@ -4,6 +4,85 @@
  */
 
 export interface paths {
+    "/api/asks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the open asks of all cards */
+        get: operations["list_asks"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/asks/{ask}/answer": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Answer an ask
+         * @description It succeeds only once the session has the answer. If the ask is no longer open, the status is 409, and the message
+         *     says who came first.
+         */
+        post: operations["answer_ask"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/audit": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Read the audit trail
+         * @description One page of the events that fit every filter, newest first.
+         */
+        get: operations["list_audit"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/audit/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Export the audit trail
+         * @description All events that fit every filter, newest first. JSON is exact, and CSV is safe to open in a spreadsheet. A failure
+         *     after the first bytes breaks the connection.
+         */
+        get: operations["export_audit"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/cards": {
         parameters: {
             query?: never;
@@ -271,6 +350,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/cards/{card}/sessions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a card's sessions */
+        get: operations["list_sessions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/cards/{card}/subagents": {
         parameters: {
             query?: never;
@@ -440,6 +536,46 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/devices": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the paired devices */
+        get: operations["list_devices"];
+        put?: never;
+        /**
+         * Pair the device that calls
+         * @description At the public address this needs no token. The device's own comes as a cookie, whose value is also good as a bearer
+         *     token. After 10 wrong codes in a minute, the answer is 429.
+         */
+        post: operations["pair_device"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/devices/{device}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Rename a device */
+        post: operations["rename_device"];
+        /** Revoke a device's token, and cut its WebSockets */
+        delete: operations["revoke_device"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/doctor": {
         parameters: {
             query?: never;
@@ -452,6 +588,79 @@ export interface paths {
         put?: never;
         post?: never;
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/gate-presets": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the ready-made rules */
+        get: operations["list_gate_presets"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/gate-tests": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Say what gates would have caught in the history, or whether they catch one command */
+        post: operations["test_gates"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/gates": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the gates that are in force */
+        get: operations["list_gates"];
+        put?: never;
+        /**
+         * Add a gate
+         * @description Adding the very same gate again changes nothing.
+         */
+        post: operations["add_gate"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/gates/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Put another gate in one's place */
+        put: operations["replace_gate"];
+        post?: never;
+        /** Remove a gate */
+        delete: operations["remove_gate"];
         options?: never;
         head?: never;
         patch?: never;
@@ -522,11 +731,123 @@ export interface paths {
         };
         /**
          * Follow the board
-         * @description A WebSocket. Each text frame is a `LiveMessage`. The client sends nothing.
+         * @description A WebSocket. Each text frame is a `LiveMessage`. The client may send `LiveReport`s.
          */
         get: operations["live"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/notifications": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read the notification settings, and each channel's last result */
+        get: operations["get_notifications"];
+        put?: never;
+        /** Change when notifications are sent, and what they say */
+        post: operations["change_notifications"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/notifications/channels": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Add a channel
+         * @description No route gives its values back.
+         */
+        post: operations["add_channel"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/notifications/channels/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Remove a channel, with its secrets */
+        delete: operations["remove_channel"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/notifications/channels/{name}/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Send a test through a channel
+         * @description It is tried once, also during quiet hours.
+         */
+        post: operations["test_channel"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/pairing": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Say whether devices can be paired */
+        get: operations["get_pairing"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/pairing/codes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Make a code that pairs one device
+         * @description It lasts five minutes. Only a person at the machine may ask for one.
+         */
+        post: operations["create_pairing_code"];
         delete?: never;
         options?: never;
         head?: never;
@@ -611,6 +932,23 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        Answer: {
+            /** @description Also add the ask's `always` rules. */
+            always?: boolean;
+            /** @description For a plan: let Claude edit files without asking, for the rest of the session. */
+            accept_edits?: boolean;
+            /** @enum {string} */
+            type: "allow";
+        } | {
+            /** @description Claude reads it, and goes on. */
+            message?: string | null;
+            /** @enum {string} */
+            type: "deny";
+        } | {
+            answers: string[][];
+            /** @enum {string} */
+            type: "reply";
+        };
         Ask: {
             /** @description `ask_` and random characters. An id is never used again. */
             id: string;
@@ -650,6 +988,7 @@ export interface components {
             /** @enum {string} */
             type: "questions";
         } | {
+            /** @description Empty if Claude wants to leave plan mode without one. */
             markdown: string;
             /** @enum {string} */
             type: "plan";
@@ -661,6 +1000,36 @@ export interface components {
         };
         /** @enum {string} */
         AskKind: "permission" | "question" | "plan" | "gate";
+        /** @description An event as the trail gives it back. */
+        AuditEntry: {
+            id: string;
+            at: components["schemas"]["Time"];
+            kind: components["schemas"]["AuditKind"];
+            /** @description A login name, `Claude` or a gate's name. */
+            actor: string;
+            /** @description Such as `command line`, `browser`, `terminal` or a paired device's name and address. */
+            origin: string;
+            card_id: components["schemas"]["CardId"] | null;
+            /** @description As it was at the time. */
+            card_title: string | null;
+            /** @description One line of plain text. */
+            summary: string;
+            /** @description The exact input. */
+            input: unknown;
+        };
+        /** @enum {string} */
+        AuditKind: "ask" | "answer" | "gate" | "prompt" | "launch" | "device" | "gap";
+        AuditPage: {
+            /** @description Newest first. */
+            events: components["schemas"]["AuditEntry"][];
+            /** @description If there are older ones, pass this as `before` to get them. */
+            next: string | null;
+            /**
+             * Format: int64
+             * @description Pass this as `after` to get what has been recorded since.
+             */
+            latest: number;
+        };
         /** @description What the files are compared with. */
         Base: {
             /** @description The branch that the work left. Null if it is done on that branch, or left a bare commit. */
@@ -773,7 +1142,7 @@ export interface components {
             seq: number;
         };
         /** @enum {string} */
-        CardAction: "pin" | "unpin" | "rename" | "move" | "archive" | "restore" | "mark_read" | "mark_unread" | "edit_task" | "reorder" | "split" | "combine" | "start" | "resume" | "take_over" | "interrupt" | "stop" | "send" | "attach" | "open_shell" | "open_editor" | "show_changes" | "fork" | "fork_in_worktree" | "checkpoint" | "undo_checkpoint" | "cleanup";
+        CardAction: "pin" | "unpin" | "rename" | "move" | "archive" | "restore" | "mark_read" | "mark_unread" | "edit_task" | "reorder" | "split" | "combine" | "start" | "resume" | "take_over" | "interrupt" | "stop" | "send" | "attach" | "open_shell" | "open_editor" | "show_changes" | "fork" | "fork_in_worktree" | "checkpoint" | "undo_checkpoint" | "cleanup" | "mute" | "unmute" | "answer";
         /** @description `card_` and a KSUID of 27 characters. */
         CardId: string;
         ChangedFile: {
@@ -807,6 +1176,26 @@ export interface components {
             files: components["schemas"]["ChangedFile"][];
             /** @description Differs whenever the changes may have. */
             version: string;
+        };
+        Channel: {
+            name: string;
+            kind: components["schemas"]["ChannelKind"];
+            last: components["schemas"]["ChannelResult"] | null;
+        };
+        /** @enum {string} */
+        ChannelKind: "ntfy" | "pushover" | "slack" | "discord" | "webhook" | "desktop";
+        /** @description How a channel's last attempt went. */
+        ChannelResult: {
+            at: components["schemas"]["Time"];
+            /** @description Null if it got through. */
+            error: string | null;
+            /**
+             * Format: int32
+             * @description How many attempts in a row have failed.
+             */
+            failures: number;
+            /** @description The service said that the address is gone. Nothing more is sent until a test succeeds. */
+            stopped: boolean;
         };
         /** @description What cleaning up one card would remove, or did. */
         Cleanup: {
@@ -887,6 +1276,16 @@ export interface components {
         };
         /** @enum {string} */
         Dependency: "claude" | "git" | "tmux";
+        Device: {
+            id: string;
+            name: string;
+            paired_at: components["schemas"]["Time"];
+            /** @description Of its last request, to within a minute. */
+            last_seen_at: components["schemas"]["Time"];
+        };
+        DeviceChange: {
+            name: string;
+        };
         DiffSize: {
             /** Format: int64 */
             files: number;
@@ -935,6 +1334,12 @@ export interface components {
         } | {
             /** @enum {string} */
             type: "mark_unread";
+        } | {
+            /** @enum {string} */
+            type: "mute";
+        } | {
+            /** @enum {string} */
+            type: "unmute";
         } | {
             task: components["schemas"]["Task"];
             /** @description An empty one gives the automatic title back. Without it, the title stays. */
@@ -1004,11 +1409,113 @@ export interface components {
         FileStatus: "added" | "modified" | "renamed" | "deleted";
         /** @enum {string} */
         Fold: "binary" | "large" | "too_large";
+        /** @description A call is caught if any one of the commands, paths or tools fits it. */
+        Gate: {
+            /** @default  */
+            name: string;
+            /**
+             * @description A program and some of its words, such as `git push`.
+             * @default []
+             */
+            commands: string[];
+            /**
+             * @description Globs. One that starts with `!` makes an exception.
+             * @default []
+             */
+            paths: string[];
+            /**
+             * @description Names or globs, such as `WebFetch` or `mcp__github__*`.
+             * @default []
+             */
+            tools: string[];
+            /**
+             * @description The paths are guarded against reading too.
+             * @default false
+             */
+            reads: boolean;
+            /**
+             * @description Refuse, rather than ask.
+             * @default false
+             */
+            deny: boolean;
+            /**
+             * @description Only in this folder, its subfolders and its worktrees.
+             * @default null
+             */
+            project: string | null;
+            /**
+             * @description Only for this card.
+             * @default null
+             */
+            card: string | null;
+        };
+        /** @enum {string} */
+        GateDecision: "ask" | "deny";
+        GateHit: {
+            gate: string;
+            decision: components["schemas"]["GateDecision"];
+            why: string;
+            /** @description The call, in one line. */
+            detail: string;
+            at: components["schemas"]["Time"] | null;
+            card_id: components["schemas"]["CardId"] | null;
+            card_title: string | null;
+        };
         /** @description Why a call was held. */
         GateHold: {
             name: string;
             /** @description A sentence, such as `It runs git push.` */
             why: string;
+        };
+        GatePreset: {
+            title: string;
+            description: string;
+            /** @description Its name is the preset's. */
+            gate: components["schemas"]["Gate"];
+        };
+        /** @description With neither `name` nor `gate`, all saved gates are tested. */
+        GateTest: {
+            /**
+             * @description A saved gate, or else a preset.
+             * @default null
+             */
+            name: string | null;
+            /** @default null */
+            gate: components["schemas"]["Gate"] | null;
+            /**
+             * @description A shell command to try, in place of the history. It is not run.
+             * @default null
+             */
+            command: string | null;
+            /**
+             * @description The folder in which that command would run.
+             * @default null
+             */
+            dir: string | null;
+            /**
+             * Format: int32
+             * @description How long the history may be read for, newest first. The default is 2, and the most is 30.
+             * @default null
+             */
+            seconds: number | null;
+        };
+        GateTestResult: {
+            /**
+             * Format: int64
+             * @description How many tool calls were looked at.
+             */
+            calls: number;
+            /** Format: int64 */
+            caught: number;
+            /**
+             * Format: int64
+             * @description Of those, how many were caught only because they could not be ruled out.
+             */
+            unsure: number;
+            /** @description False if the time ran out before the oldest session was read. */
+            complete: boolean;
+            /** @description The newest 50. */
+            hits: components["schemas"]["GateHit"][];
         };
         /** @description What Claude Code says about the session's `/goal`. */
         Goal: {
@@ -1073,6 +1580,16 @@ export interface components {
             status: components["schemas"]["BoardStatus"];
             /** @enum {string} */
             type: "status";
+        } | {
+            notice: components["schemas"]["Notice"];
+            /** @enum {string} */
+            type: "notice";
+        };
+        /** @description One text frame from the client. Any other frame is ignored. */
+        LiveReport: {
+            card?: components["schemas"]["CardId"] | null;
+            /** @enum {string} */
+            type: "looking";
         };
         /** @description A program without which some controls do not work. */
         MissingProgram: {
@@ -1094,6 +1611,15 @@ export interface components {
             /** @description Start it at once. If that cannot be done, the card stays in Backlog with a `launch_error`. */
             start?: boolean;
         };
+        NewChannel: {
+            kind: components["schemas"]["ChannelKind"];
+            /** @description Without it, the kind's. */
+            name?: string | null;
+            /** @description Of `url`, `topic`, `token`, `user` and `secret`, those that the kind takes. */
+            values?: {
+                [key: string]: string;
+            };
+        };
         /** @description Give one of the two. */
         NewCheckpoint: {
             /**
@@ -1103,6 +1629,11 @@ export interface components {
             at_turn?: number | null;
             /** @description Keep everything up to the end of the turn that holds this entry. */
             at_entry?: string | null;
+        };
+        NewDevice: {
+            code: string;
+            /** @description Up to 64 characters. */
+            name: string;
         };
         /** @description With neither `at_turn` nor `at_entry`, the whole conversation is kept. */
         NewFork: {
@@ -1133,6 +1664,37 @@ export interface components {
              */
             now: boolean;
         };
+        /** @description A notice for a browser to show. Each tab gets it, with the same id. */
+        Notice: {
+            id: string;
+            title: string;
+            body: string;
+            /** @description Where on the page a click leads. */
+            path: string;
+        };
+        /** @description What is left out stays as it is. Empty text gives the default back. */
+        NotificationChange: {
+            grace?: string | null;
+            merge_within?: string | null;
+            shortest_turn?: string | null;
+            quiet_hours?: string | null;
+            time_zone?: string | null;
+            titles_only?: boolean | null;
+        };
+        NotificationSettings: {
+            /** @description How long a card waits before anyone is told, such as `30s`. */
+            grace: string;
+            /** @description Notices that would be closer together than this become one. */
+            merge_within: string;
+            /** @description The plain end of a shorter turn is no news. */
+            shortest_turn: string;
+            /** @description Such as `22:00-07:00`. */
+            quiet_hours: string | null;
+            /** @description That of the quiet hours. Null stands for the machine's own. */
+            time_zone: string | null;
+            titles_only: boolean;
+            channels: components["schemas"]["Channel"][];
+        };
         Obstacle: {
             kind: components["schemas"]["ObstacleKind"];
             message: string;
@@ -1153,6 +1715,22 @@ export interface components {
          * @enum {string}
          */
         Operation: "starting" | "resuming" | "interrupting" | "stopping" | "forking" | "rewinding" | "cleaning_up";
+        Pairing: {
+            /** @description Where devices reach the server. Without one, none can be paired. */
+            public_url: string | null;
+            /** @description The id of the device that asks, if a device does. */
+            this_device: string | null;
+        };
+        /** @description Good for one device. */
+        PairingCode: {
+            /** @description The page that pairs, with the code filled in. */
+            url: string;
+            /** @description For typing in, at the public address. */
+            code: string;
+            expires_at: components["schemas"]["Time"];
+            /** @description `url` as a QR code. */
+            qr_svg: string;
+        };
         /**
          * @description Spelled as Claude Code spells them.
          * @enum {string}
@@ -1198,6 +1776,7 @@ export interface components {
             path: string;
             name?: string | null;
             hidden?: boolean | null;
+            muted?: boolean | null;
             template?: string | null;
             model?: string | null;
             permission_mode?: string | null;
@@ -1209,6 +1788,11 @@ export interface components {
             name: string | null;
             /** @default false */
             hidden: boolean;
+            /**
+             * @description Its cards send no notifications.
+             * @default false
+             */
+            muted: boolean;
             /**
              * @description Wraps each first prompt, which takes the place of `{prompt}`.
              * @default null
@@ -1318,11 +1902,29 @@ export interface components {
              * @description In the new file or, with `removed`, in the old one.
              */
             line: number;
+            /**
+             * Format: int32
+             * @description For a comment on several lines, the first. `line` is then the last.
+             */
+            start_line?: number | null;
             /** @description The comment is on a line that the change removes. */
             removed?: boolean;
             /** @description The line's text, which still finds the place when the file has moved on. */
             code?: string;
             text: string;
+        };
+        /** @description A gate that is in force. Its fields are those of `Gate`. */
+        SavedGate: {
+            name: string;
+            commands: string[];
+            paths: string[];
+            tools: string[];
+            reads: boolean;
+            deny: boolean;
+            project: string | null;
+            card: string | null;
+            /** @description Null if it has no card, or its card is gone. */
+            card_title: string | null;
         };
         ScanProgress: {
             /** Format: int64 */
@@ -1333,6 +1935,16 @@ export interface components {
         Screen: {
             /** @description Plain text, with wrapped lines joined. */
             text: string;
+        };
+        /** @description Enough to tell one of a card's sessions from the others. */
+        SessionSummary: {
+            id: string;
+            first_prompt: string | null;
+            started_at: components["schemas"]["Time"] | null;
+            /** @description A fork or a checkpoint copied it from the start of another session. */
+            copied: boolean;
+            /** @description A checkpoint, or the undoing of one, took it out of the conversation. */
+            set_aside: boolean;
         };
         Setback: {
             message: string;
@@ -1541,6 +2153,165 @@ export interface components {
 }
 export type $defs = Record<string, never>;
 export interface operations {
+    list_asks: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Oldest first */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ask"][];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    answer_ask: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For a day, a request with the same key is not carried out again */
+                "Idempotency-Key"?: string | null;
+            };
+            path: {
+                ask: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Answer"];
+            };
+        };
+        responses: {
+            /** @description Its card now */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Card"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_audit: {
+        parameters: {
+            query?: {
+                /** @description Whatever a card may be called by */
+                card?: string;
+                /** @description One or more of ask, answer, gate, prompt, launch, device and gap, with commas between them */
+                kind?: string;
+                /** @description The whole name, in any case */
+                actor?: string;
+                /** @description Events at or after this instant */
+                since?: components["schemas"]["Time"];
+                /** @description Events before this instant */
+                until?: components["schemas"]["Time"];
+                /** @description Words that must all occur in the summary, the card's title, the actor, the origin or the input */
+                text?: string;
+                /** @description The `next` of the page before */
+                before?: string;
+                /** @description The `latest` of an earlier answer */
+                after?: number;
+                /** @description From 1 to 1000, and 100 without it. A page of large inputs ends sooner */
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description A page */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AuditPage"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    export_audit: {
+        parameters: {
+            query: {
+                format: "json" | "csv";
+                /** @description Whatever a card may be called by */
+                card?: string;
+                /** @description One or more of ask, answer, gate, prompt, launch, device and gap, with commas between them */
+                kind?: string;
+                /** @description The whole name, in any case */
+                actor?: string;
+                /** @description Events at or after this instant */
+                since?: components["schemas"]["Time"];
+                /** @description Events before this instant */
+                until?: components["schemas"]["Time"];
+                /** @description Words that must all occur in the summary, the card's title, the actor, the origin or the input */
+                text?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The file */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AuditEntry"][];
+                    "text/csv": string;
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
     list_cards: {
         parameters: {
             query?: {
@@ -2124,6 +2895,37 @@ export interface operations {
             };
         };
     };
+    list_sessions: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                card: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Oldest first */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SessionSummary"][];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
     list_subagents: {
         parameters: {
             query?: never;
@@ -2476,6 +3278,134 @@ export interface operations {
             };
         };
     };
+    list_devices: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The oldest first */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Device"][];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    pair_device: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewDevice"];
+            };
+        };
+        responses: {
+            /** @description The device */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Device"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    rename_device: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                device: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DeviceChange"];
+            };
+        };
+        responses: {
+            /** @description The device now */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Device"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    revoke_device: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                device: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The device as it was */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Device"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
     get_doctor: {
         parameters: {
             query?: never;
@@ -2492,6 +3422,196 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["DoctorReport"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_gate_presets: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The presets */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GatePreset"][];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    test_gates: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["GateTest"];
+            };
+        };
+        responses: {
+            /** @description What was caught */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GateTestResult"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_gates: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description In the config's order */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SavedGate"][];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    add_gate: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Gate"];
+            };
+        };
+        responses: {
+            /** @description The gate, now in force */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SavedGate"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    replace_gate: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Gate"];
+            };
+        };
+        responses: {
+            /** @description The gate, now in force */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SavedGate"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    remove_gate: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The gate as it was */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SavedGate"];
                 };
             };
             /** @description A failure */
@@ -2671,6 +3791,221 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_notifications: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The settings */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NotificationSettings"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    change_notifications: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NotificationChange"];
+            };
+        };
+        responses: {
+            /** @description The settings now */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NotificationSettings"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    add_channel: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewChannel"];
+            };
+        };
+        responses: {
+            /** @description The channel */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Channel"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    remove_channel: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The channel as it was */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Channel"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    test_channel: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The channel, with how it went in `last` */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Channel"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_pairing: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The public address, and who asks */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Pairing"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    create_pairing_code: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The code */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PairingCode"];
+                };
             };
             /** @description A failure */
             default: {
