@@ -1,3 +1,3 @@
-import{i}from"./vendor-detail.js";import{n,r,t}from"./vendor-highlight.js";import{P as e}from"./vendor.js";var a=e(),o=t({...n,dockerfile:r});function s(n,r){return o.registered(r)?i(o.highlight(r,n),{Fragment:a.Fragment,jsx:a.jsx,jsxs:a.jsxs}):n}function c(i,n){if(!o.registered(n))return[];let r=[[]];function t(i,n){if(i.type===`element`){let n=[i.properties.className].flat().join(` `);for(let r of i.children)t(r,n)}else i.type===`text`&&i.value.split(`
-`).forEach(({length:i},t)=>{t>0&&r.push([]),r.at(-1)?.push({length:i,className:n})})}for(let r of o.highlight(n,i.join(`
-`)).children)t(r,``);return r}export{s as highlight,c as tokenize};
+import{c}from"./vendor-detail.js";import{n,r,t}from"./vendor-highlight.js";import{P as i}from"./vendor.js";var a=i(),o=t({...n,dockerfile:r});function s(n,r){return o.registered(r)?c(o.highlight(r,n),{Fragment:a.Fragment,jsx:a.jsx,jsxs:a.jsxs}):n}function e(c,n){if(!o.registered(n))return[];let r=[[]];function t(c,n){if(c.type===`element`){let n=[c.properties.className].flat().join(` `);for(let r of c.children)t(r,n)}else c.type===`text`&&c.value.split(`
+`).forEach(({length:c},t)=>{t>0&&r.push([]),r.at(-1)?.push({length:c,className:n})})}for(let r of o.highlight(n,c.join(`
+`)).children)t(r,``);return r}export{s as highlight,e as tokenize};
