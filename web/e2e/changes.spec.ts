@@ -19,7 +19,7 @@ test("a diff is read, followed as it changes, and commented on", async ({ page, 
   await page.clock.install();
   const server = await start();
   await expect(board.card("Fix the total")).toContainText("+2 −1");
-  worktree.write({ "notes.html": "<img src=x onerror=alert(1)>\u202e\nBy hand.\n" });
+  worktree.write({ "notes.html": "<img src=x onerror=alert(1)>\u202e\nBy\u{e0041} hand.\n" });
   await page.evaluate(() => dispatchEvent(new Event("focus")));
   await expect(board.card("Fix the total")).toContainText("+3 −1");
   await board.card("Fix the total").click();
@@ -30,6 +30,7 @@ test("a diff is read, followed as it changes, and commented on", async ({ page, 
   await expect(diff.locator(".hljs-keyword").first()).toBeVisible();
   await expect(diff).toContainText("A binary file.");
   await expect(diff).toContainText("<img src=x onerror=alert(1)>U+202E");
+  await expect(diff).toContainText("ByU+E0041 hand.");
 
   await diff.getByRole("button", { name: "Comment on added line 22" }).click();
   await page.keyboard.type("Keep the");

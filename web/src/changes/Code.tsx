@@ -1,4 +1,5 @@
 import { memo, type ReactNode } from "react";
+import { piecesOf } from "../asks/marks";
 import { baseName } from "../format/paths";
 import type { Token, tokenize } from "../markdown/highlight";
 import { highlighter } from "../markdown/highlighter";
@@ -8,8 +9,6 @@ import { changedWords } from "./words";
 
 const LONGEST_HIGHLIGHTED = 1_000;
 const LONGEST_SHOWN = 10_000;
-/** What would be unseen, or would reorder the text around it. */
-const HIDDEN = /([^\P{Cc}\t]|[\u200b\u2028-\u202e\u2066-\u2069\ufeff])/u;
 
 const tokens = new WeakMap<Line, Token[]>();
 
@@ -26,14 +25,15 @@ function tokensOf(line: Line, path: string, read: typeof tokenize): Token[] {
   return tokens.get(line) ?? [];
 }
 
+/** Blanks stay as they are: lines wrap here, and code may be deeply indented. */
 export function spelledOut(text: string): ReactNode[] {
-  return text.split(HIDDEN).map((part, index) => {
-    if (index % 2 === 0) return part;
-    const name = part === "\r" ? "CR" : `U+${part.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}`;
+  return piecesOf(text).map((piece, index) => {
+    if (typeof piece === "string") return piece;
+    if (/^[ \t]+$/.test(piece.raw)) return piece.raw;
     return (
       // biome-ignore lint/suspicious/noArrayIndexKey: the parts of one text never move
       <span key={index} className="diff-aside">
-        {name}
+        {piece.name}
       </span>
     );
   });
