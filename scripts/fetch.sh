@@ -28,6 +28,7 @@ missing_packages() {
     local manager=$1
     has git || echo git
     has shellcheck || echo shellcheck
+    has openssl || echo openssl
     if [[ $manager == brew ]]; then
         has npm || echo node
         has_venv || echo python
@@ -39,6 +40,7 @@ missing_packages() {
         has_venv || echo python3-venv
         has_chromium || echo chromium
         has dbus-daemon || echo dbus
+        has_for_rig curl || echo curl
         has_for_rig tmux || echo tmux
         has_for_rig python3 || echo python3
         has_for_rig ip || echo iproute2

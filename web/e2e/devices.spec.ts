@@ -1,4 +1,4 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer as createHttpServer, request } from "node:http";
@@ -12,6 +12,7 @@ import { post } from "./support/server.ts";
 import { expect, test } from "./support/test.ts";
 
 function certify(root: string) {
+  test.skip(!process.env.CI && spawnSync("openssl", ["version"]).status !== 0, "openssl is not installed");
   const words = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test -out cert -keyout key";
   const name = ["-addext", "subjectAltName=DNS:laptop.localhost"];
   execFileSync("openssl", [...words.split(" "), ...name], { cwd: root, stdio: "ignore" });

@@ -38,7 +38,8 @@ export async function startServer(root: string, { sources = {}, port = 0, env }:
 
   const mounts = Object.entries(sources).flatMap(([name, dir]) => ["--source", `${name}=${dir}`]);
   const child = spawn(BINARY, ["serve", "--port", String(port), "--no-open", ...mounts], {
-    env: { PATH: pathWithoutClaude(root), ...places },
+    // Without an address, a D-Bus client falls back to the real user's bus.
+    env: { PATH: pathWithoutClaude(root), DBUS_SESSION_BUS_ADDRESS: `unix:path=${root}/bus`, ...places },
     stdio: ["ignore", "ignore", "pipe"],
   });
   let log = "";
