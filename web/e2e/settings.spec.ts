@@ -23,7 +23,15 @@ test("the offer shows the change that it makes, and can be undone and declined",
   await expect(offer).toBeHidden();
   expect(readFileSync(file, "utf8")).toBe(`{\n${shown.join("")}${theirs.slice(2)}`);
 
-  await page.getByRole("link", { name: "Settings" }).click();
+  await page.keyboard.press("ControlOrMeta+k");
+  await page.keyboard.type("pair");
+  await page.keyboard.press("Enter");
+  await expect(page).toHaveURL(/\/settings\?section=devices$/);
+  await expect(page.getByLabel("Grace period")).toBeAttached();
+  await expect(page.getByRole("region", { name: "Devices" })).toBeInViewport({ ratio: 0.9 });
+  await page.setViewportSize({ width: 390, height: 800 });
+  await page.getByRole("navigation", { name: "Sections" }).getByRole("link", { name: "General" }).click();
+  await expect(page.getByRole("heading", { name: "General" })).toBeInViewport();
   await page.getByRole("button", { name: "Remove" }).click();
   await expect(page.getByRole("region", { name: "Hooks" })).toContainText("Not installed");
   expect(readFileSync(file, "utf8")).toBe(theirs);

@@ -4,7 +4,7 @@ import { useArchiveSearch } from "../archive/use-search";
 import { currentCard } from "../board/selection";
 import { wordMatcher } from "../filters/match";
 import { Picker } from "./Picker";
-import { cardItem, commandItems, editItems, filterItems, findCards, type Item } from "./palette-items";
+import { cardItem, commandItems, editItems, filterItems, findCards, type Item, settingItems } from "./palette-items";
 
 const MOST_CARDS = 8;
 const MOST_CARDS_UNASKED = 5;
@@ -21,7 +21,7 @@ export function Palette() {
     const now = currentCard();
     const card = now && { ...now, asks: now.id === opened?.id ? opened.asks : [] };
     const fits = wordMatcher(q);
-    const matching = (items: Item[]) => items.filter((item) => fits(item.label));
+    const matching = (items: Item[]) => items.filter((item) => fits(`${item.label} ${item.words ?? ""}`));
     const all = card ? matching(editItems(card)) : [];
     // Enter on the first row must not answer for someone who was only searching.
     const [answers, edits] = [all.filter((item) => item.answers), all.filter((item) => !item.answers)];
@@ -40,7 +40,7 @@ export function Palette() {
       {
         id: "commands",
         heading: "Commands",
-        items: matching([...commandItems(), ...(q ? filterItems() : [])]).slice(0, 14),
+        items: matching([...commandItems(), ...(q ? [...filterItems(), ...settingItems()] : [])]).slice(0, 14),
       },
       ...(isAskedFor ? [] : [answering]),
       { id: "unavailable", heading: "Not available for this card", items: edits.filter((item) => item.unavailable) },

@@ -12,6 +12,7 @@ import { cardMatcher, NO_FILTERS, wordMatcher } from "../filters/match";
 import { machineOptions, projectOptions } from "../filters/options";
 import { cards } from "../live/cards";
 import { navigate, openCard } from "../navigation/navigate";
+import { SECTIONS, showSection } from "../settings/sections";
 import { availableCommands } from "./commands";
 
 export interface Item {
@@ -19,6 +20,8 @@ export interface Item {
   icon: ReactNode;
   label: string;
   note?: string;
+  /** It is found by these too. */
+  words?: string;
   binding?: string;
   unavailable?: boolean;
   /** It answers an ask. */
@@ -76,6 +79,16 @@ export function commandItems(): Item[] {
   return availableCommands().flatMap(({ label, icon: Icon, keys, run }) =>
     Icon ? { id: label, icon: <Icon />, label, binding: keys[0], run } : [],
   );
+}
+
+export function settingItems(): Item[] {
+  return SECTIONS.map(({ title, icon: Icon, words }) => ({
+    id: `settings:${title}`,
+    icon: <Icon />,
+    label: `Settings: ${title}`,
+    words,
+    run: () => showSection(title),
+  }));
 }
 
 export function filterItems(): Item[] {

@@ -28,6 +28,8 @@ export interface Route {
   q: string;
   /** They are dropped on leaving that page. */
   audit: AuditFilters;
+  /** The part of the settings to show. */
+  section: string;
 }
 
 /** Whether a card can open in front of that page. */
@@ -60,6 +62,7 @@ export function parseRoute(pathname: string, search: string): Route {
     audit: Object.fromEntries(
       Object.keys(NO_AUDIT_FILTERS).map((name) => [name, params.get(name) ?? ""]),
     ) as AuditFilters,
+    section: params.get("section") ?? "",
   };
 }
 
@@ -71,7 +74,7 @@ export function formatRoute(route: Route): string {
     agent,
     view: focus && "focus",
   };
-  const ofPage = page === "audit" ? route.audit : {};
+  const ofPage = page === "audit" ? route.audit : page === "settings" && !card ? { section: route.section } : {};
   const params = new URLSearchParams();
   for (const [name, value] of Object.entries({ project, machine, q, ...ofPage, ...(card ? ofCard : {}) })) {
     if (value) params.set(name, value);

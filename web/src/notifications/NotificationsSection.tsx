@@ -37,7 +37,7 @@ export function NotificationsSection() {
       ))}
       <button
         type="button"
-        className="settings-entry"
+        className="settings-entry quiet"
         onClick={() => overlay.set({ kind: "dialog", element: <AddChannel added={refresh} /> })}
       >
         <Plus /> Add a channel…

@@ -2,6 +2,7 @@ import { Check, ChevronDown } from "lucide-react";
 import { type ChangeEvent, type KeyboardEvent, type ReactNode, useEffect, useId, useRef, useState } from "react";
 import { Hint } from "../ui/Hint";
 import { TextArea } from "../ui/TextArea";
+import { sectionName } from "./sections";
 import { useSaving } from "./use-saving";
 
 interface Trouble {
@@ -12,7 +13,7 @@ interface Trouble {
 export function Section({ title, about, children }: { title: string; about?: ReactNode; children: ReactNode }) {
   const id = useId();
   return (
-    <section className="settings-section" aria-labelledby={id}>
+    <section className="settings-section" aria-labelledby={id} data-section={sectionName(title)} tabIndex={-1}>
       <h2 id={id}>{title}</h2>
       {about && <p className="quiet">{about}</p>}
       <div className="settings-group">{children}</div>

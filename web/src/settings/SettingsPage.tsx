@@ -1,5 +1,6 @@
 import "./settings.css";
 import { TriangleAlert } from "lucide-react";
+import { useRef } from "react";
 import type { Schemas } from "../api/types";
 import { DevicesSection } from "../devices/DevicesSection";
 import { GatesSection } from "../gates/GatesSection";
@@ -7,6 +8,7 @@ import { boardStatus } from "../live/cards";
 import { NotificationsSection } from "../notifications/NotificationsSection";
 import { useStore } from "../state/store";
 import { Failed, Loading } from "../ui/Placeholder";
+import { Contents } from "./Contents";
 import { HooksSection } from "./HooksSection";
 import { Projects } from "./Projects";
 import { Section, TextSetting } from "./Rows";
@@ -16,12 +18,14 @@ import { useStored } from "./use-stored";
 export function SettingsPage() {
   const missing = useStore(boardStatus)?.missing ?? [];
   const { data: settings, failure, refresh, set } = useStored(requests.settings, missing.length);
+  const page = useRef<HTMLDivElement>(null);
   if (!settings)
     return failure ? <Failed title="The settings did not load" failure={failure} retry={refresh} /> : <Loading />;
 
   const change = (fields: Schemas["SettingsChange"]) => requests.changeSettings(fields).then(set);
   return (
-    <div className="settings">
+    <div ref={page} className="settings">
+      <Contents page={page} />
       <header>
         <p className="settings-title" aria-hidden>
           Settings

@@ -1,0 +1,24 @@
+import { Bell, Fence, Folder, type LucideIcon, SlidersHorizontal, Smartphone, Zap } from "lucide-react";
+import { navigate, route } from "../navigation/navigate";
+import { createStore } from "../state/store";
+
+/** In the page's order. `words` are what else a person may search for. */
+export const SECTIONS: { title: string; icon: LucideIcon; words: string }[] = [
+  { title: "General", icon: SlidersHorizontal, words: "editor" },
+  { title: "Hooks", icon: Zap, words: "install" },
+  { title: "Gates", icon: Fence, words: "rules presets" },
+  { title: "Notifications", icon: Bell, words: "quiet hours ntfy pushover slack discord webhook desktop" },
+  { title: "Devices", icon: Smartphone, words: "pair a device phone revoke" },
+  { title: "Projects", icon: Folder, words: "folders" },
+];
+
+export const sectionName = (title: string) => title.toLowerCase();
+
+/** Counts them, since the address does not change when one section is chosen twice. */
+export const jumps = createStore(0);
+
+export function showSection(title: string) {
+  const how = route.get().page === "settings" ? "replace" : "push";
+  navigate({ page: "settings", card: "", section: sectionName(title) }, how);
+  jumps.set(jumps.get() + 1);
+}
