@@ -23,17 +23,21 @@ test("a card shows all that it lets a person approve", async ({ page, board, roo
   const [build, tricky, long, edit] = [agent("Build"), agent("Tricky"), agent("Long"), agent("Edit")];
   const file = join(root, "total.ts");
   writeFileSync(file, "const tax = 1;\nexport const total = sum * tax;\n");
-  const built = build.runs("npm run build", SUGGESTED);
+  const built = build.runs("npm run build -- --minify --sourcemap", SUGGESTED);
   const tricked = tricky.runs(`ls \u202e<b>x</b>${" ".repeat(300)}${"\n".repeat(200)}rm -r src`);
   const ranLong = long.runs(`${"echo step\n".repeat(80)}rm -r last`);
-  const edited = edit.asks("Edit", { file_path: file, old_string: "sum * tax", new_string: "round(sum * tax)" });
+  const rounded = `round(sum * tax);${"\nexport const discounted = round(total * (1 - customer.discountRate));".repeat(3)} //`;
+  const edited = edit.asks("Edit", { file_path: file, old_string: "sum * tax", new_string: rounded });
   await page.setViewportSize({ width: 1440, height: 1100 });
 
   await expect(page.getByRole("link", { name: "Inbox 4" })).toBeVisible();
   await expect(board.card("Tricky")).toContainText("ls U+202E<b>x</b>300 spaces 199 blank lines rm -r src");
+  // The row would end after its hyphens.
+  const flag = board.card("Build").getByText("--sourcemap", { exact: true });
+  expect(await flag.evaluate((word) => word.getClientRects().length)).toBe(1);
   await expect(board.card("Long")).toContainText("77 more lines not shown");
   await expect(button(board.card("Long"), "Allow")).toHaveCount(0);
-  await expect(board.card("Edit").locator("ins")).toHaveText("export const total = round(sum * tax);");
+  await expect(board.card("Edit").locator("ins")).toHaveText([/round\(sum/, ...Array(3).fill(/discountRate/)]);
   expect(await seriousFindings(page)).toEqual([]);
 
   await button(board.card("Build"), "Always allow Bash(npm run *)").click();
@@ -59,7 +63,7 @@ test("a card shows all that it lets a person approve", async ({ page, board, roo
   expect(await ranLong).toEqual(ALLOWED);
 
   await board.card("Edit").getByRole("link").click();
-  await expect(board.detail.locator(".diff-code")).toHaveText([/const tax/, /= sum \* tax/, /round\(sum \* tax\)/]);
+  await expect(board.detail.locator(".diff-code")).toContainText([/const tax/, /= sum \* tax/, /round\(sum \* tax\)/]);
   await board.press("Escape");
   await board.card("Edit").dragTo(board.column("in_progress"), { sourcePosition: { x: 60, y: 15 } });
   expect(await edited).toEqual(ALLOWED);
@@ -230,7 +234,7 @@ test("a card's menu adds a gate, mutes it and approves its ask", async ({ page, 
   const planned = release.asks("ExitPlanMode", { plan: "1. Tag it\n".repeat(30) });
   await board.choose("Release", "Mute");
   await expect(card.getByRole("img", { name: "Muted" })).toBeVisible();
-  await board.choose("Release", "Add a gate for this card…");
+  await board.choose("Release", "Add a gate…");
   await dialog.getByRole("button", { name: "Pushes" }).click();
   await dialog.getByRole("button", { name: "Add gate" }).click();
   await expect(dialog).toBeHidden();

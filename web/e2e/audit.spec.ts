@@ -53,6 +53,9 @@ test("the trail fills by itself, shows exact inputs, filters in the address and 
   await page.getByRole("menuitemradio", { name: "Ask" }).click();
   await expect(page).toHaveURL(/\/audit\?kind=ask$/);
   await expect(rows).toHaveText(["ask"]);
+  await page.getByRole("button", { name: "Actor" }).click();
+  await expect(page.getByRole("menuitemradio")).toHaveText(["All actors", "Claude", "deploys"]);
+  await page.keyboard.press("Escape");
   await rows.click();
   await expect(page.locator("pre").first()).toHaveText('echo "<b>hi</b>"\nrm U+202Eabc');
   expect(await seriousFindings(page)).toEqual([]);

@@ -1,25 +1,25 @@
 // biome-ignore-all lint/suspicious/noArrayIndexKey: an ask never changes, and its lines may be equal
 
-import { memo, useEffect, useMemo, useState } from "react";
+import { memo, useEffect, useMemo } from "react";
 import type { Ask } from "../api/types";
 import { Code } from "../changes/Code";
 import { type Line, linesOf, numberOf } from "../changes/lines";
-import { counted } from "../format/numbers";
 import { CodeBlock } from "../markdown/CodeBlock";
 import { highlighter } from "../markdown/highlighter";
 import { Markdown } from "../markdown/Markdown";
 import { hunksOf } from "./hunks";
-import { hasMarks } from "./marks";
+import { LongText, SHOWN_AT_ONCE } from "./LongText";
+import { hasMarks, lengthSpelledIn } from "./marks";
 import { nothingHidden } from "./nothing-hidden";
 import { Visible } from "./Visible";
 
 /** Past these sizes all still shows, without colours. */
 const MOST_COLOURED_LINES = 1_000;
 const LONGEST_COLOURED_LINE = 1_000;
-/** Laying out megabytes would freeze the page. */
-const SHOWN_AT_ONCE = 60_000;
 
 const SIGNS = { same: "", added: "+", removed: "−" };
+
+const isLong = (text: string) => lengthSpelledIn(text, SHOWN_AT_ONCE) < text.length;
 
 type Content = Exclude<Ask["content"], { type: "questions" }>;
 
@@ -34,7 +34,7 @@ export const AskContent = memo(
         return <Diff diff={content.diff} path={content.path} />;
       case "plan":
         if (content.markdown.trim() === "") return <p className="diff-note">The plan is empty.</p>;
-        if (content.markdown.length > SHOWN_AT_ONCE) return <Plain text={content.markdown} />;
+        if (isLong(content.markdown)) return <Plain text={content.markdown} />;
         return <Markdown text={content.markdown.replaceAll("\r\n", "\n")} plugin={nothingHidden} />;
     }
   },
@@ -43,22 +43,7 @@ export const AskContent = memo(
 );
 
 function Plain({ text }: { text: string }) {
-  const [length, setLength] = useState(SHOWN_AT_ONCE);
-  return (
-    <>
-      <pre className="ask-code">
-        <Visible text={text.slice(0, length)} />
-      </pre>
-      {text.length > length && (
-        <p className="diff-note">
-          {counted(text.length - length, "more character")} not shown.
-          <button type="button" className="button" onClick={() => setLength(length * 2)}>
-            Show more
-          </button>
-        </p>
-      )}
-    </>
-  );
+  return <LongText text={text} className="ask-code" />;
 }
 
 function Source({ text, language }: { text: string; language: string }) {
@@ -74,7 +59,7 @@ function Diff({ diff, path }: { diff: string; path: string }) {
   useEffect(highlighter.load, []);
   const size = hunks.reduce((sum, { lines }) => sum + lines.length, 0);
   if (diff === "") return <p className="diff-note">No line changes.</p>;
-  if (size === 0 || size > MOST_COLOURED_LINES || diff.length > SHOWN_AT_ONCE) return <Plain text={diff} />;
+  if (size === 0 || size > MOST_COLOURED_LINES || isLong(diff)) return <Plain text={diff} />;
   return hunks.map((hunk, index) => (
     <div key={index} className="ask-hunk">
       {linesOf(hunk).map((line, position) => (

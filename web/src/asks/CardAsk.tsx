@@ -74,7 +74,7 @@ function Text({ type, text }: { type: Ask["content"]["type"]; text: string }) {
   if (type !== "edit") {
     return (
       <pre className="ask-code">
-        <Visible text={text} />
+        <Visible text={text} isCommand={type === "command"} />
       </pre>
     );
   }

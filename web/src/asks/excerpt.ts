@@ -13,6 +13,8 @@ export interface Excerpt {
 
 const ROW_WIDTH = 34;
 const MOST_ROWS = 8;
+/** A line of code takes up to three, and an edit of five lines should be one tap. */
+const MOST_ROWS_OF_EDIT = 16;
 const ROWS_WHEN_CUT = 4;
 const LONGEST_READ = 10_000;
 const MOST_OPTIONS = 6;
@@ -31,8 +33,8 @@ function lengthWithin(text: string, rows: number): number {
   return length;
 }
 
-export function clip(text: string): Excerpt {
-  if (lengthWithin(text, MOST_ROWS) === text.length) return { text, rest: null };
+export function clip(text: string, mostRows = MOST_ROWS): Excerpt {
+  if (lengthWithin(text, mostRows) === text.length) return { text, rest: null };
   const length = lengthWithin(text, ROWS_WHEN_CUT);
   const lines = text.slice(length).split("\n").length - 1;
   const rest = lines > 1 ? counted(lines, "more line") : counted(text.length - length, "more character");
@@ -61,7 +63,7 @@ function textOf({ content }: Ask): string {
   }
 }
 
-export const excerptOf = (ask: Ask) => clip(textOf(ask));
+export const excerptOf = (ask: Ask) => clip(textOf(ask), ask.content.type === "edit" ? MOST_ROWS_OF_EDIT : MOST_ROWS);
 
 /** The question, if choosing one of its options is the whole answer. */
 export function soleChoice({ content }: Ask): AskQuestion | undefined {

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { clip } from "./excerpt";
 import { hunksOf } from "./hunks";
-import { piecesOf, spell } from "./marks";
+import { lengthSpelledIn, piecesOf, spell } from "./marks";
 
 test.each([
   ["ls\u202e txt.sh", "ls‹U+202E› txt.sh"],
@@ -36,6 +36,13 @@ test("no text is lost, and a card never calls a part the whole", () => {
     expect(text.startsWith(excerpt.text)).toBe(true);
     expect(excerpt.rest === null).toBe(excerpt.text === text);
   }
+});
+
+test("what is shown at once is measured as it is spelled", () => {
+  expect(lengthSpelledIn("x".repeat(100), 40)).toBe(40);
+  expect(lengthSpelledIn("ls \u202e", 40)).toBe(4);
+  const hidden = "\u200b\u202e".repeat(150_000);
+  expect(spell(hidden.slice(0, lengthSpelledIn(hidden, 60_000)))).toHaveLength(60_000);
 });
 
 test("a card says how much it leaves out", () => {

@@ -58,6 +58,19 @@ export function piecesOf(text: string): (string | Mark)[] {
 
 export const hasMarks = (text: string) => piecesOf(text).length > 1;
 
+/** How much of `text` takes up `room` characters on the page, where a mark is wider than what it stands for. */
+export function lengthSpelledIn(text: string, room: number): number {
+  let [length, left] = [0, room];
+  for (const piece of piecesOf(text.slice(0, room))) {
+    const isPlain = typeof piece === "string";
+    const width = isPlain ? piece.length : piece.name.length + "‹›".length;
+    if (width > left) return isPlain ? length + left : length;
+    length += isPlain ? width : piece.raw.length;
+    left -= width;
+  }
+  return length;
+}
+
 /** For a place that takes only a string. */
 export function spell(text: string): string {
   return piecesOf(text)

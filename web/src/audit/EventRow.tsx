@@ -1,5 +1,6 @@
 import { ChevronRight } from "lucide-react";
 import { memo, useState } from "react";
+import { LongText } from "../asks/LongText";
 import { Visible } from "../asks/Visible";
 import { fullTime, timeOfDay } from "../format/time";
 import { Link } from "../navigation/Link";
@@ -56,7 +57,9 @@ function fieldsOf(value: unknown, path: string[] = []): [string, string][] {
   if (isLeaf || (Array.isArray(value) && value.every((item) => typeof item !== "object"))) {
     return [[path.join(".") || "input", typeof value === "string" && value ? value : JSON.stringify(value)]];
   }
-  return Object.entries(value).flatMap(([name, inner]) => fieldsOf(inner, [...path, name]));
+  // A null at the top is a field of andon's own that does not apply, such as the gate of an ordinary ask.
+  const fields = Object.entries(value).filter(([, inner]) => inner !== null || path.length > 0);
+  return fields.flatMap(([name, inner]) => fieldsOf(inner, [...path, name]));
 }
 
 function Particulars({ event }: { event: AuditEntry }) {
@@ -78,9 +81,7 @@ function Particulars({ event }: { event: AuditEntry }) {
               <Visible text={name} />
             </dt>
             <dd>
-              <pre>
-                <Visible text={text} />
-              </pre>
+              <LongText text={text} />
             </dd>
           </div>
         ))}

@@ -8,6 +8,7 @@ import { type AuditFilters, NO_AUDIT_FILTERS } from "../navigation/route";
 import { IconButton } from "../ui/IconButton";
 import { KINDS } from "./kinds";
 import { exportAddress } from "./query";
+import { useActors } from "./use-actors";
 import type { AuditEntry } from "./use-trail";
 
 /** Labels by value. */
@@ -19,7 +20,8 @@ export function filterBy(change: Partial<AuditFilters>, how?: "replace") {
 
 export function Toolbar({ filters, events }: { filters: AuditFilters; events: AuditEntry[] }) {
   const kinds: Options = new Map(Object.entries(KINDS).map(([kind, { label }]) => [kind, label]));
-  const actors: Options = new Map(events.map(({ actor }) => [actor, actor]));
+  const { actors, lookFurther } = useActors(events);
+  const names: Options = new Map(actors.map((actor) => [actor, actor]));
   const titles: Options = new Map();
   for (const { card_id: id, card_title: title } of events) if (id && !titles.has(id)) titles.set(id, title || id);
   for (const card of cards.get().values()) titles.set(card.id, card.title);
@@ -43,7 +45,7 @@ export function Toolbar({ filters, events }: { filters: AuditFilters; events: Au
         </label>
         <div className="audit-choices">
           <Choice name="kind" label="Kind" icon={Tag} chosen={filters.kind} options={kinds} />
-          <Choice name="actor" label="Actor" icon={User} chosen={filters.actor} options={actors} />
+          <Choice name="actor" label="Actor" icon={User} chosen={filters.actor} options={names} onOpen={lookFurther} />
           <Choice name="card" label="Card" icon={SquareKanban} chosen={filters.card} options={titles} />
           <Day name="since" label="From" value={filters.since} />
           <Day name="until" label="To" value={filters.until} />
@@ -77,12 +79,13 @@ interface ChoiceProps {
   icon: LucideIcon;
   chosen: string;
   options: Options;
+  onOpen?(): void;
 }
 
-function Choice({ name, label, icon: Icon, chosen, options }: ChoiceProps) {
+function Choice({ name, label, icon: Icon, chosen, options, onOpen }: ChoiceProps) {
   const shown = options.get(chosen) ?? chosen;
   return (
-    <Menu.Root modal={false}>
+    <Menu.Root modal={false} onOpenChange={(isOpen) => isOpen && onOpen?.()}>
       <Menu.Trigger
         className="filter-choice"
         data-chosen={chosen !== ""}

@@ -121,7 +121,7 @@ const SECTIONS: Record<string, Control[]> = {
     { ...sending("mark_unread"), label: "Mark as unread", icon: Mail, key: "u" },
     { ...sending("mute"), label: "Mute", icon: BellOff, key: "q" },
     { ...sending("unmute"), label: "Unmute", icon: Bell, key: "q" },
-    { action: "add_gate", label: "Add a gate for this card…", icon: Fence, key: "Shift+g", run: opening("gate") },
+    { action: "add_gate", label: "Add a gate…", icon: Fence, key: "Shift+g", run: opening("gate") },
     { action: "move", label: "Move to…", icon: ArrowRightLeft, key: "m", run: (card) => openMenuAtCard(card, true) },
     { ...shifting(-1), label: "Move up", icon: ArrowUp, key: "Shift+k" },
     { ...shifting(1), label: "Move down", icon: ArrowDown, key: "Shift+j" },

@@ -9,6 +9,7 @@ import { closeOverlay } from "../app/overlay";
 import { baseName } from "../format/paths";
 import { Refusal } from "../settings/Rows";
 import { useSaving } from "../settings/use-saving";
+import { hasTouchKeyboard } from "../state/environment";
 import { Modal } from "../ui/Modal";
 import { TextArea } from "../ui/TextArea";
 import { toast } from "../ui/toasts";
@@ -53,7 +54,8 @@ export function GateDialog({ start, replaces, saved }: Props) {
   }
   return (
     <Modal title={replaces ? "Edit gate" : "New gate"} className="gate-dialog" onClose={closeOverlay}>
-      <form className="modal-form" onSubmit={save}>
+      {/* A keyboard on the screen would hide most of the form, and a preset needs none. */}
+      <form className="modal-form" tabIndex={-1} data-autofocus={hasTouchKeyboard || undefined} onSubmit={save}>
         <div className="gate-fields">
           {!replaces && (
             <fieldset className="gate-presets" aria-label="Start from a preset">

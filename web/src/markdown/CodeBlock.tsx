@@ -1,6 +1,7 @@
 import { useEffect, useMemo } from "react";
 import { useStore } from "../state/store";
 import { CopyButton } from "../ui/CopyButton";
+import { keepFlagsWhole } from "../ui/flags";
 import { highlighter } from "./highlighter";
 
 const LONGEST_HIGHLIGHTED = 30_000;
@@ -13,10 +14,10 @@ export function CodeBlock({ code, language }: { code: string; language: string }
   }, [wanted]);
 
   const text = code.replace(/\n$/, "");
-  const content = useMemo(
-    () => (wanted && highlight ? highlight(text, language) : text),
-    [wanted, highlight, text, language],
-  );
+  const content = useMemo(() => {
+    const coloured = wanted && highlight ? highlight(text, language) : text;
+    return wanted && language === "bash" ? keepFlagsWhole(coloured) : coloured;
+  }, [wanted, highlight, text, language]);
   return (
     <div className="code-block">
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it */}

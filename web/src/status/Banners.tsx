@@ -40,7 +40,7 @@ export function Banners() {
         <SourceBanner key={`${source.name}:${source.state}`} source={source} />
       ))}
       {status?.warnings.map(({ message, hint }) => (
-        <Banner key={message} icon={TriangleAlert} title={message}>
+        <Banner key={message} icon={TriangleAlert} title={message.replace(/[^.?!]$/, "$&.")}>
           <Hint text={hint} />
         </Banner>
       ))}
