@@ -55,6 +55,8 @@ fn what_a_session_started_for_a_person_serves_that_person() {
         curl.display()
     );
     write_program(&machine.root.join("bin/browser"), &browse);
+    // The system's PATH must not bring in a real Claude Code.
+    fs::write(machine.root.join(".profile"), "PATH=$HOME/bin\n").unwrap();
 
     let mut shell = machine.program("/bin/sh");
     shell.envs([("CLAUDECODE", "1"), ("CLAUDE_CODE_SESSION_ID", "s"), ("BROWSER", "browser"), ("SHELL", "/bin/sh")]);

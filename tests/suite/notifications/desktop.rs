@@ -7,7 +7,7 @@ use futures_util::StreamExt;
 use zbus::{MessageStream, OwnedVariant};
 
 use super::{AT_ONCE, Agent};
-use crate::support::{Machine, Running, Server, eventually, find_program, lacks};
+use crate::support::{Machine, Running, eventually, find_program, lacks};
 
 /// The arguments of `Notify` in the Desktop Notifications Specification.
 type Notify = (String, u32, String, String, String, Vec<String>, HashMap<String, OwnedVariant>, i32);
@@ -19,13 +19,8 @@ fn a_notice_reaches_the_desktop_as_text() {
     }
     let machine = Machine::new();
     machine.config(&format!("{AT_ONCE}[notifications.channels.desk]\nkind = \"desktop\"\n"));
-    let address = format!("unix:path={}/bus", machine.root.display());
-    let andon = |arguments: &[&str]| {
-        let mut command = machine.andon(arguments);
-        command.env("DBUS_SESSION_BUS_ADDRESS", &address);
-        command
-    };
-    let unheard = andon(&["notify", "test"]).output().unwrap();
+    let address = machine.bus();
+    let unheard = machine.andon(&["notify", "test"]).output().unwrap();
     assert!(!unheard.status.success() && String::from_utf8_lossy(&unheard.stdout).contains("No desktop answers"));
 
     let policy = r#"<policy context="default"><allow own="*"/><allow send_destination="*"/><allow receive_sender="*"/></policy>"#;
@@ -39,7 +34,7 @@ fn a_notice_reaches_the_desktop_as_text() {
     let desktop = eventually(|| runtime.block_on(connect()).map_err(|error| error.to_string()));
     let mut messages = MessageStream::from(&desktop);
 
-    let server = Server::start(andon(&["serve", "--port", "0", "--no-open"]), &machine.home);
+    let server = machine.serve();
     let agent = Agent::new(&machine, "s1", "Fix login");
     let id = agent.asks(&server, "echo <b>a</b> && ls");
     let receive = async {

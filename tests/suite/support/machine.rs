@@ -31,7 +31,14 @@ impl Machine {
         command.env_clear().current_dir(&self.root).stdin(Stdio::null());
         command.env("PATH", self.root.join("bin")).env("HOME", &self.root).env("TMUX_TMPDIR", &self.root);
         command.env("TMPDIR", &self.root).env("ANDON_HOME", &self.home).env("CLAUDE_CONFIG_DIR", &self.claude);
+        // Without an address, a D-Bus client falls back to the real user's bus.
+        command.env("DBUS_SESSION_BUS_ADDRESS", self.bus());
         command
+    }
+
+    /// Nothing listens there unless the test starts a bus.
+    pub fn bus(&self) -> String {
+        format!("unix:path={}/bus", self.root.display())
     }
 
     pub fn andon(&self, arguments: &[&str]) -> Command {
