@@ -79,7 +79,7 @@ function DiffLine({ line, path }: { line: Line; path: string }) {
         <Code line={line} path={path} />
       ) : (
         <code className="diff-code">
-          <Visible text={line.text} />
+          <Visible text={line.text} room={SHOWN_AT_ONCE} />
         </code>
       )}
     </div>

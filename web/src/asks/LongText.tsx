@@ -13,7 +13,7 @@ export function LongText({ text, className }: { text: string; className?: string
   return (
     <>
       <pre className={className}>
-        <Visible text={text.slice(0, length)} />
+        <Visible text={text.slice(0, length)} room={room} />
       </pre>
       {text.length > length && (
         <p className="diff-note">
