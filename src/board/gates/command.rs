@@ -46,9 +46,18 @@ pub struct Pattern {
 
 impl Pattern {
     pub fn new(text: &str) -> Result<Self, String> {
-        let words =
+        let mut words =
             shlex::split(text).ok_or_else(|| format!("the command {text:?} has a quote that is never closed"))?;
-        if words.iter().any(|word| is_in("| || && ; & > >> <", word)) {
+        if text.starts_with("Bash(") {
+            return Err(format!("the command {text:?} must be only the words, without Bash( and )"));
+        }
+        // As in Claude Code's own rules. After an operand it may also be a glob, as in `npm run db:*`.
+        let is_program = words.len() == 1;
+        if let Some(last) = words.last_mut().filter(|last| last.ends_with(":*") && (is_program || is_option(last))) {
+            last.truncate(last.len() - 2);
+        }
+        let ends_an_item = |word: &str| word.ends_with([',', ';']) && !word.contains(' ') && !is_option(word);
+        if words.iter().any(|word| is_in("| || && ; & > >> <", word) || ends_an_item(word)) {
             return Err(format!("the command {text:?} is more than one program and its words; give each on its own"));
         }
         let Some((program, words)) = words.split_first().filter(|(name, _)| !is_option(name) && !name.contains('='))
@@ -83,13 +92,16 @@ impl Pattern {
 
     /// As in `./with-keys git push`. A program's name alone is too common a word to count.
     fn may_be_wrapped_by(&self, run: &Run) -> bool {
+        const MAX_STARTS: usize = 8;
         let is_bare = self.operands.is_empty() && self.options.is_empty();
         if !run.is_stranger || is_bare || is_in(ONE_SUBCOMMAND, &run.program) || is_in(TWO_SUBCOMMANDS, &run.program) {
             return false;
         }
-        let Some(at) = run.arguments.iter().position(|word| *word == self.program) else { return false };
-        let (program, arguments) = (self.program.clone(), run.arguments[at + 1..].to_vec());
-        self.own_fit(&Run { program, arguments, dir: run.dir.clone(), is_stranger: false }) == Fit::Yes
+        let starts = (0..run.arguments.len()).filter(|at| run.arguments[*at] == self.program);
+        starts.take(MAX_STARTS).any(|at| {
+            let (program, arguments) = (self.program.clone(), run.arguments[at + 1..].to_vec());
+            self.own_fit(&Run { program, arguments, dir: run.dir.clone(), is_stranger: false }) == Fit::Yes
+        })
     }
 
     fn own_fit(&self, run: &Run) -> Fit {
@@ -125,7 +137,9 @@ impl Pattern {
         if runs_scripts && wanted.len() > 1 && wanted[0] == "run" {
             wanted = &wanted[1..];
         }
-        let leading = usize::from(is_in(ONE_SUBCOMMAND, program)) + 2 * usize::from(is_in(TWO_SUBCOMMANDS, program));
+        let names_a_script = program == "npm" && wanted.first().is_some_and(|word| word == "run");
+        let has_two = names_a_script || is_in(TWO_SUBCOMMANDS, program);
+        let leading = if has_two { 2 } else { usize::from(is_in(ONE_SUBCOMMAND, program)) };
         // Each state is a place in the arguments, how many operands were found before it, and how surely.
         let (mut states, mut best) = (BTreeSet::from([(0, 0, Fit::Yes)]), Fit::No);
         while let Some((at, found, fit)) = states.pop_first() {
@@ -157,7 +171,7 @@ impl Pattern {
                 at > 0 && is_option(arguments[at - 1]) && !arguments[at - 1].contains('=') && program != "git";
             match operand_fit(program, next, word) {
                 Fit::No => {}
-                Fit::Perhaps if may_be_value => {}
+                Fit::Perhaps if may_be_value || (word.contains('=') && !next.contains('=')) => {}
                 // Unquoted, it may hold all the words that are left.
                 Fit::Perhaps if found < leading && word.chars().eq([UNKNOWN]) => best = best.max(Fit::Perhaps),
                 step => _ = states.insert((at + 1, found + 1, fit.min(step))),
@@ -219,7 +233,9 @@ fn operand_fit(program: &str, wanted: &str, word: &str) -> Fit {
 
 fn word_fit(pattern: &str, word: &str) -> Fit {
     let (Some((start, _)), Some((_, end))) = (word.split_once(UNKNOWN), word.rsplit_once(UNKNOWN)) else {
-        return Fit::sure(pattern == word || wildcard::matches(pattern, word));
+        return Fit::sure(
+            pattern == word || pattern.strip_suffix(":*") == Some(word) || wildcard::matches(pattern, word),
+        );
     };
     if wildcard::matches(pattern, word) {
         return Fit::Yes;

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::call::Access;
 use super::command::Pattern;
 use super::path::Glob;
+use super::shell::Run;
 use super::{Fit, Inquiry, Verdict, shown};
 
 /// What stands in the place of a gate's name.
@@ -48,7 +49,7 @@ impl Inquiry<'_> {
             let fits = |text: &&str| {
                 let least = if text.contains("andon") && names_andon { Fit::Perhaps } else { Fit::Yes };
                 let mut named = reading.runs.iter().filter(|run| text.starts_with(&format!("{} ", run.program)));
-                Pattern::new(text).is_ok_and(|pattern| named.any(|run| pattern.fit(run) >= least))
+                Pattern::new(text).is_ok_and(|pattern| named.any(|run| !only_helps(run) && pattern.fit(run) >= least))
             };
             if let Some(text) = COMMANDS.into_iter().find(fits) {
                 return Some(format!("It runs {text}, which is for a person to do while gates are set."));
@@ -87,4 +88,9 @@ impl Inquiry<'_> {
             Some(format!("It may turn off the hooks that enforce your gates, in {}.", shown(path)))
         })
     }
+}
+
+/// After `--`, or as an option's value, `--help` would be text.
+fn only_helps(run: &Run) -> bool {
+    run.arguments.iter().find(|word| word.starts_with('-')).is_some_and(|word| word == "--help" || word == "-h")
 }

@@ -65,23 +65,33 @@ pub fn touched(program: &str, arguments: &[String], input: Option<&str>) -> Vec<
         }
         _ if has("--write --fix --in-place") => all(&files, Access::Write),
         _ => {
+            let extracts = program == "unzip"
+                || (program == "tar" && (has_short('x') || files.first().is_some_and(|word| word.starts_with('x'))));
             let options = match program {
                 "wget" => "-O --output-document",
-                "tar" if !has_short('x') => "",
-                "tar" => "-C",
+                "tar" if !extracts => "",
+                "tar" => "-C --directory",
                 "unzip" => "-d",
                 "grep" | "egrep" | "rg" | "ssh" => "",
-                _ => "-o -so -sSo -Lo -sLo -fsSLo -out -keyout --out --output --outfile",
+                _ => "-o -out -keyout --out --output --outfile",
+            };
+            // As in `curl -sSLo FILE`.
+            let ends_in_one = |word: &str| {
+                let last = word.chars().last().filter(|last| is_in("curl wget", program) && has_letter(word, *last));
+                last.is_some_and(|last| is_in(options, &format!("-{last}")))
             };
             let outputs = arguments.iter().enumerate().filter_map(|(index, word)| match word.split_once('=') {
                 Some((option, value)) => is_in(options, option).then_some(value),
-                None => arguments.get(index + 1).filter(|_| is_in(options, word)).map(String::as_str),
+                None => {
+                    arguments.get(index + 1).filter(|_| is_in(options, word) || ends_in_one(word)).map(String::as_str)
+                }
             });
             // As in `curl -d @FILE` and `-F name=@FILE`.
             let inputs: Vec<_> = files.iter().filter_map(|word| word.rsplit(['@', '=']).next()).collect();
             let reads = is_in(READERS, program) || is_in(FILTERS, program);
             let access = if reads { Access::Read } else { Access::ReadIfThere };
-            [all(&outputs.collect::<Vec<_>>(), Access::Write), all(&inputs, access)].concat()
+            let inside = |output: &str| if extracts { format!("{output}/{UNKNOWN}") } else { output.to_owned() };
+            outputs.map(|output| (inside(output), Access::Write, true)).chain(all(&inputs, access)).collect()
         }
     }
 }
@@ -128,11 +138,33 @@ fn copied(program: &str, arguments: &[String], mut files: Vec<&str>) -> Vec<Touc
 
 /// What `find` finds, as near as its arguments say.
 pub fn found(arguments: &[String]) -> Vec<String> {
-    let name = arguments.iter().skip_while(|word| !is_in("-name -iname", word)).nth(1);
-    let name = name.cloned().unwrap_or(UNKNOWN.into());
-    let roots = arguments.iter().take_while(|word| !is_option(word) && !is_in("( !", word));
-    let paths: Vec<_> = roots.map(|root| format!("{root}/{name}")).collect();
-    if paths.is_empty() { vec![format!("./{name}")] } else { paths }
+    const MAX_PATHS: usize = 16;
+    let wanted = &arguments[arguments.windows(2).rposition(|pair| pair == ["-prune", "-o"]).unwrap_or(0)..];
+    let is_name = |at: &usize| is_in("-name -iname", &wanted[at - 1]) && !(*at > 1 && is_in("! -not", &wanted[at - 2]));
+    let (any, here) = (UNKNOWN.to_string(), ".".to_owned());
+    let mut names: Vec<_> = (1..wanted.len()).filter(is_name).map(|at| &wanted[at]).collect();
+    let mut roots: Vec<_> = arguments.iter().take_while(|word| !is_option(word) && !is_in("( !", word)).collect();
+    names.extend(names.is_empty().then_some(&any));
+    roots.extend(roots.is_empty().then_some(&here));
+    roots.iter().flat_map(|root| names.iter().map(move |name| format!("{root}/{name}"))).take(MAX_PATHS).collect()
+}
+
+/// The words among the strings of each call that starts a program, in code that is part of the command.
+pub fn started_by_code(program: &str, arguments: &[String], input: Option<&str>) -> Vec<Vec<String>> {
+    const STARTERS: &str = "subprocess. system( popen( execSync( execFileSync( spawnSync(";
+    const MAX_CALLS: usize = 50;
+    const MAX_CALL_CHARS: usize = 500;
+    if !is_in("python node ruby perl php", program) || !has_inline_code(program, arguments) {
+        return Vec::new();
+    }
+    let words = |call: &str| {
+        let call: String = call.chars().take_while(|c| *c != ')').take(MAX_CALL_CHARS).collect();
+        let strings = call.split(['\'', '"', '`']).skip(1).step_by(2);
+        strings.flat_map(str::split_whitespace).map(str::to_owned).collect()
+    };
+    let code = arguments.iter().map(String::as_str).chain(input);
+    let calls = code.flat_map(|code| STARTERS.split(' ').flat_map(move |starter| code.split(starter).skip(1)));
+    calls.take(MAX_CALLS).map(words).collect()
 }
 
 /// The interpreter gets its code from an argument or from its input, and not from a file.

@@ -3,7 +3,9 @@
 mod expand;
 mod files;
 mod outline;
+mod output;
 mod run;
+mod variables;
 mod walk;
 mod wrappers;
 
@@ -14,6 +16,8 @@ use super::call::Touch;
 
 /// Stands in a word for a stretch that is known only when the command runs.
 pub const UNKNOWN: char = '\u{e000}';
+
+const SHELLS: &str = "sh bash zsh dash ksh ash fish";
 
 /// With its here-documents.
 const MAX_BYTES: usize = 1 << 20;
@@ -89,6 +93,11 @@ pub fn program_name(word: &str) -> String {
     let name = name.split_once('@').map_or(&*name, |(name, _)| name).trim_end_matches(".exe");
     let bare = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
     if is_in("python pip ruby php", bare) { bare } else { name }.to_owned()
+}
+
+/// A script's name is no more hidden for being computed than its content is.
+fn is_any_script(file: &str) -> bool {
+    file.ends_with([UNKNOWN, '*']) || program_name(file).starts_with([UNKNOWN, '*'])
 }
 
 /// `docker-compose up` is `docker compose up`.

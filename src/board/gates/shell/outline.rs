@@ -195,6 +195,7 @@ impl<'a> Outline<'a> {
         loop {
             match self.rest.chars().next().ok_or(Trouble::Unparsable)? {
                 '}' => return Ok(()),
+                '\'' if self.rest[1..].starts_with("\"'") || self.rest[1..].starts_with("}'") => self.copy(3),
                 '"' => {
                     self.copy(1);
                     self.text(Some('"'))?;

@@ -1,14 +1,14 @@
 //! What one simple command does: the shell's own commands, other shells, and programs that run programs.
 
-use super::expand::unescape;
 use super::walk::{Stream, Walk};
 use super::wrappers::{self, Inner};
-use super::{Run, UNKNOWN, files, has_letter, is_in, is_option, program_name, with_subcommand};
+use super::{
+    Run, SHELLS, UNKNOWN, files, has_letter, is_any_script, is_in, is_option, output, program_name, with_subcommand,
+};
 use crate::board::gates::call::{Access, OWN_PROGRAM};
 
 /// Their arguments may name a command, and they run none.
 const TAKE_TEXT: &str = "man info help tldr whatis apropos whereis history pgrep pkill say logger cp mv find";
-const SHELLS: &str = "sh bash zsh dash ksh ash fish";
 
 impl Walk {
     pub fn run(&mut self, words: &[String], input: Stream) -> Stream {
@@ -16,7 +16,11 @@ impl Walk {
         let bytes = words.iter().chain(&input).map(|word| word.len() + 24).sum();
         self.spend(1, bytes).then_some(())?;
         let mut program = program_name(name);
-        if program != "[" && program.contains(['*', '?', '[', '(']) {
+        if let Some(at) = program.find(['*', '?', '[']).filter(|_| program != "[") {
+            let end = program.rsplit(['*', '?', '[', ']']).next().unwrap_or_default();
+            program = format!("{}{UNKNOWN}{end}", &program[..at]);
+        }
+        if program.contains('(') {
             program = UNKNOWN.into();
         }
         let outer = self.scope.dir.clone();
@@ -25,7 +29,10 @@ impl Walk {
             self.scope.dir = dir.as_path().into();
         }
         self.note(program.clone(), arguments);
-        let output = self.effects(&program, arguments, input);
+        let output = self.effects(&program, arguments, input.clone());
+        if name.contains('/') && self.written.get(&self.path(name)).is_some_and(|text| is_for_a_shell(name, text)) {
+            self.written_script(name, arguments, input);
+        }
         if moved_to.is_some() {
             self.scope.dir = outer;
         }
@@ -45,7 +52,7 @@ impl Walk {
                 return Some(text.join(" ").replace("\\n", "\n") + "\n");
             }
             "printf" if arguments.first().is_some_and(|word| word == "-v") => self.forget(&arguments[1..]),
-            "printf" => return printed(arguments),
+            "printf" => return output::printed(arguments),
             "cat" if operands.clone().all(|word| is_in("- /dev/stdin", word)) => return input,
             "pwd" => return Some(self.scope.dir.display().to_string()),
             "mktemp" => return Some(format!("/tmp/tmp.{UNKNOWN}")),
@@ -62,7 +69,8 @@ impl Walk {
                 self.spend(0, dir.as_os_str().len() * 16).then_some(())?;
                 self.scope.earlier_dir = std::mem::replace(&mut self.scope.dir, dir);
             }
-            "read" | "unset" | "mapfile" | "readarray" | "getopts" => self.forget(arguments),
+            "read" => self.read(arguments, input.as_deref()),
+            "unset" | "mapfile" | "readarray" | "getopts" => self.forget(arguments),
             "set" if arguments.first().is_some_and(|word| word == "--") => self.set("@", arguments[1..].to_vec()),
             "shift" => {
                 let (all, count) = (self.values("@"), operands.next().and_then(|count| count.parse().ok()));
@@ -84,9 +92,13 @@ impl Walk {
     }
 
     fn program(&mut self, program: &str, arguments: &[String], input: Stream) -> Stream {
-        let inner = wrappers::unwrap(program, arguments, input.as_deref());
+        let mut inner = wrappers::unwrap(program, arguments, input.as_deref());
+        let is_stranger = inner.is_empty() && !files::knows(program) && !is_in(TAKE_TEXT, program);
         if let Some(run) = self.reading.runs.last_mut() {
-            run.is_stranger = inner.is_empty() && !files::knows(program) && !is_in(TAKE_TEXT, program);
+            run.is_stranger = is_stranger;
+        }
+        if is_stranger {
+            inner.extend(wrappers::shell_among(arguments));
         }
         // A wrapper's words are the wrapped program's, which knows better what they mean.
         let own =
@@ -94,6 +106,13 @@ impl Walk {
         let own = &arguments[..arguments.len().saturating_sub(own.max().filter(|_| program != "find").unwrap_or(0))];
         for (path, access, is_sure) in files::touched(program, own, input.as_deref()) {
             self.touch(&path, access, is_sure);
+            if program == "tee" {
+                self.write(&path, input.as_deref(), arguments.iter().any(|word| has_letter(word, 'a')));
+            }
+        }
+        for words in files::started_by_code(program, arguments, input.as_deref()) {
+            let (program, dir) = (format!("{program} code:"), self.scope.dir.to_path_buf());
+            self.reading.runs.push(Run { program, arguments: words, dir, is_stranger: true });
         }
         for inner in inner {
             self.subshell(|walk| match inner {
@@ -105,7 +124,7 @@ impl Walk {
                 Inner::Script(script) => walk.script(&script, input.clone()),
             });
         }
-        input.filter(|_| program == "tee")
+        output::of(program, arguments, input, &self.scope.dir)
     }
 
     fn shell(&mut self, arguments: &[String], input: Stream) -> Stream {
@@ -129,18 +148,34 @@ impl Walk {
         }
     }
 
-    /// What is in the file is not read, but a gate may name it.
+    /// The file on the disk is not read, but a gate may name it.
     fn script_file(&mut self, words: &[String], input: Stream) -> Stream {
         let file = words.first()?;
         if file == "/dev/stdin" {
             return self.script(&input?, None);
         }
         self.touch(file, Access::Read, true);
-        if file.ends_with(UNKNOWN) { None } else { self.deeper(|walk| walk.run(words, input)) }
+        self.written_script(file, &words[1..], input.clone());
+        if is_any_script(file) { None } else { self.deeper(|walk| walk.run(words, input)) }
     }
 
-    fn forget(&mut self, names: &[String]) {
-        names.iter().for_each(|name| self.set(name, vec![UNKNOWN.into()]));
+    /// Remembers a file's new text, in case the same command goes on to run it.
+    pub fn write(&mut self, file: &str, text: Option<&str>, appends: bool) {
+        let path = self.path(file);
+        let before = self.written.remove(&path).filter(|_| appends).unwrap_or_default();
+        if let Some(text) = text.filter(|text| !text.starts_with(UNKNOWN)) {
+            self.written.insert(path, before + text);
+        }
+    }
+
+    fn written_script(&mut self, file: &str, arguments: &[String], input: Stream) {
+        // It is taken out while it runs, since it may call itself.
+        let Some((path, text)) = self.written.remove_entry(&self.path(file)) else { return };
+        self.subshell(|walk| {
+            walk.set("@", arguments.to_vec());
+            walk.script(&text, input)
+        });
+        self.written.insert(path, text);
     }
 
     /// Only andon's own place is known.
@@ -150,19 +185,7 @@ impl Walk {
     }
 }
 
-fn printed(arguments: &[String]) -> Stream {
-    let (format, values) = arguments.split_first()?;
-    let format = unescape(format);
-    let slots = format.matches("%s").count();
-    if format.matches('%').count() > slots || format.len() * values.len() > super::MAX_CODE_BYTES {
-        return None;
-    }
-    if slots == 0 || values.is_empty() {
-        return Some(format.replace("%s", ""));
-    }
-    let fill = |values: &[String]| -> String {
-        let values = values.iter().map(String::as_str).chain(std::iter::repeat(""));
-        format.split("%s").zip(values).flat_map(|(text, value)| [text, value]).collect()
-    };
-    Some(values.chunks(slots).map(fill).collect())
+fn is_for_a_shell(file: &str, text: &str) -> bool {
+    let interpreter = text.lines().next().and_then(|line| line.strip_prefix("#!"));
+    interpreter.map_or(file.ends_with(".sh"), |line| line.split(['/', ' ']).any(|word| is_in(SHELLS, word)))
 }

@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use brush_parser::ast::{
-    Assignment, AssignmentName, AssignmentValue, Command, CommandPrefixOrSuffixItem as Item, CompoundCommand,
-    CompoundList, ExtendedTestExpr, FunctionBody, IoFileRedirectKind, IoFileRedirectTarget, IoRedirect, Pipeline,
-    RedirectList, SimpleCommand,
+    Command, CommandPrefixOrSuffixItem as Item, CompoundCommand, CompoundList, ExtendedTestExpr, FunctionBody,
+    IoFileRedirectKind, IoFileRedirectTarget, IoRedirect, Pipeline, RedirectList, SimpleCommand,
 };
 use brush_parser::{Parser, ParserOptions};
 
@@ -25,10 +24,12 @@ pub struct Walk {
     pub reading: Reading,
     pub scope: Scope,
     pub parts: Vec<Part>,
+    /// The files whose text the command itself gave.
+    pub written: BTreeMap<PathBuf, String>,
     functions: BTreeMap<String, Rc<FunctionBody>>,
     uncalled: Vec<Rc<FunctionBody>>,
     /// What runs now might not, so an assignment may leave the old value.
-    is_conditional: bool,
+    pub is_conditional: bool,
     depth: usize,
     commands: usize,
     work_bytes: usize,
@@ -41,14 +42,24 @@ pub struct Scope {
     pub earlier_dir: Rc<Path>,
     /// Each is an array. `@` holds the positional parameters.
     pub variables: Rc<BTreeMap<String, Rc<[String]>>>,
+    /// For an unknown variable, the values of which it has one.
+    pub choices: Rc<BTreeMap<String, Choices>>,
 }
+
+type Choices = Rc<[Rc<[String]>]>;
 
 impl Walk {
     pub fn new(dir: &Path, variables: &BTreeMap<String, String>) -> Self {
         let variables = variables.iter().map(|(name, value)| (name.clone(), [value.clone()].into())).collect();
         Self {
             reading: Reading::default(),
-            scope: Scope { dir: dir.into(), earlier_dir: dir.into(), variables: Rc::new(variables) },
+            scope: Scope {
+                dir: dir.into(),
+                earlier_dir: dir.into(),
+                variables: Rc::new(variables),
+                choices: Rc::default(),
+            },
+            written: BTreeMap::new(),
             parts: Vec::new(),
             functions: BTreeMap::new(),
             uncalled: Vec::new(),
@@ -100,17 +111,11 @@ impl Walk {
         output
     }
 
-    fn perhaps(&mut self, work: impl FnOnce(&mut Self) -> Stream) -> Stream {
+    pub fn perhaps(&mut self, work: impl FnOnce(&mut Self) -> Stream) -> Stream {
         let outer = std::mem::replace(&mut self.is_conditional, true);
         let output = work(self);
         self.is_conditional = outer;
         output
-    }
-
-    pub fn set(&mut self, name: &str, values: Vec<String>) {
-        if self.spend(0, self.scope.variables.len()) {
-            Rc::make_mut(&mut self.scope.variables).insert(name.to_owned(), values.into());
-        }
     }
 
     pub fn touch(&mut self, path: &str, access: Access, is_sure: bool) {
@@ -172,7 +177,7 @@ impl Walk {
             return None;
         }
         match command {
-            Command::Simple(simple) => return self.simple(simple, input),
+            Command::Simple(simple) => return self.with_each_choice(simple, input),
             Command::Compound(compound, redirects) => return self.redirected(compound, redirects.as_ref(), input),
             Command::Function(function) => {
                 let body = Rc::new(function.body.clone());
@@ -248,14 +253,24 @@ impl Walk {
         }
     }
 
-    fn simple(&mut self, simple: &SimpleCommand, mut input: Stream) -> Stream {
+    pub fn simple(&mut self, simple: &SimpleCommand, mut input: Stream) -> Stream {
         let name = simple.word_or_name.as_ref();
         let mut words = name.map(|name| self.fields(&name.value)).unwrap_or_default();
+        let mut target = None;
         let declares = words.first().is_some_and(|name| is_in("export local declare typeset readonly", name));
         for item in simple.suffix.iter().flat_map(|suffix| &suffix.0) {
             match item {
                 Item::AssignmentWord(assignment, _) if declares => self.assign(assignment),
                 Item::Word(word) | Item::AssignmentWord(_, word) => words.extend(self.fields(&word.value)),
+                Item::IoRedirect(IoRedirect::File(
+                    None,
+                    kind @ (IoFileRedirectKind::Write | IoFileRedirectKind::Append),
+                    IoFileRedirectTarget::Filename(word),
+                )) => {
+                    let file = self.text(&word.value);
+                    self.touch(&file, Access::Write, true);
+                    target = Some((file, matches!(kind, IoFileRedirectKind::Append)));
+                }
                 Item::IoRedirect(redirect) => input = self.redirect(redirect).or(input),
                 Item::ProcessSubstitution(_, inner) => {
                     let output = self.subshell(|walk| walk.deeper(|walk| walk.list(&inner.list, None)));
@@ -264,7 +279,7 @@ impl Walk {
                 }
             }
         }
-        let outer = self.scope.variables.clone();
+        let outer = (self.scope.variables.clone(), self.scope.choices.clone());
         for item in simple.prefix.iter().flat_map(|prefix| &prefix.0) {
             match item {
                 Item::AssignmentWord(assignment, _) => self.assign(assignment),
@@ -285,7 +300,10 @@ impl Walk {
             None => self.run(&words, input),
         };
         if simple.prefix.is_some() && name != "read" {
-            self.scope.variables = outer;
+            (self.scope.variables, self.scope.choices) = outer;
+        }
+        if let Some((file, appends)) = target {
+            self.write(&file, output.as_deref(), appends);
         }
         output
     }
@@ -297,33 +315,6 @@ impl Walk {
         let output = self.redirected(&body.0, body.1.as_ref(), input);
         self.set("@", outer);
         output
-    }
-
-    fn assign(&mut self, assignment: &Assignment) {
-        let mut values: Vec<String> = match &assignment.value {
-            AssignmentValue::Scalar(word) => vec![self.text(&word.value)],
-            AssignmentValue::Array(items) => items.iter().flat_map(|(_, word)| self.fields(&word.value)).collect(),
-        };
-        let name = match &assignment.name {
-            AssignmentName::VariableName(name) => name,
-            AssignmentName::ArrayElementName(name, index) => {
-                self.text(index);
-                return self.set(name, vec![UNKNOWN.into()]);
-            }
-        };
-        match self.scope.variables.get(name) {
-            Some(old) if assignment.append => {
-                values.splice(..0, old.iter().cloned());
-                if matches!(assignment.value, AssignmentValue::Scalar(_)) {
-                    values = vec![values.concat()];
-                }
-            }
-            Some(old) if self.is_conditional && old[..] != values[..] => values = either(old, values),
-            _ => {}
-        }
-        if self.spend(0, values.iter().map(|value| value.len() + 24).sum()) {
-            self.set(name, values);
-        }
     }
 
     fn redirects(&mut self, redirects: Option<&RedirectList>, input: Stream) -> Stream {
@@ -352,16 +343,6 @@ impl Walk {
         let path = self.text(&word.value);
         self.touch(&path, access, true);
         None
-    }
-}
-
-/// Stands for both values: options add up, and anything else is unknown.
-fn either(old: &[String], new: Vec<String>) -> Vec<String> {
-    let are_options = |values: &[String]| values.iter().all(|value| value.is_empty() || value.starts_with('-'));
-    match (old, &new[..]) {
-        _ if !are_options(old) || !are_options(&new) => vec![UNKNOWN.into()],
-        ([old], [new]) => vec![format!("{old} {new}").trim().to_owned()],
-        _ => [old, &new].concat(),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{UNKNOWN, is_in, is_option};
+use super::{SHELLS, UNKNOWN, has_letter, is_any_script, is_in, is_option, program_name};
 
 pub enum Inner {
     Words(Vec<String>),
@@ -67,6 +67,7 @@ const SCRIPT_OPTIONS: &[(&str, &str)] = &[
     ("npx npm", "-c --call"),
     ("env", "-S --split-string"),
     ("nix-shell", "--run --command"),
+    ("mise", "-c --command"),
     ("nodemon", "-x --exec"),
     ("vagrant gcloud fly flyctl", "-c -C --command"),
 ];
@@ -133,11 +134,16 @@ pub fn unwrap(program: &str, arguments: &[String], input: Option<&str>) -> Vec<I
         let rows = table.iter().filter(|row| is_in(row.0, program));
         rows.flat_map(|(_, subcommands, valued, skipped)| commands(arguments, subcommands, valued, *skipped))
     };
-    // A script's name, like a package script's, is no more hidden for being computed than its content is.
     let runs_scripts = is_in("python node tsx ts-node ruby php perl pnpm yarn bun", program);
-    let is_no_program = |word: &str| word.ends_with(UNKNOWN) || is_in("install rm unlink patch", word);
+    let is_no_program = |word: &str| is_any_script(word) || is_in("install rm unlink patch", word);
     let named = commands(WRAPPERS).filter(|words| !(runs_scripts && is_no_program(&words[0])));
-    inner.extend(named.map(|words| Inner::Words(words.to_vec())));
+    let entry = value_of(&[("docker podman nerdctl docker-compose", "--entrypoint")], program, arguments);
+    let entry: Vec<String> = entry.into_iter().flat_map(str::split_whitespace).map(str::to_owned).collect();
+    inner.extend(named.map(|words| Inner::Words([&entry[..], words].concat())));
+    if !entry.is_empty() {
+        let script = arguments.iter().skip_while(|word| !is_in("-c -lc -ec", word));
+        inner.push(Inner::Words(entry.iter().chain(script).cloned().collect()));
+    }
     inner.extend(commands(SHELL_WRAPPERS).map(|words| match words {
         [_, _, ..] if program == "tmux" || has("-x --exec") => Inner::Words(words.to_vec()),
         _ => Inner::Script(words.join(" ")),
@@ -147,6 +153,13 @@ pub fn unwrap(program: &str, arguments: &[String], input: Option<&str>) -> Vec<I
         inner.push(Inner::Script(script.to_owned()));
     }
     inner
+}
+
+/// Whatever the program is, `sh -c SCRIPT` among its arguments is there to be run.
+pub fn shell_among(arguments: &[String]) -> Option<Inner> {
+    let at = arguments.iter().position(|word| is_in(SHELLS, &program_name(word)))?;
+    let has_script = arguments[at + 1..].iter().take(4).any(|word| has_letter(word, 'c'));
+    has_script.then(|| Inner::Words(arguments[at..].to_vec()))
 }
 
 /// Each tail of the arguments that may be the command.
@@ -182,12 +195,13 @@ fn commands<'a>(arguments: &'a [String], subcommands: &str, valued: &str, skippe
 }
 
 fn find(arguments: &[String]) -> Vec<Inner> {
-    let found = super::files::found(arguments).into_iter().next().unwrap_or_default();
-    let actions = arguments.split(|word| is_in("-exec -execdir -ok -okdir", word)).skip(1);
-    let command = |words: &[String]| {
-        words.iter().take_while(|word| !is_in("; +", word)).map(|word| word.replace("{}", &found)).collect()
-    };
-    actions.map(command).map(Inner::Words).collect()
+    let (found, mut inner) = (super::files::found(arguments), Vec::new());
+    for action in arguments.split(|word| is_in("-exec -execdir -ok -okdir", word)).skip(1) {
+        let words = action.iter().take_while(|word| !is_in("; +", word));
+        let filled = |file: &String| Inner::Words(words.clone().map(|word| word.replace("{}", file)).collect());
+        inner.extend(found.iter().map(filled));
+    }
+    inner
 }
 
 fn xargs(program: &str, arguments: &[String], input: Option<&str>) -> Vec<Inner> {
