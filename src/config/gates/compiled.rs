@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
@@ -44,8 +45,9 @@ impl GateFiles<'_> {
         self.0.data_dir.join("gates")
     }
 
+    /// Also if the data folder is closed to us, since then it cannot be ruled out.
     pub fn had_gates(&self) -> bool {
-        self.folder().exists()
+        self.folder().try_exists().unwrap_or_else(|cause| cause.kind() == ErrorKind::PermissionDenied)
     }
 
     /// Compiles the config again if it has changed. A copy that was lost is reported, and left to `repair`.
@@ -64,7 +66,8 @@ impl GateFiles<'_> {
         let source_hash = text.as_ref().ok().map(|text| xxh3_64(text.as_bytes()));
         let names_gates = text.as_deref().is_ok_and(names_gates);
         let (last_good, lost) = match copy {
-            Ok(Some(copy)) if had_gates && Some(copy.source_hash) == source_hash => {
+            // Some editors move the file away while they save it.
+            Ok(Some(copy)) if had_gates && (Some(copy.source_hash) == source_hash || !(repairs || file.exists())) => {
                 return (InForce { gates: copy.gates, fault: None }, Ok(()));
             }
             Ok(Some(copy)) => (Some(copy.gates), None),
@@ -74,7 +77,7 @@ impl GateFiles<'_> {
             _ => return (InForce::default(), Ok(())),
         };
         match text.and_then(|text| Config::from_text(&text, file)).map(|config| config.gates.0) {
-            Ok(gates) => match lost.filter(|_| !repairs && !gates.is_empty()) {
+            Ok(gates) => match lost.as_ref().filter(|_| !repairs && !gates.is_empty()) {
                 Some(lost) => {
                     let copy = self.compiled().display().to_string();
                     let fault =
@@ -82,6 +85,10 @@ impl GateFiles<'_> {
                     (InForce { gates, fault: Some(fault) }, Ok(()))
                 }
                 None => {
+                    // A replacement would keep its mode, which may be what is wrong with it.
+                    if lost.is_some() {
+                        _ = fs::remove_file(self.compiled());
+                    }
                     let copy = Compiled { source_hash: source_hash.unwrap_or_default(), gates };
                     let stored = self.store(&copy);
                     (InForce { gates: copy.gates, fault: None }, stored)
@@ -156,7 +163,7 @@ fn names_gates(text: &str) -> bool {
 fn read<T: DeserializeOwned>(path: &Path) -> std::result::Result<Option<T>, String> {
     match fs::read(path) {
         Ok(bytes) => serde_json::from_slice(&bytes).map(Some).map_err(|_| "it is damaged".to_owned()),
-        Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => Ok(None),
+        Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
         Err(cause) => Err(cause.to_string()),
     }
 }

@@ -51,7 +51,8 @@ pub async fn test(handle: &Handle, test: GateTest) -> Result<GateTestResult> {
         gates = vec![handle.placed(gate, old).await?];
     } else if let Some(name) = &test.name {
         gates.extend(presets().into_iter().map(|preset| preset.gate));
-        gates = vec![named(&gates, name)?];
+        let hint = "Name a gate or a preset, or give a rule with --command, --path or --tool.";
+        gates = vec![named(&gates, name).map_err(|error| Error { hint: hint.to_owned(), ..error })?];
     }
     if let Some(command) = test.command {
         let own = (tests_all && !gates.is_empty()).then(|| GateFiles(&handle.places).own(settings::FILE_NAME));

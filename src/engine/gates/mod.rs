@@ -75,7 +75,8 @@ impl Handle {
     async fn placed(&self, gate: Gate, old: Option<&Gate>) -> Result<Gate> {
         let invalid = |cause: String| {
             let (first, rest) = cause.split_at(1);
-            Error::new(ErrorKind::Invalid, first.to_uppercase() + rest, "`andon gate add --help` has examples.")
+            let hint = "`andon gate add --help` has examples, and `andon gate presets` lists ready-made rules.";
+            Error::new(ErrorKind::Invalid, first.to_uppercase() + rest, hint)
         };
         let mut gate = gate.checked().map_err(invalid)?;
         if gate.is_named(GUARD_NAME) {

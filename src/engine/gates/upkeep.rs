@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde_json::json;
+use tokio::process::Command;
 use tokio::sync::broadcast::error::RecvError;
 use tokio::sync::{Mutex, MutexGuard};
 
@@ -16,7 +17,9 @@ use crate::config::gates::{CardSessions, GateFiles};
 use crate::config::{Places, user_file};
 use crate::engine::{Engine, Handle, aside, now};
 use crate::error::{Error, Result};
-use crate::host::locate;
+use crate::host::{self, locate};
+
+const INSTALL: &str = "Install the hooks in Settings, or run `andon hooks install`.";
 
 /// Held from reading the gates to writing what follows from them.
 pub static TURN: Mutex<()> = Mutex::const_new(());
@@ -70,11 +73,23 @@ pub async fn settle(handle: &Handle, request: Option<&Request>, _: &MutexGuard<'
     settled
 }
 
-/// For `doctor`, which may not be allowed to write.
+/// For `doctor`, which may not be allowed to write. It also tries the hook's program.
 pub async fn warnings(handle: &Handle) -> Result<Vec<Warning>> {
     keep_up(handle).await;
     let (places, config) = (handle.places.clone(), handle.config().await?);
-    aside(move || Ok(problems(&places, !config.gates.0.is_empty(), None))).await
+    if config.gates.0.is_empty() {
+        return Ok(Vec::new());
+    }
+    let program = match aside(move || Ok(hook_program(&places))).await? {
+        Ok(Some(program)) => program,
+        found => return Ok(found.err().into_iter().collect()),
+    };
+    let cause = match host::run(Command::new(&program).arg("--version")).await {
+        Ok(version) if version.starts_with("andon") => return Ok(Vec::new()),
+        Ok(_) => "is not andon".to_owned(),
+        Err(cause) => format!("fails: {cause}"),
+    };
+    Ok(vec![unenforced(format!("the hook runs {program}, which {cause}"), INSTALL)])
 }
 
 fn problems(places: &Places, needs_hook: bool, fault: Option<String>) -> Vec<Warning> {
@@ -82,35 +97,37 @@ fn problems(places: &Places, needs_hook: bool, fault: Option<String>) -> Vec<War
         message: format!("Every tool call asks. {}", fault.trim_end_matches('.')),
         hint: "Correct the config.".to_owned(),
     });
-    let unenforced = needs_hook.then(|| why_unenforced(places)).flatten().map(|(cause, hint)| Warning {
-        message: format!("Your gates hold nothing, because {cause}"),
-        hint: hint.to_owned(),
-    });
-    fault.into_iter().chain(unenforced).collect()
+    fault.into_iter().chain(needs_hook.then(|| hook_program(places).err()).flatten()).collect()
 }
 
-fn why_unenforced(places: &Places) -> Option<(String, &'static str)> {
-    const INSTALL: &str = "Install the hooks in Settings, or run `andon hooks install`.";
+fn unenforced(cause: String, hint: &str) -> Warning {
+    Warning { message: format!("Your gates hold nothing, because {cause}"), hint: hint.to_owned() }
+}
+
+/// What runs before each call, or why nothing of ours does.
+fn hook_program(places: &Places) -> std::result::Result<Option<String>, Warning> {
     let file = places.claude_dir.join(settings::FILE_NAME);
     let text = user_file::read(&file).map_err(|error| error.message);
-    let document = match text.and_then(|text| Document::parse(&text.unwrap_or_default())) {
-        Ok(document) => document,
-        Err(cause) => return Some((format!("{} cannot be used: {cause}", file.display()), "Correct that file.")),
-    };
+    let document = text.and_then(|text| Document::parse(&text.unwrap_or_default()));
+    let document = document
+        .map_err(|cause| unenforced(format!("{} cannot be used: {cause}", file.display()), "Correct that file."))?;
     if document.disables_hooks() {
-        return Some((format!("{} turns all hooks off", file.display()), "Remove disableAllHooks from it."));
+        return Err(unenforced(format!("{} turns all hooks off", file.display()), "Remove disableAllHooks from it."));
     }
     let Some(hook) = document.installed().into_iter().find(|hook| hook.event == "PreToolUse") else {
-        return Some(("andon's hook is not installed".to_owned(), INSTALL));
+        return Err(unenforced("andon's hook is not installed".to_owned(), INSTALL));
     };
-    let program = settings::program_of(&hook.command)?;
+    let Some((program, words)) = settings::program_of(&hook.command).zip(shlex::split(&hook.command)) else {
+        return Ok(None);
+    };
     if locate::program(Path::new(&program), None).is_none() {
-        return Some((format!("the hook runs {program}, which does not exist or cannot be run"), INSTALL));
+        return Err(unenforced(format!("the hook runs {program}, which does not exist or cannot be run"), INSTALL));
     }
-    let words = shlex::split(&hook.command)?;
     let home = words.iter().find_map(|word| word.strip_prefix("ANDON_HOME=")).map(Path::new);
-    let is_elsewhere = home != places.chosen_home.as_deref() && (home.is_some() || words[0] == "test");
-    is_elsewhere.then(|| ("the hook was installed with another ANDON_HOME".to_owned(), INSTALL))
+    if home != places.chosen_home.as_deref() && (home.is_some() || words[0] == "test") {
+        return Err(unenforced("the hook was installed with another ANDON_HOME".to_owned(), INSTALL));
+    }
+    Ok(Some(program))
 }
 
 async fn place_cards(handle: &Handle, gates: &[Gate]) -> Result<()> {

@@ -1,7 +1,8 @@
 //! The hook's decisions, with no server.
 
 use std::fs;
-use std::os::unix::fs::symlink;
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::Path;
 
 use serde_json::json;
 
@@ -27,11 +28,22 @@ fn an_edit_by_hand_takes_effect_and_a_typo_or_a_lost_copy_opens_nothing() {
         assert_eq!(bash(&machine, "ls"), "pass");
     }
 
+    fs::remove_file(machine.home.join("config.toml")).unwrap();
+    has(bash(&machine, "git push"), "ask: Held by the gate “pushes”");
+
     machine.config(&format!("{PUSHES}[[gates]]\nname = \"force\"\ncommands = [\"git push -f\"]\ndeny = true"));
     has(bash(&machine, "git push --force"), "deny: The user's gate “force”");
     let copy = machine.home.join("gates.json");
     fs::write(&copy, "{").unwrap();
     has(bash(&machine, "ls"), "gates.json, cannot be read: it is damaged");
+    let set_mode = |path: &Path, mode| fs::set_permissions(path, fs::Permissions::from_mode(mode)).unwrap();
+    set_mode(&copy, 0o000);
+    machine.run(&["gate", "list"]);
+    assert_eq!(bash(&machine, "ls"), "pass");
+    set_mode(&machine.home, 0o000);
+    let closed = bash(&machine, "git push");
+    set_mode(&machine.home, 0o700);
+    has(closed, "ask: ");
     fs::remove_file(&copy).unwrap();
     has(bash(&machine, "ls"), "gates.json, is missing");
     has(bash(&machine, "git push --force"), "deny: ");

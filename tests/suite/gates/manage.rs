@@ -21,11 +21,15 @@ fn gates_are_edited_in_place_and_mistakes_are_refused() {
         (&["add", "empty"], "names no command, path or tool"),
         (&["add", "a", "--command", "git 'push"], "never closed"),
         (&["add", "a", "--command", "cd a && make"], "more than one program"),
+        (&["add", "a", "--command", "git push, git pull"], "more than one program"),
+        (&["add", "a", "--command", "Bash(git push:*)"], "without Bash("),
+        (&["add", "push"], "`andon gate presets`"),
         (&["add", "a", "--path", "$HOME/a"], "variables are not expanded"),
         (&["add", "a", "--tool", "Bash(git push)"], "must be one name"),
         (&["add", "a", "--preset", "push"], "The presets are pushes,"),
         (&["add", "pushes", "--project", "nowhere"], "There is no folder"),
         (&["add", "pushes", "--card", ""], "is empty"),
+        (&["test", "git push"], "give a rule with --command"),
         (&["remove", "."], "no gate named “.”"),
     ] {
         has(machine.fail(&[&["gate"], arguments].concat()), cause);
@@ -59,6 +63,11 @@ fn doctor_and_the_page_warn_while_no_hook_enforces_a_gate() {
     check(&warnings(), unenforced("andon's hook is not installed"));
     machine.run(&["hooks", "install"]);
     assert_eq!(warnings(), json!([]));
+    let other = machine.root.join("andon-other");
+    std::os::unix::fs::symlink("/usr/bin/false", &other).unwrap();
+    let hook = json!({"command": format!("{} hook", other.display())});
+    machine.write("settings.json", json!({"hooks": {"PreToolUse": [{"hooks": [hook]}]}}));
+    has(warnings().to_string(), "andon-other, which fails");
 
     let server = machine.serve();
     machine.write("settings.json", json!({"hooks": {"PreToolUse": [{"hooks": [{"command": "/gone/andon hook"}]}]}}));

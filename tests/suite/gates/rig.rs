@@ -114,3 +114,29 @@ fn a_cards_gate_is_set_before_it_starts_and_follows_it_with_andon_stopped() {
         is_refused("moved");
     });
 }
+
+#[test]
+fn a_cards_gate_holds_in_a_job_that_andon_starts_and_after_a_resume() {
+    in_the_rig(|rig| {
+        andon(&["hooks", "install"]);
+        let task = ["new", "--background", "--project", "/home/dev/project", "--permission-mode", "acceptEdits"];
+        let card = andon(&[&task[..], &["--", "[[bash touch first]] [[say Over.]]"]].concat());
+        let id = card["id"].as_str().unwrap();
+        andon(&["gate", "add", "touches", "--command", "touch", "--card", id]);
+        let is_held_until_approved = |name: &str| {
+            let content = json!({"command": format!("touch {name}")});
+            let held = json!([{"card_id": id, "gate": {"name": "touches"}, "content": content}]);
+            let asks = rig.server.wait_for("/api/asks", held);
+            assert!(!is_made(name));
+            andon(&["approve", asks[0]["id"].as_str().unwrap()]);
+            wait_until(name, || is_made(name));
+        };
+        andon(&["start", id]);
+        is_held_until_approved("first");
+
+        rig.server.wait_for_card(id, json!({"column": "done"}));
+        andon(&["stop", id]);
+        andon(&["send", id, "--", "[[bash touch resumed]]"]);
+        is_held_until_approved("resumed");
+    });
+}
