@@ -6,6 +6,7 @@ mod file;
 pub mod gates;
 mod launch_file;
 mod links;
+mod login;
 pub mod notifications;
 mod places;
 mod project;
@@ -14,6 +15,7 @@ pub mod user_file;
 
 pub use file::{Config, LOCAL, Source};
 pub use launch_file::{LaunchFile, own_program};
+pub use login::login_name;
 pub use places::{Lock, Places, create_private_dir, write_private};
 pub use project::{Project, project_path};
 pub use reach::{Listen, PublicUrl, Reach};

@@ -364,6 +364,7 @@ impl Engine {
             offer_hooks: self.surroundings.offers_hooks,
             warnings: faults
                 .map(|fault| Warning { message: fault.message.clone(), hint: fault.hint.clone() })
+                .chain(self.surroundings.open_secrets.clone())
                 .chain(self.warnings.values().flatten().cloned())
                 .collect(),
         }

@@ -8,14 +8,13 @@ use std::time::Duration;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use super::now;
-use crate::board::ask::{Answer, Ask, AskContent};
-use crate::board::observed::Tool;
-use crate::claude::hooks::ask::desk::{self, Desk, Message, Record, Reply, Seat};
-use crate::claude::hooks::ask::{Ending, HIDDEN_WAIT, LONGEST_WAIT, Outcome, Petition};
+use crate::board::ask::{Answer, Ask};
+use crate::claude::hooks::ask::desk::{self, Denial, Desk, Message, Record, Reply, Seat};
+use crate::claude::hooks::ask::{self, Ending, HIDDEN_WAIT, LONGEST_WAIT, Outcome, Petition};
 use crate::claude::hooks::spool::{self, Tail};
-use crate::claude::hooks::{Event, Run, What, runs_the_command};
-use crate::config::Places;
+use crate::claude::hooks::{Event, Run, What};
 use crate::config::audit_box::AuditBox;
+use crate::config::{Places, login_name};
 use crate::host::family;
 use crate::host::process::Liveness;
 
@@ -121,9 +120,7 @@ impl Waiter {
     /// Yes in the terminal fires no hook, and the board may not have seen it yet.
     fn runs_already(&self) -> bool {
         let Petition { ask, event, .. } = &self.petition;
-        let AskContent::Command { command, .. } = &ask.content else { return false };
-        let call = Tool { id: String::new(), label: format!("Bash: {command}"), asks: None, at: ask.asked_at };
-        family::children(event.origin.pid).iter().any(|(line, start)| runs_the_command(&call, line, *start))
+        ask::is_running(ask, || family::children(event.origin.pid))
     }
 
     fn end(&self, ending: Ending) -> Outcome {
@@ -132,10 +129,16 @@ impl Waiter {
             Ending::Answered { answer, .. } => {
                 What::Answered { ask: ask.id.clone(), denied: matches!(answer, Answer::Deny { .. }) }
             }
-            Ending::Passed => What::Passed { ask: ask.id.clone() },
+            Ending::Passed | Ending::Overruled => What::Passed { ask: ask.id.clone() },
             Ending::Dropped | Ending::Left => What::Left { ask: ask.id.clone() },
         };
-        let outcome = Outcome { session: event.session.clone(), at: now(), ending };
+        let is_denied = matches!(what, What::Answered { denied: true, .. });
+        let denied_call = self.run.call_of(&ask.id).filter(|_| is_denied).map(str::to_owned);
+        let outcome = Outcome { session: event.session.clone(), at: now(), ending, denied_call };
+        if let Some(call) = &outcome.denied_call {
+            let correction = Outcome { ending: Ending::Overruled, ..outcome.clone() }.for_audit(ask, login_name());
+            self.desk.note_denial(&event.session, call, &Denial { ask: ask.id.clone(), correction });
+        }
         _ = spool::append(&self.places.spool_dir(), &Event { at: outcome.at, what, ..event.clone() });
         audit(&self.places, ask, &outcome);
         self.desk.close(&ask.id, &outcome);
@@ -144,7 +147,7 @@ impl Waiter {
 }
 
 fn audit(places: &Places, ask: &Ask, outcome: &Outcome) {
-    _ = AuditBox::new(places).put(outcome.for_audit(ask), Some(&outcome.session));
+    _ = AuditBox::new(places).put(outcome.for_audit(ask, login_name()), Some(&outcome.session));
 }
 
 fn server_runs(places: &Places) -> bool {

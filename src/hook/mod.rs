@@ -14,6 +14,7 @@ use crate::claude::hooks::ask::Petition;
 use crate::claude::hooks::ask::desk::Desk;
 use crate::claude::hooks::{Event, Origin, What, spool};
 use crate::config::Places;
+use crate::config::audit_box::AuditBox;
 use crate::host::family;
 
 /// What lies beyond this is a tool's input or output.
@@ -65,8 +66,14 @@ fn take(payload: &str, event: &Event, places: &Places) -> Option<Waiter> {
     let waiter = petition.and_then(|petition| Waiter::begin(petition, places));
     if waiter.is_none() {
         _ = spool::append(&places.spool_dir(), event);
+        let desk = Desk::new(&places.data_dir);
         if !matches!(event.what, What::CallBegan(_)) {
-            Desk::new(&places.data_dir).nudge(event.origin.pid);
+            desk.nudge(event.origin.pid);
+        }
+        if let What::CallEnded { id: Some(call), .. } = &event.what
+            && let Some(correction) = desk.overrule(&event.session, call, now())
+        {
+            _ = AuditBox::new(places).put(correction, Some(&event.session));
         }
     }
     waiter

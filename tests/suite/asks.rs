@@ -160,10 +160,11 @@ fn with_no_server_an_ask_is_shown_whole_and_only_a_fitting_answer_to_its_id_coun
     assert_eq!(claude.ask(in_background).printed(), Value::Null);
 
     let event = |kind: &str, summary: &str| json!({"kind": kind, "summary": summary, "card_id": card["id"]});
+    let person = &machine.json(&["audit", "--text", "Use make."])[0]["actor"];
     let trail = json!([
         event("answer", "Left to the terminal: Bash: make"),
         event("ask", "Bash: make"),
-        event("answer", "Answered in the terminal: Bash: make"),
+        {"summary": "Answered in the terminal: Bash: make", "actor": person, "origin": "terminal"},
         event("ask", "Bash: make"),
         event("answer", "Answered: Which?"),
         event("ask", "Which?"),
@@ -246,6 +247,40 @@ fn the_first_answer_wins_and_none_lands_on_another_ask() {
 }
 
 #[test]
+fn a_denial_that_the_terminal_beat_is_taken_back() {
+    if lacks(&["bash"]) {
+        return;
+    }
+    let machine = Machine::new();
+    let (mut claude, server) = (Claude::start(&machine), machine.serve());
+    let call = |id: &str| json!({"tool_name": format!("mcp__db__{id}"), "tool_input": {}, "tool_use_id": id});
+    let mut deny_before = |name: &str, next: &str| {
+        let hook = claude.ask(call(name));
+        let ask = only_ask(&server, json!({"tool": call(name)["tool_name"]}));
+        std::thread::scope(|scope| {
+            let reply = scope.spawn(|| answer(&server, &ask, json!({"type": "deny"}), None));
+            assert_eq!(hook.printed()["behavior"], "deny");
+            claude.fire(next, call(name)).printed();
+            reply.join().unwrap()
+        })
+    };
+    let (status, body) = deny_before("quick", "PostToolUse");
+    assert!(status == 409 && body.contains("so the call ran"), "{body}");
+    assert_eq!(deny_before("held", "PostToolBatch").0, 200);
+    assert_eq!(deny_before("slow", "PreToolUse").0, 200);
+    claude.fire("PostToolUse", call("slow")).printed();
+    let corrections = server.get("/api/audit?text=so+the+call+ran");
+    check(&corrections["events"], json!([{"input": {"tool": "mcp__db__slow"}}, {"input": {"tool": "mcp__db__quick"}}]));
+
+    claude.fire("PostToolBatch", json!({})).printed();
+    let _hooks = ["first", "second"].map(|name| claude.ask(call(name)));
+    let both = server.wait_for("/api/asks", json!([{}, {}]));
+    assert!(machine.run(&["asks"]).contains("an answer from here does nothing"));
+    let said = machine.andon(&["approve", &id(&both[0])]).output().unwrap();
+    assert!(said.status.success() && String::from_utf8_lossy(&said.stderr).contains("If you gave one"), "{said:?}");
+}
+
+#[test]
 fn the_demo_has_each_kind_of_ask_and_goes_on_when_one_is_answered() {
     let machine = Machine::new();
     let _demo = Running(machine.andon(&["demo", "--no-open"]).stdout(Stdio::null()).spawn().unwrap());
@@ -297,6 +332,7 @@ fn claude_code_takes_each_kind_of_answer_and_its_terminal_can_come_first() {
         let plan = ask(json!({"kind": "plan"}));
         andon(&["deny", &plan, "--message", "Add tests."]);
         wait_for_result("The user dev refused this in andon, and said: Add tests.");
+        assert_eq!(andon(&["audit", "--text", "so the call ran"]), json!([]));
         andon(&["approve", &ask(json!({"kind": "plan"}))]);
         andon(&["approve", &ask(json!({"always": ["Bash(touch a)"]})), "--always"]);
         // Neither the plan nor the rule changed the mode, so an edit still asks.

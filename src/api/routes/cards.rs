@@ -7,10 +7,10 @@ use utoipa::IntoParams;
 
 use super::request::IdempotencyKey;
 use crate::api::backend::SharedBackend;
-use crate::api::caller::login_name;
 use crate::api::wire::{Card, CardQuery, ConversationQuery};
 use crate::board::conversation::{ConversationPage, Entry, Subagent};
 use crate::board::{Edit, Request, TimelineEntry};
+use crate::config::login_name;
 use crate::error::{Error, ErrorKind, Result};
 
 const MAX_QUERY_BYTES: usize = 1000;

@@ -6,8 +6,9 @@ use utoipa::IntoParams;
 
 use crate::api::access::new_secret;
 use crate::api::backend::SharedBackend;
-use crate::api::caller::{Sender, login_name, refusal_of_agent};
+use crate::api::caller::{Sender, refusal_of_agent};
 use crate::board::Request;
+use crate::config::login_name;
 use crate::error::{Error, ErrorKind, Result};
 
 const MAX_KEY_BYTES: usize = 200;

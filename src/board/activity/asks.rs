@@ -16,6 +16,9 @@ const OPENING_TIME: Duration = Duration::from_secs(1);
 const CANNOT_SEE_YES: &str = "This version of Claude Code does not report a Yes in its terminal. \
     If you gave one, the tool is running, and an answer from here does nothing.";
 
+const HIDDEN_BY_NEXT: &str = "A second dialog hides a Yes in the terminal to the first. \
+    If you gave one, the tool is running, and an answer from here does nothing.";
+
 impl<'a> Thread<'a> {
     fn held(&self) -> impl Iterator<Item = &'a Held> + use<'a> {
         self.hooked.into_iter().flat_map(|hooked| &hooked.held)
@@ -46,7 +49,9 @@ impl<'a> Thread<'a> {
             || process.background
             || self.pane.is_some_and(|pane| pane.terminal.is_some())
             || held.hidden_until.is_some();
-        activity.caveat = (!is_watched && ask.may_run_unseen()).then(|| CANNOT_SEE_YES.to_owned());
+        let has_next = held.hidden_until.is_none() && self.open_asks().skip(1).any(|next| next.hidden_until.is_none());
+        let doubt = if is_watched { has_next.then_some(HIDDEN_BY_NEXT) } else { Some(CANNOT_SEE_YES) };
+        activity.caveat = doubt.filter(|_| ask.may_run_unseen()).map(str::to_owned);
         Some(activity)
     }
 

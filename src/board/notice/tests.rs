@@ -9,7 +9,7 @@ use proptest::test_runner::RngSeed;
 use super::notifier::LOOK_LEASE;
 use super::*;
 use crate::board::activity::{Activity, Phase};
-use crate::board::ask::{Ask, AskContent, AskKind};
+use crate::board::ask::{Ask, AskContent, AskKind, GateHold};
 use crate::board::attention::Ending;
 use crate::board::observed::Held;
 use crate::board::{Card, CardId, Reason, Time};
@@ -127,6 +127,15 @@ fn check(steps: &[(i64, Step)], expected: &[(i64, &str)]) {
     let titles = |waits: &[Wait]| waits.iter().map(|wait| wait.title.as_str()).collect::<Vec<_>>().join("+");
     let notices: Vec<_> = play(steps).iter().map(|(at, waits)| (*at, titles(waits))).collect();
     assert_eq!(notices.iter().map(|(at, titles)| (*at, titles.as_str())).collect::<Vec<_>>(), expected);
+}
+
+#[test]
+fn a_gate_is_named_once() {
+    let mut card = asking("a", &[0]);
+    let ask = Arc::make_mut(&mut card.facts.asks[0].ask);
+    ask.gate = Some(GateHold { name: "push".to_owned(), why: String::new() });
+    ask.detail = "push · Bash: git push".to_owned();
+    assert_eq!(Wait::of(&card).unwrap().words.unwrap(), "push · Bash: git push");
 }
 
 #[test]

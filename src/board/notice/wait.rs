@@ -53,8 +53,7 @@ impl Wait {
         };
         if let Some(newest) = facts.asks.last().map(|held| &held.ask) {
             let ids = facts.asks.iter().map(|held| held.ask.id.clone()).collect();
-            let gate = newest.gate.as_ref().map(|gate| format!("{}: ", gate.name)).unwrap_or_default();
-            let words = Some(gate + &newest.detail);
+            let words = Some(newest.detail.clone());
             return Some(Self {
                 words,
                 since: newest.asked_at,

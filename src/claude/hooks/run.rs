@@ -130,6 +130,13 @@ impl Run {
         asked.filter_map(|open| Some((open.call.ask.as_deref()?, open.is_hidden)))
     }
 
+    /// The id of the call that an ask is about, unless a like call leaves that in doubt.
+    pub fn call_of(&self, ask: &str) -> Option<&str> {
+        let own = self.calls.iter().find(|open| open.call.ask.as_deref() == Some(ask))?;
+        let like = self.calls.iter().filter(|open| open.agent == own.agent && open.call.label == own.call.label);
+        own.call.id.as_deref().filter(|_| like.count() == 1)
+    }
+
     fn prompt(&mut self, line: Option<String>, at: Time) {
         self.has_ended = false;
         self.turn = Some(Turn { started_at: at, at, ..Turn::default() });

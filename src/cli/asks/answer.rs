@@ -26,7 +26,14 @@ pub async fn run(target: Target, make: impl FnOnce(Option<&Ask>) -> Answer, laun
     }
     let id = id.or_else(|| Some(ask.as_ref()?.id.clone())).unwrap_or_default();
     connect::with_watching_client(launcher, async |client| {
+        let before = match &ask {
+            Some(ask) => client.card(ask.card_id.as_str()).await.ok(),
+            None => None,
+        };
         let card = client.answer(&id, &answer).await?;
+        if let Some(doubt) = before.and_then(|card| card.caveat) {
+            output::warn(&doubt, "Look at the session's terminal. `andon audit` will say if a denied call ran.");
+        }
         let (what, standing) = (ask.map_or(id, |ask| ask.detail), output::standing(card.column, card.reason));
         format.print(&card, |out| {
             writeln!(out, "“{}” was {}. “{}” is in {standing}.", clean(&what), answer.verb(), clean(&card.title))

@@ -24,6 +24,7 @@ pub enum Command {
         accept_edits: bool,
     },
     /// Refuse a tool call, a plan or a question. Claude reads the message, and goes on
+    #[command(override_usage = "andon deny <ASK> [--message <TEXT>] [--json]")]
     Deny {
         #[command(flatten)]
         target: answer::Target,

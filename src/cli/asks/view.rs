@@ -18,9 +18,13 @@ pub fn waiting() -> CardQuery {
 
 pub fn list(out: &mut dyn Write, asks: &[Ask], waiting: &[Card]) -> io::Result<()> {
     for ask in asks {
-        let title = waiting.iter().find(|card| card.id == ask.card_id).map_or(ask.card_id.as_str(), |card| &card.title);
+        let card = waiting.iter().find(|card| card.id == ask.card_id);
+        let title = card.map_or(ask.card_id.as_str(), |card| &card.title);
         writeln!(out, "{BOLD}{}{BOLD:#}", clean(title))?;
         describe(out, ask)?;
+        if let Some(doubt) = card.and_then(|card| card.caveat.as_ref()) {
+            writeln!(out, "{AMBER}{doubt}{AMBER:#}")?;
+        }
         writeln!(out)?;
     }
     if asks.is_empty() {

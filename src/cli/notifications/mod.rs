@@ -25,6 +25,8 @@ pub enum Notify {
     /// List the channels, each with how its last message went
     List(Format),
     /// Add a channel. Its secrets are asked for, or read from standard input as lines of KEY=VALUE
+    #[command(override_usage = "andon notify add <KIND> [--name <NAME>] [--json]\n       \
+        echo topic=TOPIC | andon notify add ntfy", after_help = values::keys_by_kind())]
     Add {
         /// ntfy, pushover, slack, discord, webhook or desktop
         kind: ChannelKind,

@@ -17,7 +17,7 @@ pub struct Arguments {
     /// The plain end of a shorter turn is no news
     #[arg(long, value_name = "TIME")]
     shortest_turn: Option<String>,
-    /// When nothing is sent, such as 22:00-07:00
+    /// When nothing is sent, such as 22:00-07:00, or none
     #[arg(long, value_name = "FROM-UNTIL")]
     quiet_hours: Option<String>,
     /// That of the quiet hours, such as Europe/Paris

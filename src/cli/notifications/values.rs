@@ -15,6 +15,14 @@ const CTRL_C: u8 = 3;
 
 type Values = BTreeMap<String, String>;
 
+pub fn keys_by_kind() -> String {
+    let key =
+        |field: &Field| if field.default.is_some() { format!(" [{}]", field.key) } else { format!(" {}", field.key) };
+    let row = |kind: ChannelKind| format!("\n  {:9}{}", kind.name(), kind.fields().iter().map(key).collect::<String>());
+    let rows = ChannelKind::ALL.into_iter().filter(|kind| !kind.fields().is_empty()).map(row);
+    format!("Keys, with the optional ones in brackets:{}", rows.collect::<String>())
+}
+
 pub fn read(kind: ChannelKind) -> Result<Values, Failure> {
     let fields = kind.fields();
     if fields.is_empty() || io::stdin().is_terminal() {
@@ -43,7 +51,8 @@ fn parse(text: &str, keys: &[&str]) -> Result<Values, String> {
             .ok_or(format!("Line {number} does not start with a known key"))?;
         Ok((key, value.to_owned()))
     };
-    lines.filter(|(_, line)| !line.starts_with('#')).map(pair).collect()
+    let values = lines.filter(|(_, line)| !line.starts_with('#')).map(pair).collect::<Result<Values, String>>()?;
+    if values.is_empty() { Err("Standard input holds no values".to_owned()) } else { Ok(values) }
 }
 
 /// Without an echo. Ctrl+C ends the line rather than the process, which would leave the echo off.

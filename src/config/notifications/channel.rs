@@ -57,7 +57,7 @@ enum Shape {
 pub(super) type RawChannel = BTreeMap<Spanned<String>, toml::Value>;
 
 impl ChannelKind {
-    const ALL: [Self; 6] = [Self::Ntfy, Self::Pushover, Self::Slack, Self::Discord, Self::Webhook, Self::Desktop];
+    pub const ALL: [Self; 6] = [Self::Ntfy, Self::Pushover, Self::Slack, Self::Discord, Self::Webhook, Self::Desktop];
 
     pub fn name(self) -> &'static str {
         match self {

@@ -70,7 +70,10 @@ impl Notifications {
         if let Some(name) = channels.keys().nth(MAX_CHANNELS) {
             return Err((name.span().start, format!("there are more than {MAX_CHANNELS} channels")));
         }
-        let hours = |text: &String| text.parse().map(Some).map_err(|cause| format!("quiet_hours {cause}"));
+        let hours = |text: &String| match text.trim().to_lowercase().as_str() {
+            "" | "none" | "off" => Ok(None),
+            hours => hours.parse().map(Some).map_err(|cause| format!("quiet_hours {cause}")),
+        };
         let zone = |name: &String| {
             let unknown = "time_zone is not one that this machine knows, such as \"Europe/Paris\"";
             TimeZone::get(name.trim()).map(Some).map_err(|_| unknown.to_owned())
@@ -92,14 +95,17 @@ impl Notifications {
         self.time_zone.clone().unwrap_or_else(TimeZone::system)
     }
 
-    pub(super) fn holds_secrets(&self) -> bool {
+    pub fn holds_secrets(&self) -> bool {
         self.channels.values().any(|channel| channel.kind != ChannelKind::Desktop)
     }
 }
 
 fn time(key: &str, value: Option<Spanned<String>>) -> Result<Option<Duration>, Mistake> {
     checked(value, |text| {
-        let parsed = text.trim().to_lowercase().parse::<SignedDuration>().ok();
+        let parsed = match text.trim() {
+            "0" => Some(SignedDuration::ZERO),
+            text => text.to_lowercase().parse().ok(),
+        };
         let time = parsed.and_then(|time| Duration::try_from(time).ok()).filter(|time| *time <= LONGEST_TIME);
         time.map(Some).ok_or_else(|| format!("{key} must be a time of at most 24 hours, such as \"30s\" or \"2m\""))
     })

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use crate::claude::hooks::Tracker;
 use crate::claude::hooks::ask::desk::Desk;
-use crate::config::Places;
 use crate::config::audit_box::AuditBox;
+use crate::config::{Places, login_name};
 use crate::engine::now;
 
 pub struct AskFeed {
@@ -29,7 +29,9 @@ impl AskFeed {
         let listed = self.desk.list();
         tracker.keep_waiting_hooks(|id| listed.iter().any(|(listed, waits)| listed == id && *waits));
         if let Some(audit) = self.audit.as_ref().filter(|_| listed.iter().any(|(_, waits)| !waits)) {
-            self.desk.sweep(now(), |ask, outcome| _ = audit.put(outcome.for_audit(ask), Some(&outcome.session)));
+            self.desk.sweep(now(), |ask, outcome| {
+                _ = audit.put(outcome.for_audit(ask, login_name()), Some(&outcome.session))
+            });
         }
     }
 

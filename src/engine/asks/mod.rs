@@ -1,5 +1,6 @@
 //! A machine's side of asks and their answers. The hook decides which answer counts; this finds it, and tells the board.
 
+mod denial;
 mod feed;
 
 use std::sync::Arc;
@@ -15,6 +16,7 @@ use crate::board::ask::{self, Answer, Ask};
 use crate::board::{Card, Request, Step};
 use crate::claude::hooks::ask::desk::{Desk, Message};
 use crate::claude::hooks::ask::{Ending, Outcome};
+use crate::config::login_name;
 use crate::error::{Error, ErrorKind, Result};
 
 const MOVING_ON: Duration = Duration::from_secs(2);
@@ -49,7 +51,11 @@ impl Handle {
             _ => return Err(Error::new(ErrorKind::Invalid, format!("{name} fits several asks"), "Give the whole id.")),
         };
         let (desk, id) = (Desk::new(&self.places.data_dir), ask.as_ref().map_or(start, |ask| ask.id.clone()));
-        let outcome = aside(move || exchange(&desk, &id, message)).await?.ok_or_else(|| no_such_ask(&name))?;
+        let mut outcome = aside(move || exchange(&desk, &id, message)).await?.ok_or_else(|| no_such_ask(&name))?;
+        if let Some(ask) = ask.clone() {
+            let places = self.places.clone();
+            outcome = aside(move || Ok(denial::verify(&places, &ask, outcome))).await?;
+        }
         if !matches!(&outcome.ending, Ending::Answered { answer: taken, by } if by.id == request.id && *taken == answer)
         {
             let message = format!("That ask is no longer open: it was {}", outcome.in_words());
@@ -59,7 +65,7 @@ impl Handle {
         // Claude has the answer, so nothing that follows may look like a failure. The hook has left the same event.
         let card = self.find(outcome.session.clone()).await?.id.clone();
         if let Some(ask) = ask {
-            let mut event = outcome.for_audit(&ask);
+            let mut event = outcome.for_audit(&ask, login_name());
             event.card_id = Some(card.clone());
             _ = self.audit(event).await;
             let note = format!("“{}” was {}.", ask.detail, outcome.in_words());

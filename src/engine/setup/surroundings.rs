@@ -1,11 +1,13 @@
 //! Keeps up with what a person changes outside andon: the config, the installed programs and the hooks.
 
 use std::collections::BTreeSet;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use super::{FILES, aside, hooks};
+use crate::api::wire::Warning;
 use crate::board::Dependency;
 use crate::claude::agents;
 use crate::config::{Config, Places};
@@ -22,6 +24,7 @@ static LOGIN_PATH: Mutex<Option<Option<String>>> = Mutex::new(None);
 pub struct Surroundings {
     pub missing: BTreeSet<Dependency>,
     pub offers_hooks: bool,
+    pub open_secrets: Option<Warning>,
 }
 
 impl Surroundings {
@@ -40,8 +43,17 @@ impl Surroundings {
         Self {
             missing: found.into_iter().filter(|(_, found)| !found).map(|(program, _)| program).collect(),
             offers_hooks: config.offer_hooks && hooks::are_absent(places),
+            open_secrets: open_secrets(config, &places.config_file),
         }
     }
+}
+
+fn open_secrets(config: &Config, file: &Path) -> Option<Warning> {
+    let is_open = config.notifications.holds_secrets() && file.metadata().is_ok_and(|file| file.mode() & 0o044 != 0);
+    is_open.then(|| Warning {
+        message: format!("{} holds a channel's secrets, and its mode lets other users read it", file.display()),
+        hint: "Run `chmod 600` on it.".to_owned(),
+    })
 }
 
 pub async fn attend(handle: Handle) {

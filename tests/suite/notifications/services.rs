@@ -148,12 +148,17 @@ fn commands_set_channels_up_with_no_server_and_quote_no_secret() {
     check(&machine.json(&["notify", "test"]), sent.clone());
     check(&machine.json(&["notify", "list"]), sent);
     check(&mock.request("pushover", 1).json, json!({"title": "A test from andon"}));
+    let warnings = || machine.json(&["doctor"])["warnings"].to_string();
+    assert_eq!(warnings(), "[]");
+    fs::set_permissions(&file, fs::Permissions::from_mode(0o640)).unwrap();
+    assert!(warnings().contains("lets other users read it"));
 
     let refusals = [
         ("pushover", "phone", values.clone(), "already a channel named phone"),
         ("pushover", "two", "user=canary".to_owned(), "user must be 30 letters and digits"),
         ("slack", "two", "url=ftp://canary".to_owned(), "url must be an address"),
         ("slack", "two", "canary".to_owned(), "Line 1"),
+        ("ntfy", "two", String::new(), "The keys for ntfy are topic, url, token"),
         ("slack", "a b", format!("url={}/canary", mock.url), "name must be"),
         ("ntfy", "two", format!("topic=t\nurl={}/canary", mock.url), "with no topic"),
         ("webhook", "two", format!("url={}/canary", mock.url), "secret is missing"),
@@ -204,4 +209,6 @@ fn commands_set_channels_up_with_no_server_and_quote_no_secret() {
             json!({"grace": "5s", "channels": [{"name": "phone"}]}),
         );
     }
+    let unset = machine.json(&["notify", "set", "--grace", "0", "--quiet-hours", "None"]);
+    check(&unset, json!({"grace": "0s", "quiet_hours": null}));
 }

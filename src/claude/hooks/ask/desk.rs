@@ -10,9 +10,11 @@ use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Ending, Outcome};
 use crate::board::ask::{Answer, Ask};
+use crate::board::audit::AuditEvent;
 use crate::board::{Request, Setback, Time};
 use crate::claude::hooks::Event;
 
@@ -32,8 +34,16 @@ pub struct Record {
 
 impl Record {
     pub fn outcome(&self, ending: Ending, at: Time) -> Outcome {
-        Outcome { session: self.event.session.clone(), at, ending }
+        Outcome { session: self.event.session.clone(), at, ending, denied_call: None }
     }
+}
+
+/// Kept for a call that was denied, in case it runs all the same.
+#[derive(Serialize, Deserialize)]
+pub struct Denial {
+    pub ask: String,
+    /// What the audit trail is then told.
+    pub correction: AuditEvent,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -140,11 +150,27 @@ impl Desk {
     }
 
     pub fn close(&self, id: &str, outcome: &Outcome) {
-        _ = self.draft(id).and_then(|(draft, mut file)| {
-            file.write_all(&serde_json::to_vec(outcome)?)?;
-            fs::rename(draft, self.ended_dir().join(id))
-        });
+        _ = self.keep_for_a_day(id, outcome);
         self.remove(id);
+    }
+
+    fn keep_for_a_day(&self, name: &str, value: &impl Serialize) -> io::Result<()> {
+        let (draft, mut file) = self.draft(name)?;
+        file.write_all(&serde_json::to_vec(value)?)?;
+        fs::rename(draft, self.ended_dir().join(name))
+    }
+
+    pub fn note_denial(&self, session: &str, call: &str, denial: &Denial) {
+        _ = self.keep_for_a_day(&denial_name(session, call), denial);
+    }
+
+    /// For a call that has run. If it was denied, this corrects its outcome and gives the event that tells of it.
+    pub fn overrule(&self, session: &str, call: &str, at: Time) -> Option<AuditEvent> {
+        let file = self.ended_dir().join(denial_name(session, call));
+        let Denial { ask, correction } = serde_json::from_slice(&fs::read(file).ok()?).ok()?;
+        let outcome = Outcome { session: session.to_owned(), at, ending: Ending::Overruled, denied_call: None };
+        self.close(&ask, &outcome);
+        Some(AuditEvent { at: at.max(correction.at), ..correction })
     }
 
     fn remove(&self, id: &str) {
@@ -171,6 +197,10 @@ impl Desk {
             }
         }
     }
+}
+
+fn denial_name(session: &str, call: &str) -> String {
+    format!("call_{:016x}", xxh3_64(format!("{session}/{call}").as_bytes()))
 }
 
 fn names(dir: &Path) -> impl Iterator<Item = String> + use<> {

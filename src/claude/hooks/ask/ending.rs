@@ -14,6 +14,8 @@ pub enum Ending {
         answer: Answer,
         by: Request,
     },
+    /// The hook gave a denial, but the call ran, since the terminal had already said Yes.
+    Overruled,
     /// The session went on without the hook.
     Passed,
     /// Its hook was ended, as No, Esc and the end of Claude Code all do.
@@ -27,6 +29,8 @@ pub struct Outcome {
     pub session: String,
     pub at: Time,
     pub ending: Ending,
+    /// The id of the call, if it was denied and can be told from others.
+    pub denied_call: Option<String>,
 }
 
 impl Outcome {
@@ -34,13 +38,15 @@ impl Outcome {
     pub fn in_words(&self) -> String {
         match &self.ending {
             Ending::Answered { answer, by } => format!("{} by {} ({})", answer.verb(), by.actor, by.origin),
+            Ending::Overruled => "allowed in the terminal before it was denied here, so the call ran".to_owned(),
             Ending::Passed => "answered in the terminal".to_owned(),
             Ending::Dropped => "closed in the terminal, or its session ended".to_owned(),
             Ending::Left => "left to the terminal".to_owned(),
         }
     }
 
-    pub fn for_audit(&self, ask: &Ask) -> AuditEvent {
+    /// `person` is whoever sits at the terminal.
+    pub fn for_audit(&self, ask: &Ask, person: &str) -> AuditEvent {
         let mut input = json!({"ask": ask.id, "tool": ask.tool});
         let (actor, origin, mut what) = match &self.ending {
             Ending::Answered { answer, by } => {
@@ -51,11 +57,11 @@ impl Outcome {
                 (by.actor.as_str(), by.origin.as_str(), answer.verb().to_owned())
             }
             Ending::Left => ("andon", "hook", self.in_words()),
-            Ending::Passed | Ending::Dropped => ("you", "terminal", self.in_words()),
+            Ending::Overruled | Ending::Passed | Ending::Dropped => (person, "terminal", self.in_words()),
         };
         what[..1].make_ascii_uppercase();
         AuditEvent {
-            id: format!("{}/answer", ask.id),
+            id: format!("{}/{}", ask.id, if matches!(self.ending, Ending::Overruled) { "overruled" } else { "answer" }),
             at: self.at,
             kind: AuditKind::Answer,
             actor: actor.to_owned(),

@@ -18,6 +18,7 @@ use self::rules::Rule;
 use super::event::{Call, Event, What};
 use crate::board::ask::{Answer, Ask, AskContent, AskKind, GateHold};
 use crate::board::audit::{AuditEvent, AuditKind};
+use crate::board::observed::Tool;
 use crate::board::text::one_line;
 use crate::board::{CardId, Reason};
 use crate::claude::DETAIL_CHARS;
@@ -28,6 +29,13 @@ const MAX_PAYLOAD_BYTES: usize = 2 << 20;
 pub const HIDDEN_WAIT: Duration = Duration::from_secs(60);
 /// Short of the day after which Claude Code gives up on the hook.
 pub const LONGEST_WAIT: Duration = Duration::from_mins(24 * 60 - 10);
+
+/// Whether one of Claude Code's children, each a command line and the second of its start, runs the command.
+pub fn is_running(ask: &Ask, children: impl FnOnce() -> Vec<(String, u64)>) -> bool {
+    let AskContent::Command { command, .. } = &ask.content else { return false };
+    let call = Tool { id: String::new(), label: format!("Bash: {command}"), asks: None, at: ask.asked_at };
+    children().iter().any(|(line, start)| super::runs_the_command(&call, line, *start))
+}
 
 pub struct Petition {
     pub ask: Ask,
