@@ -18,6 +18,7 @@ use crate::claude::ProcessIdentity;
 use crate::claude::scan::{Pulse, Scanner};
 use crate::claude::transcript::SessionPaths;
 use crate::config::Places;
+use crate::host::memory;
 use crate::host::process::Liveness;
 
 const TICK: Duration = Duration::from_secs(1);
@@ -178,8 +179,8 @@ impl Reader {
             let started = Instant::now();
             let more_to_read = self.look(started);
             self.signals.waiting.store(true, Ordering::Relaxed);
-            if started >= self.next_save {
-                self.save();
+            if started >= self.next_save && self.save() {
+                memory::return_free_pages();
             }
             let mut first = None;
             if !more_to_read {
@@ -290,11 +291,13 @@ impl Reader {
         }
     }
 
-    fn save(&mut self) {
-        if let Some(memory) = self.scanner.memory().filter(|_| self.scanner.has_learned && self.options.writes_cache) {
-            self.cache.save(memory);
-            (self.scanner.has_learned, self.next_save) = (false, Instant::now() + CACHE_INTERVAL);
-        }
+    /// Whether there was anything to save.
+    fn save(&mut self) -> bool {
+        let learned = self.scanner.memory().filter(|_| self.scanner.has_learned && self.options.writes_cache);
+        let Some(learned) = learned else { return false };
+        self.cache.save(learned);
+        (self.scanner.has_learned, self.next_save) = (false, Instant::now() + CACHE_INTERVAL);
+        true
     }
 
     fn report(&self) -> Report {

@@ -9,3 +9,13 @@ pub fn return_large_blocks_at_once() {
         libc::mallopt(libc::M_MMAP_THRESHOLD, 256 << 10);
     }
 }
+
+/// glibc keeps the pages of small blocks that were freed, 3 MB after a first scan.
+pub fn return_free_pages() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    #[expect(unsafe_code, reason = "glibc has no other way to ask for this")]
+    // SAFETY: `malloc_trim` takes an integer, and touches only free blocks, under the allocator's locks.
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}
