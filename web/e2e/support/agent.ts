@@ -51,8 +51,10 @@ export class Agent {
     const tool_use_id = `toolu_${this.waiting.size}`;
     await this.fire("PreToolUse", { ...call, tool_use_id });
     const printed = await this.fire("PermissionRequest", call);
-    await this.fire("PostToolUse", { ...call, tool_use_id });
-    return printed ? JSON.parse(printed).hookSpecificOutput.decision : undefined;
+    const decision: Decision | undefined = printed ? JSON.parse(printed).hookSpecificOutput.decision : undefined;
+    if (decision?.behavior !== "deny") await this.fire("PostToolUse", { ...call, tool_use_id });
+    await this.fire("PostToolBatch", { tool_calls: [{ ...call, tool_use_id }] });
+    return decision;
   }
 
   runs(command: string, more?: object) {
