@@ -19,6 +19,9 @@ impl Pass<'_, '_> {
         for id in with_doubts {
             sessions.extend(self.release_misfits(&id));
         }
+        if touched.everything {
+            sessions.extend(world.sessions.keys().filter(|id| self.card_of_session(id).is_none()).cloned());
+        }
 
         // Oldest first, so that the order of arrival does not matter.
         let of_jobs = touched.jobs.iter().filter_map(|id| world.jobs.get(id)).map(|job| (job.id.as_str(), Some(job)));
@@ -32,7 +35,7 @@ impl Pass<'_, '_> {
             match job {
                 _ if self.may_belong_to_a_launch(id, &thread) => {}
                 Some(job) => self.match_job(job),
-                None if self.may_be_provisional(id, &thread) => {}
+                None if self.may_be_provisional(id, &thread) || self.may_follow_unread_work(id, &thread) => {}
                 None if thread.exists() && world.has_read(id) => {
                     self.match_session(id, &thread);
                 }
@@ -55,6 +58,11 @@ impl Pass<'_, '_> {
     fn may_be_provisional(&self, id: &str, thread: &Thread) -> bool {
         let is_starting = thread.live_process().is_some_and(|process| process.status.is_none() && !process.scripted);
         is_starting && thread.turn().is_none() && thread.job.is_none() && self.by_process(id).is_none()
+    }
+
+    /// A first scan reads the newest sessions first, but a worktree's card goes to its oldest.
+    fn may_follow_unread_work(&self, id: &str, thread: &Thread) -> bool {
+        !self.world.complete && self.card_of_session(id).is_none() && place::home(self.world, thread).worktree.is_some()
     }
 
     fn match_session(&mut self, id: &str, thread: &Thread) -> CardId {

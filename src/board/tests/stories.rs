@@ -25,6 +25,19 @@ fn clear_after_the_pull_requests_have_merged_is_a_new_card() {
 }
 
 #[test]
+fn a_first_scan_that_comes_in_parts_joins_the_same_sessions_as_a_whole_one() {
+    let sessions = [("a", 1), ("b", 2), ("c", 3)].map(|(id, started)| session(id, started, Some("fix")));
+    let processes = [process("1", &sessions[1]), process("2", &sessions[2])];
+    for cut in 0..=sessions.len() {
+        let (mut board, mut newest) = (Board::new(Vec::new()), Observation::default());
+        (newest.sessions.changed, newest.processes.changed) = (sessions[cut..].to_vec(), processes.to_vec());
+        board.observe(newest);
+        board.see(&sessions[..cut], &[]);
+        assert_eq!(board.groups(), ["a+b", "c"], "cut at {cut}");
+    }
+}
+
+#[test]
 fn the_id_that_a_resuming_process_holds_for_a_moment_is_no_card_and_joins_none() {
     for place in [None, Some("fix")] {
         let (mut board, work) = (Board::new(Vec::new()), session("a", 1, place));
