@@ -42,11 +42,20 @@ pub enum CardAction {
     Unmute,
     /// Answer one of its `asks`.
     Answer,
+    /// Push its branch and, if that has no open pull request, open one.
+    OpenPullRequest,
+    LinkPullRequest,
+    DismissPullRequest,
+    /// Write a prompt from the failing checks of one of its pull requests.
+    SendChecks,
+    /// Write a prompt from unresolved threads and requested changes.
+    SendThreads,
+    Merge,
 }
 
 use CardAction as A;
 
-const ALL: [CardAction; 30] = [
+const ALL: [CardAction; 36] = [
     A::Pin,
     A::Unpin,
     A::Rename,
@@ -77,6 +86,12 @@ const ALL: [CardAction; 30] = [
     A::Mute,
     A::Unmute,
     A::Answer,
+    A::OpenPullRequest,
+    A::LinkPullRequest,
+    A::DismissPullRequest,
+    A::SendChecks,
+    A::SendThreads,
+    A::Merge,
 ];
 
 /// Something that andon is doing to a card. Only one runs at a time.
@@ -90,6 +105,8 @@ pub enum Operation {
     Forking,
     Rewinding,
     CleaningUp,
+    Pushing,
+    Merging,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
@@ -171,7 +188,9 @@ fn misfit(card: &Card, action: CardAction) -> Option<Why> {
     let unless = |fits: bool, why: Why| (!fits).then_some(why);
     let only_if = |fits: bool| unless(fits, DOES_NOT_APPLY);
     match action {
-        A::Rename | A::Move | A::Combine => None,
+        A::Rename | A::Move | A::Combine | A::LinkPullRequest => None,
+        A::OpenPullRequest => only_if(links.branch.is_some()),
+        A::DismissPullRequest | A::SendChecks | A::SendThreads | A::Merge => only_if(!links.pull_requests.is_empty()),
         A::Pin => only_if(!card.pinned()),
         A::Unpin => only_if(card.pinned()),
         A::Mute => only_if(!card.choices.muted),

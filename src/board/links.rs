@@ -1,8 +1,8 @@
-//! What a card is tied to: sessions, a job, a worktree, terminals and pull requests.
+//! What a card is tied to: sessions, a job, a worktree, terminals, pull requests and an issue.
 
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
+use super::github::{Issue, PullRequest, PullRequestState};
 use super::launch::Launch;
 use super::lineage::Checkpoint;
 use super::{CardId, Time, Tokens};
@@ -20,6 +20,7 @@ pub struct Links {
     pub branch: Option<String>,
     pub terminals: Vec<String>,
     pub pull_requests: Vec<PullRequest>,
+    pub issue: Option<Box<Issue>>,
     /// Where a task starts, if that is not the project's own folder.
     pub start_dir: Option<String>,
     /// The worktree that was made or chosen for it. It counts wherever the sessions name none.
@@ -83,31 +84,4 @@ impl Links {
         let last = self.pull_requests.iter().map(|pr| pr.finished_at.unwrap_or_default()).max();
         last.filter(|_| self.pull_requests.iter().all(finished))
     }
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct PullRequest {
-    /// `owner/name`.
-    pub repo: String,
-    pub number: u64,
-    pub state: PullRequestState,
-    pub url: String,
-    /// When it was merged or closed.
-    #[schema(required)]
-    pub finished_at: Option<Time>,
-}
-
-impl PullRequest {
-    pub fn is_same(&self, other: &Self) -> bool {
-        self.number == other.number && self.repo.eq_ignore_ascii_case(&other.repo)
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum PullRequestState {
-    Unknown,
-    Open,
-    Merged,
-    Closed,
 }

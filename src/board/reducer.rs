@@ -8,7 +8,8 @@ use super::draft::Draft;
 use super::observed::Observation;
 use super::world::World;
 use super::{
-    Card, CardId, Change, Edit, NewTask, Refusal, Settings, State, Step, Time, Undo, edit, reconcile, step, task,
+    Card, CardId, Change, Edit, NewTask, Refusal, Settings, State, Step, Time, Undo, edit, github, reconcile, step,
+    task,
 };
 
 #[derive(Debug, Clone)]
@@ -19,6 +20,7 @@ pub enum Action {
         observation: Box<Observation>,
     },
     TimePassed,
+    Reported(github::Report),
     Edited {
         card: CardId,
         edit: Edit,
@@ -66,6 +68,7 @@ pub fn reduce(mut state: State, action: Action, now: Time) -> (State, Vec<Effect
             let due = draft.state.cards.due(now);
             reconcile::review(&mut draft, due);
         }
+        Action::Reported(report) => github::take(&mut draft, report),
         Action::Edited { card, edit, request } => verdict = edit::apply(&mut draft, &card, edit, request),
         Action::Created { task, request } => verdict = task::create(&mut draft, task, request),
         Action::Stepped { card, step, request } => verdict = step::apply(&mut draft, &card, step, request),

@@ -6,7 +6,7 @@ use super::launch::{GOAL_PROMPT, Launch, LaunchStage};
 use super::lineage::{self, Excerpt};
 use super::links::{Bond, SessionLink};
 use super::queue::{self, QueuedPrompt};
-use super::{Card, CardAction, CardId, Operation, Refusal, Request, Setback, controls, reconcile};
+use super::{Card, CardAction, CardId, Operation, PullRequest, Refusal, Request, Setback, controls, reconcile};
 
 #[derive(Debug, Clone)]
 pub enum Step {
@@ -48,6 +48,8 @@ pub enum Step {
     Rewound(Excerpt),
     UndidRewind,
     Measured(Option<DiffSize>),
+    /// A person linked it, or opened it from the card.
+    LinkedPullRequest(PullRequest),
     /// A line for the timeline.
     Noted(String),
 }
@@ -128,6 +130,10 @@ pub(super) fn apply(draft: &mut Draft, id: &CardId, step: Step, request: Option<
             lineage::undo_rewind(&mut card, now);
         }
         Step::Measured(size) => card.diff = size,
+        Step::LinkedPullRequest(new) => {
+            card.links.pull_requests.retain(|known| !known.is_same(&new));
+            card.links.pull_requests.push(PullRequest { origin: super::github::Origin::Person, ..new });
+        }
         Step::Noted(text) => note = Some(text),
     }
     let (id, machine) = (card.id.clone(), card.machine.clone());

@@ -1,6 +1,6 @@
 //! Pull request links, as transcripts and jobs record them.
 
-use crate::board::{PullRequest, PullRequestState};
+use crate::board::PullRequest;
 
 /// Reads `https://HOST/OWNER/NAME/pull/NUMBER`. The link is rebuilt from checked parts, as a page will follow it.
 pub fn from_url(url: &str) -> Option<PullRequest> {
@@ -12,8 +12,7 @@ pub fn from_url(url: &str) -> Option<PullRequest> {
     (plain(host, ".-:") && plain(repo, "._-/") && repo.contains('/') && path.len() <= 300).then(|| PullRequest {
         repo: repo.to_owned(),
         number,
-        state: PullRequestState::Unknown,
         url: format!("{scheme}://{path}/pull/{number}"),
-        finished_at: None,
+        ..PullRequest::default()
     })
 }

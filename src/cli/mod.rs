@@ -10,6 +10,7 @@ mod doctor;
 mod drive;
 mod edit;
 mod gates;
+mod github;
 mod lineage;
 mod list;
 mod notifications;
@@ -85,6 +86,8 @@ enum Command {
     #[command(flatten)]
     Worktrees(worktrees::Command),
     #[command(flatten)]
+    GitHub(github::Command),
+    #[command(flatten)]
     Setup(setup::Command),
     #[command(flatten)]
     Asks(asks::Command),
@@ -141,6 +144,7 @@ async fn run(command: Command, launcher: &dyn Launcher) -> Outcome {
         Command::Lineage(command) => lineage::run(command, launcher).await,
         Command::Terminals(command) => terminals::run(command, launcher).await,
         Command::Worktrees(command) => worktrees::run(command, launcher).await,
+        Command::GitHub(command) => github::run(command, launcher).await,
         Command::Setup(command) => setup::run(command, launcher).await,
         Command::Asks(command) => asks::run(command, launcher).await,
         Command::Gates(command) => gates::run(command, launcher).await,

@@ -9,6 +9,7 @@ mod doctor;
 mod drive;
 mod feed;
 mod gates;
+mod github;
 mod handle;
 mod hooks;
 mod lineage;
@@ -134,6 +135,7 @@ pub async fn start(options: Options) -> Result<Arc<dyn Backend>> {
     if options.serves && !options.demo {
         tokio::spawn(worktrees::attend(handle.clone()));
         tokio::spawn(gates::attend(handle.clone()));
+        tokio::spawn(github::attend(handle.clone()));
         tokio::spawn(notifications::attend(handle.clone()));
     }
     if options.serves {

@@ -4,6 +4,7 @@ pub mod browser;
 pub mod family;
 pub mod gates;
 pub mod git;
+pub mod github;
 pub mod locate;
 pub mod memory;
 pub mod occupants;

@@ -11,6 +11,7 @@ mod corpus;
 mod devices;
 mod drive;
 mod gates;
+mod github;
 mod hooks;
 mod lineage;
 mod notifications;

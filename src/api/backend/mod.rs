@@ -5,8 +5,11 @@ mod audit;
 mod devices;
 mod drive;
 mod gates;
+mod github;
 mod lineage;
 mod notifications;
+mod pull_request_links;
+mod pull_requests;
 mod setup;
 mod terminals;
 mod worktrees;
@@ -21,8 +24,11 @@ pub use self::audit::Audit;
 pub use self::devices::{Caller, Devices};
 pub use self::drive::Drive;
 pub use self::gates::Gates;
+pub use self::github::GitHub;
 pub use self::lineage::Lineage;
 pub use self::notifications::Notifications;
+pub use self::pull_request_links::PullRequestLinks;
+pub use self::pull_requests::PullRequests;
 pub use self::setup::Setup;
 pub use self::terminals::{Terminals, Viewer, ViewerInput};
 pub use self::worktrees::Worktrees;
@@ -50,7 +56,22 @@ pub struct Subscription {
 /// `card` is whatever a person may call a card by.
 #[async_trait]
 pub trait Backend:
-    Drive + Asks + Audit + Devices + Gates + Notifications + Lineage + Setup + Terminals + Worktrees + Send + Sync + 'static
+    Drive
+    + Asks
+    + Audit
+    + Devices
+    + Gates
+    + GitHub
+    + PullRequests
+    + PullRequestLinks
+    + Notifications
+    + Lineage
+    + Setup
+    + Terminals
+    + Worktrees
+    + Send
+    + Sync
+    + 'static
 {
     async fn status(&self) -> Result<BoardStatus>;
     async fn cards(&self, query: CardQuery) -> Result<Vec<Card>>;

@@ -7,9 +7,12 @@ mod cards;
 mod devices;
 mod drive;
 mod gates;
+mod github;
 mod lineage;
 mod live;
 mod notifications;
+mod pull_request_links;
+mod pull_requests;
 mod request;
 mod setup;
 mod terminals;
@@ -58,6 +61,9 @@ fn all() -> OpenApiRouter<SharedBackend> {
         .merge(devices::routes())
         .merge(audit::routes())
         .merge(asks::routes())
+        .merge(github::routes())
+        .merge(pull_requests::routes())
+        .merge(pull_request_links::routes())
 }
 
 pub fn router(backend: SharedBackend) -> Router {

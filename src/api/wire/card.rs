@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::board::ask::Ask;
+use crate::board::github::Issue;
 use crate::board::{
     self, CardAction, CardId, Column, DiffSize, Evidence, Goal, Operation, PullRequest, QueuedPrompt, Reason, Setback,
     Settings, Task, TaskProgress, Tempo, Time, Tokens, Unavailable, queue,
@@ -46,6 +47,9 @@ pub struct Card {
     #[schema(required, value_type = Option<String>)]
     pub first_prompt: Option<Arc<str>>,
     pub pull_requests: Vec<PullRequest>,
+    /// The GitHub issue that it was made for.
+    #[schema(required)]
+    pub issue: Option<Issue>,
     /// Subagents included.
     pub tokens: Tokens,
     /// When the work was last active.
@@ -155,6 +159,7 @@ impl Card {
             job_id: card.links.job.clone().filter(|_| !facts.seat.has_left_job),
             first_prompt: facts.first_prompt.clone(),
             pull_requests: card.links.pull_requests.clone(),
+            issue: card.links.issue.as_deref().cloned(),
             tokens: facts.tokens,
             updated_at: facts.updated_at,
             created_at: card.created_at,

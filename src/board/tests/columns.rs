@@ -13,7 +13,14 @@ fn check(phase: Phase, traits: &str, expected: Column, reason: Option<Reason>) {
     for word in traits.split_whitespace() {
         let mut link = |state, finished_at| {
             let (repo, url) = (String::new(), String::new());
-            card.links.pull_requests.push(PullRequest { repo, number: 1, state, url, finished_at });
+            card.links.pull_requests.push(PullRequest {
+                repo,
+                number: 1,
+                state,
+                url,
+                finished_at,
+                ..Default::default()
+            });
         };
         match word {
             "unknown-pr" => link(PullRequestState::Unknown, None),

@@ -123,7 +123,7 @@ impl Play {
             number,
             state,
             url: String::new(),
-            finished_at: None,
+            ..Default::default()
         });
         let running = process(&process_key, &work);
         self.board.see(std::slice::from_ref(&work), std::slice::from_ref(&running));

@@ -16,6 +16,7 @@ fn clear_after_the_pull_requests_have_merged_is_a_new_card() {
             state,
             url: String::new(),
             finished_at,
+            ..Default::default()
         });
         let mut board = Board::new(Vec::new());
         board.see(&[first.clone()], &[process("1", &first)]);

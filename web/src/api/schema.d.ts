@@ -1077,6 +1077,7 @@ export interface components {
             job_id: string | null;
             first_prompt: string | null;
             pull_requests: components["schemas"]["PullRequest"][];
+            issue: components["schemas"]["Issue"] | null;
             /** @description Subagents included. */
             tokens: components["schemas"]["Tokens"];
             /** @description When the work was last active. */
@@ -1142,7 +1143,7 @@ export interface components {
             seq: number;
         };
         /** @enum {string} */
-        CardAction: "pin" | "unpin" | "rename" | "move" | "archive" | "restore" | "mark_read" | "mark_unread" | "edit_task" | "reorder" | "split" | "combine" | "start" | "resume" | "take_over" | "interrupt" | "stop" | "send" | "attach" | "open_shell" | "open_editor" | "show_changes" | "fork" | "fork_in_worktree" | "checkpoint" | "undo_checkpoint" | "cleanup" | "mute" | "unmute" | "answer";
+        CardAction: "pin" | "unpin" | "rename" | "move" | "archive" | "restore" | "mark_read" | "mark_unread" | "edit_task" | "reorder" | "split" | "combine" | "start" | "resume" | "take_over" | "interrupt" | "stop" | "send" | "attach" | "open_shell" | "open_editor" | "show_changes" | "fork" | "fork_in_worktree" | "checkpoint" | "undo_checkpoint" | "cleanup" | "mute" | "unmute" | "answer" | "open_pull_request" | "link_pull_request" | "dismiss_pull_request" | "send_checks" | "send_threads" | "merge";
         /** @description `card_` and a KSUID of 27 characters. */
         CardId: string;
         ChangedFile: {
@@ -1196,6 +1197,19 @@ export interface components {
             failures: number;
             /** @description The service said that the address is gone. Nothing more is sent until a test succeeds. */
             stopped: boolean;
+        };
+        CheckCounts: {
+            /** Format: int32 */
+            passed: number;
+            /** Format: int32 */
+            running: number;
+            /** Format: int32 */
+            failed: number;
+            /**
+             * Format: int32
+             * @description Skipped or neutral.
+             */
+            skipped: number;
         };
         /** @description What cleaning up one card would remove, or did. */
         Cleanup: {
@@ -1565,6 +1579,21 @@ export interface components {
         Image: {
             id: string;
         };
+        /** @description Its title and labels are a stranger's text. */
+        Issue: {
+            /** @description `owner/name`. */
+            repo: string;
+            /** Format: int64 */
+            number: number;
+            url: string;
+            title: string;
+            state: components["schemas"]["IssueState"];
+            /** @description Null if the account was deleted. */
+            author: string | null;
+            labels: string[];
+        };
+        /** @enum {string} */
+        IssueState: "open" | "closed";
         /** @description One text frame on the WebSocket at `/api/live`. */
         LiveMessage: {
             cards: components["schemas"]["Card"][];
@@ -1714,7 +1743,7 @@ export interface components {
          * @description Something that andon is doing to a card. Only one runs at a time.
          * @enum {string}
          */
-        Operation: "starting" | "resuming" | "interrupting" | "stopping" | "forking" | "rewinding" | "cleaning_up";
+        Operation: "starting" | "resuming" | "interrupting" | "stopping" | "forking" | "rewinding" | "cleaning_up" | "pushing" | "merging";
         Pairing: {
             /** @description Where devices reach the server. Without one, none can be paired. */
             public_url: string | null;
@@ -1821,7 +1850,15 @@ export interface components {
             state: components["schemas"]["PullRequestState"];
             url: string;
             finished_at: components["schemas"]["Time"] | null;
+            origin: components["schemas"]["PullRequestOrigin"];
+            standing: components["schemas"]["Standing"] | null;
+            stale: components["schemas"]["Stale"] | null;
         };
+        /**
+         * @description How a pull request came to its card.
+         * @enum {string}
+         */
+        PullRequestOrigin: "session" | "branch" | "person";
         /** @enum {string} */
         PullRequestState: "unknown" | "open" | "merged" | "closed";
         Question: {
@@ -1913,6 +1950,8 @@ export interface components {
             code?: string;
             text: string;
         };
+        /** @enum {string} */
+        ReviewDecision: "approved" | "changes_requested" | "review_required";
         /** @description A gate that is in force. Its fields are those of `Gate`. */
         SavedGate: {
             name: string;
@@ -1991,6 +2030,27 @@ export interface components {
             state: components["schemas"]["SourceState"];
             progress: components["schemas"]["ScanProgress"] | null;
             last_answer_at: components["schemas"]["Time"] | null;
+        };
+        Stale: {
+            /** @description When asking first failed. */
+            since: components["schemas"]["Time"];
+            message: string;
+            hint: string;
+        };
+        Standing: {
+            /** @description One line of a stranger's text. */
+            title: string;
+            is_draft: boolean;
+            head_branch: string;
+            head_commit: string;
+            base_branch: string;
+            /** @description Check runs and commit statuses, on the head commit. */
+            checks: components["schemas"]["CheckCounts"];
+            review: components["schemas"]["ReviewDecision"] | null;
+            /** Format: int32 */
+            unresolved_threads: number;
+            has_conflicts: boolean;
+            opened_at: components["schemas"]["Time"];
         };
         Subagent: {
             /** @description Pass it as `agent` to read its conversation. */

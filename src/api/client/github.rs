@@ -1,0 +1,1 @@
+//! Calls for the connection to GitHub.

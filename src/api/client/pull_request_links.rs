@@ -1,0 +1,1 @@
+//! Calls for which pull requests a card has.

@@ -1,0 +1,1 @@
+//! Calls for reading, opening and merging pull requests.

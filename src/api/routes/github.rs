@@ -1,0 +1,9 @@
+//! Routes for the connection to GitHub.
+
+use utoipa_axum::router::OpenApiRouter;
+
+use crate::api::backend::SharedBackend;
+
+pub fn routes() -> OpenApiRouter<SharedBackend> {
+    OpenApiRouter::new()
+}

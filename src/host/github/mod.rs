@@ -1,0 +1,5 @@
+//! GitHub, through the person's own `gh`.
+
+mod call;
+
+pub use call::{Answer, Fault, GhError, Quota, graphql, rest};
