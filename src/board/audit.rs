@@ -79,6 +79,9 @@ pub enum AuditKind {
     Gate,
     Prompt,
     Launch,
+    /// A branch was pushed, to open or update a pull request.
+    Push,
+    Merge,
     /// A device was paired or revoked.
     Device,
     /// Events were lost before they could be stored.
@@ -86,8 +89,17 @@ pub enum AuditKind {
 }
 
 impl AuditKind {
-    pub const ALL: [Self; 7] =
-        [Self::Ask, Self::Answer, Self::Gate, Self::Prompt, Self::Launch, Self::Device, Self::Gap];
+    pub const ALL: [Self; 9] = [
+        Self::Ask,
+        Self::Answer,
+        Self::Gate,
+        Self::Prompt,
+        Self::Launch,
+        Self::Push,
+        Self::Merge,
+        Self::Device,
+        Self::Gap,
+    ];
 
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|kind| kind.name().eq_ignore_ascii_case(name.trim()))
@@ -100,6 +112,8 @@ impl AuditKind {
             Self::Gate => "gate",
             Self::Prompt => "prompt",
             Self::Launch => "launch",
+            Self::Push => "push",
+            Self::Merge => "merge",
             Self::Device => "device",
             Self::Gap => "gap",
         }

@@ -21,8 +21,8 @@ impl Client {
         if only_looks { client.get(&path, ()).await } else { client.post(path, &CleanupChoice::default()).await }
     }
 
-    /// Measuring and deleting many worktrees takes minutes.
-    fn patient(&self) -> Result<Self> {
+    /// Deleting many worktrees takes minutes, and so can a push.
+    pub(super) fn patient(&self) -> Result<Self> {
         Ok(match self {
             Self::InMemory(router) => Self::InMemory(router.clone()),
             Self::Remote { server, .. } => {

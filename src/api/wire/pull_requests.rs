@@ -38,6 +38,8 @@ pub struct PullRequestDetail {
     /// Why it cannot be merged now.
     #[schema(required)]
     pub merge_obstacle: Option<Warning>,
+    /// Merging puts it in the base branch's queue, which has its own method.
+    pub has_merge_queue: bool,
     /// GitHub deletes the branch by itself after a merge.
     pub deletes_branch: bool,
     /// The parts that could not be read.
@@ -125,6 +127,13 @@ pub enum MergeMethod {
     Rebase,
 }
 
+#[derive(Debug, Clone, Default, Serialize, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct ProposalQuery {
+    /// The branch to merge into. Without it, the one that the work began from, or else the repository's default.
+    pub base: Option<String>,
+}
+
 /// What opening a pull request would do, for the person to see first.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct Proposal {
@@ -137,7 +146,7 @@ pub struct Proposal {
     pub head_commit: String,
     pub title: String,
     pub body: String,
-    /// The subjects of the commits that the base lacks, oldest first.
+    /// The subjects of the commits that the base lacks, oldest first. At most the newest 250.
     pub commits: Vec<String>,
     /// Changed or untracked files, which would not be in it.
     pub uncommitted_files: u64,
