@@ -23,6 +23,7 @@ export function sampleCard(id: string, fields: Partial<Card> = {}): Card {
     job_id: null,
     first_prompt: null,
     pull_requests: [],
+    issue: null,
     tokens: { input: 0, output: 0, cache_write: 0, cache_read: 0 },
     updated_at: AT,
     created_at: AT,

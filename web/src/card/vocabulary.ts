@@ -65,6 +65,8 @@ export const OPERATIONS: Record<Operation, string> = {
   forking: "Forking",
   rewinding: "Going back",
   cleaning_up: "Cleaning up",
+  pushing: "Pushing",
+  merging: "Merging",
 };
 
 export function lookOf(card: Card): Look {
