@@ -5,9 +5,9 @@ use std::fs;
 use serde_json::{Value, json};
 
 use crate::support::rig::{
-    andon, answer, in_the_rig, input, request_with, requests, terminal_of, tmux, wait_for_screen,
+    andon, answer, in_the_rig, input, request_with, requests, serve, terminal_of, tmux, wait_for_screen,
 };
-use crate::support::{PNG, check, eventually};
+use crate::support::{PNG, check, eventually, find_program, write_program};
 
 fn send(card: &str, text: &str) -> Value {
     andon(&["send", card, "--", text])
@@ -108,5 +108,35 @@ fn a_prompt_arrives_as_the_text_that_it_is() {
             let log = fs::read_to_string("/home/dev/api-requests.jsonl").unwrap();
             log.contains("turn left").then_some(()).ok_or("Claude was not steered".to_owned())
         });
+    });
+}
+
+#[test]
+fn a_dropped_enter_is_pressed_again_whatever_a_half_drawn_screen_shows() {
+    in_the_rig(|rig| {
+        rig.kill_server();
+        // Each file in /tmp/torn costs one Enter, and is what the next look at the screen gives.
+        let script = format!(
+            r#"case "$*" in
+                *send-keys*Enter) for screen in /tmp/torn/*; do mv "$screen" /tmp/next 2>/dev/null && exit; done ;;
+                *capture-pane*-e*) cat /tmp/next 2>/dev/null && rm /tmp/next && exit ;;
+            esac
+            exec {} "$@""#,
+            find_program("tmux").unwrap().display()
+        );
+        ["/tmp/torn", "/tmp/bin"].iter().for_each(|dir| fs::create_dir(dir).unwrap());
+        write_program("/tmp/bin/tmux".as_ref(), &script);
+        let _server = serve(&[("PATH", &format!("/tmp/bin:{}", std::env::var("PATH").unwrap()))]);
+        let terminal = &terminal_of(&andon(&["new", "--start", "--title=a"]), "claude");
+        tmux(&["send-keys", "-t", terminal, "-l", "a draft"]);
+        wait_for_screen(terminal, |screen| screen.contains("a draft"));
+
+        fs::write("/tmp/torn/no-box", "────\n❯\u{a0}a1\n").unwrap();
+        fs::write("/tmp/torn/no-text", "────\n❯\u{a0}\n────\n").unwrap();
+        check(&send("a", "a1"), json!({"sent": true}));
+        assert_eq!(fs::read_dir("/tmp/torn").unwrap().count(), 0);
+        send("a", "a2");
+        assert_eq!(prompts_of(request_with("a2"), "a"), ["a1", "a2"]);
+        wait_for_screen(terminal, |screen| input(screen).is_some_and(|text| text.contains("a draft")));
     });
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use super::pane::{self, tmux_error};
-use super::typing::{look, look_until};
+use super::typing::{REDRAW, look_until};
 use crate::board::{Card, CardId, Holder, LaunchStage, Setback, Step, Time, queue};
 use crate::claude::command_line;
 use crate::engine::Handle;
@@ -99,7 +99,8 @@ async fn press_escape(handle: &Handle, card: &Card, pane: &Target) -> Result<()>
     if seat.holder == Holder::Job {
         super::typing::await_drawing(pane, ATTACH_LIMIT).await?;
     }
-    let had_draft = look(pane).await?.is_none_or(|input| !input.text.is_empty());
+    let had_draft =
+        seat.at_dialog || look_until(pane, REDRAW, |_| true).await?.is_none_or(|input| !input.text.is_empty());
     let rests = |card: &Card| !card.facts.seat.is_busy && !card.facts.seat.at_dialog;
     // The first may only close a menu, or leave vim's insert mode.
     for _ in 0..2 {

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::pane::tmux_error;
 use crate::board::Card;
+use crate::board::prompt::slash_command;
 use crate::claude::command_line;
 use crate::claude::screen::{self, InputBox};
 use crate::engine::Handle;
@@ -21,8 +22,10 @@ const UNSEEN_LIMIT: Duration = Duration::from_millis(750);
 const REJECTION_LIMIT: Duration = Duration::from_millis(1500);
 /// A draft that changes within this is being typed.
 const TYPING_PAUSE: Duration = Duration::from_millis(700);
-/// Under load an Enter can be dropped.
+/// An Enter can be dropped: under load, and by old versions while they still list the files that a path may mean.
 const ENTER_AGAIN: Duration = Duration::from_millis(1500);
+/// A screen can be caught half drawn, so one look does not show that something has left it.
+pub const REDRAW: Duration = Duration::from_millis(500);
 const DIALOG_LOOK: Duration = Duration::from_secs(60);
 const ENTERS: usize = 8;
 
@@ -72,7 +75,7 @@ pub async fn survey(pane: &Target) -> Result<std::result::Result<InputBox, &'sta
     Ok(look(pane).await?.filter(|later| *later == input).ok_or("Someone is typing in its terminal."))
 }
 
-/// Returns once the box has let go of the text. `found` is what `survey` gave.
+/// Returns once the box has let go of the text. `card` is from before it was typed, and `found` is what `survey` gave.
 pub async fn submit(handle: &Handle, card: &Card, pane: &Target, found: &InputBox, text: &str) -> Result<()> {
     if !found.text.is_empty() {
         // Claude Code brings a stashed draft back by itself, after the next prompt.
@@ -95,28 +98,51 @@ pub async fn submit(handle: &Handle, card: &Card, pane: &Target, found: &InputBo
             await_paste(handle, card, pane, has_come).await?;
         }
     }
+    let is_exact = |input: &InputBox| input.shows_end_of(text) && !input.holds_more_than(text);
     let typed = await_paste(handle, card, pane, |input| input.shows_end_of(text)).await?;
-    if typed.holds_more_than(text) {
+    if !is_exact(&typed) && look_until(pane, REDRAW, is_exact).await?.is_none() {
         return Err(stuck("Something else was typed in its terminal along with the prompt, so neither was sent"));
     }
+    // A command may open a menu, and leave no other trace.
+    let patience = if slash_command(text).is_some() { ENTER_AGAIN } else { DRAW_LIMIT };
     for _ in 0..ENTERS {
         pane.press("Enter").await.map_err(tmux_error)?;
-        let pressed = Instant::now();
-        loop {
-            tokio::time::sleep(INTERVAL).await;
-            // A pane that is gone took the prompt, as it does `/exit`. A draft that came back must not be submitted.
-            let is_kept = |now: &InputBox| {
-                now.shows_end_of(text) && (now.text == typed.text || found.text.is_empty()) && now.text != found.text
-            };
-            if !look(pane).await.ok().flatten().is_some_and(|now| is_kept(&now)) {
-                return Ok(());
-            }
-            if pressed.elapsed() > ENTER_AGAIN {
-                break;
-            }
+        // A draft that came back must not be submitted.
+        if lets_go(handle, card, pane, patience, |input| is_exact(input) && input.text != found.text).await? {
+            return Ok(());
         }
     }
     Err(stuck("Claude Code did not take the prompt from its input box"))
+}
+
+/// False only straight after a look at a box that still holds the prompt. `patience` is for a screen with no box.
+async fn lets_go(
+    handle: &Handle,
+    before: &Card,
+    pane: &Target,
+    patience: Duration,
+    holds: impl Fn(&InputBox) -> bool,
+) -> Result<bool> {
+    let pressed = Instant::now();
+    let (mut held_at, mut free_since) = (pressed, None);
+    loop {
+        tokio::time::sleep(INTERVAL).await;
+        let input = look(pane).await.ok().flatten();
+        if input.as_ref().is_some_and(&holds) {
+            if pressed.elapsed() > ENTER_AGAIN {
+                return Ok(false);
+            }
+            (held_at, free_since) = (Instant::now(), None);
+            continue;
+        }
+        free_since = input.map(|_| free_since.unwrap_or_else(Instant::now));
+        let card = handle.find(before.id.to_string()).await?;
+        // A session that has ended took the prompt, as it does `/exit`.
+        let has_acted = card.facts.seat.heard_at > before.facts.seat.heard_at || !card.facts.live;
+        if has_acted || free_since.map_or(held_at.elapsed() > patience, |since| since.elapsed() > REDRAW) {
+            return Ok(true);
+        }
+    }
 }
 
 /// Time that is spent at a dialog does not count.
