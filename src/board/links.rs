@@ -5,7 +5,10 @@ use serde::{Deserialize, Serialize};
 use super::github::{Issue, PullRequest, PullRequestState};
 use super::launch::Launch;
 use super::lineage::Checkpoint;
+use super::observed::Process;
 use super::{CardId, Time, Tokens};
+
+const MAX_STOPPED: usize = 4;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -15,6 +18,8 @@ pub struct Links {
     pub job: Option<String>,
     /// Kept so that a `/clear` is followed even if it happened while andon was not running.
     pub processes: Vec<String>,
+    /// The last few processes that andon told to end.
+    pub stopped: Vec<Stopped>,
     pub project: Option<String>,
     pub worktree: Option<String>,
     pub branch: Option<String>,
@@ -34,6 +39,12 @@ pub struct Links {
     pub checkpoints: Vec<Checkpoint>,
     /// Cards that were merged into this one. Their ids still find it.
     pub former_ids: Vec<CardId>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Stopped {
+    pub process: String,
+    pub has_exited: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -70,6 +81,17 @@ pub enum Bond {
 }
 
 impl Links {
+    pub(super) fn note_stop(&mut self, stop: Stopped) {
+        self.stopped.retain(|known| known.process != stop.process);
+        self.stopped.insert(0, stop);
+        self.stopped.truncate(MAX_STOPPED);
+    }
+
+    /// Such a process may leave a session file that says busy, and a scan may tell of it late. Neither means anything.
+    pub(super) fn has_stopped(&self, process: &Process) -> bool {
+        self.stopped.iter().any(|stop| stop.process == process.key && (stop.has_exited || !process.alive))
+    }
+
     pub fn session_ids(&self) -> impl DoubleEndedIterator<Item = &str> {
         self.sessions.iter().map(|link| link.id.as_str())
     }

@@ -4,7 +4,7 @@ use super::card::DiffSize;
 use super::draft::Draft;
 use super::launch::{GOAL_PROMPT, Launch, LaunchStage};
 use super::lineage::{self, Excerpt};
-use super::links::{Bond, SessionLink};
+use super::links::{Bond, SessionLink, Stopped};
 use super::queue::{self, QueuedPrompt};
 use super::{Card, CardAction, CardId, Operation, PullRequest, Refusal, Request, Setback, controls, reconcile};
 
@@ -32,6 +32,9 @@ pub enum Step {
     StartsIn(Option<String>),
     JobStarted(String),
     Arrived,
+    /// The process with this key is about to be told to end.
+    Stopping(String),
+    Exited(String),
     OpenedTerminal,
     CleanedUp,
     Queued(QueuedPrompt),
@@ -87,6 +90,8 @@ pub(super) fn apply(draft: &mut Draft, id: &CardId, step: Step, request: Option<
         Step::StartsIn(dir) => card.links.start_dir = dir,
         Step::JobStarted(job) => card.links.job = Some(job),
         Step::Arrived => card.links.launch = None,
+        Step::Stopping(process) => card.links.note_stop(Stopped { process, has_exited: false }),
+        Step::Exited(process) => card.links.note_stop(Stopped { process, has_exited: true }),
         Step::OpenedTerminal => card.links.has_had_terminals = true,
         Step::CleanedUp => {
             (card.links.has_had_terminals, card.links.given_worktree, card.diff) = (false, None, None);

@@ -223,6 +223,21 @@ fn a_launch_waits_for_trust_and_outlives_andon() {
 }
 
 #[test]
+fn a_session_that_is_stopped_in_a_turn_is_done_even_if_it_leaves_its_file() {
+    in_the_rig(|rig| {
+        andon(&["new", "--start", "--title=busy", "--", "[[sleep 500]]"]);
+        let card = rig.only_card(json!({"evidence": {"text": "Its session file says that it is busy."}}));
+        let file = rig.session_file(&card);
+        let stopped = json!({"column": "done", "live": false});
+        check(&andon(&["stop", "busy"]), stopped.clone());
+        // 2.1.142 does this when its status changes as it exits.
+        fs::write(format!("/home/dev/.claude/sessions/{}.json", file["pid"]), file.to_string()).unwrap();
+        rig.kill_server();
+        check(&andon(&["list"]), json!([stopped]));
+    });
+}
+
+#[test]
 fn a_job_is_started_prompted_interrupted_stopped_and_resumed() {
     in_the_rig(|rig| {
         // While such a hook runs, the job shows an input box that its first prompt will empty.

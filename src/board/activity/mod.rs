@@ -71,6 +71,10 @@ pub struct Thread<'a> {
 
 impl<'a> Thread<'a> {
     pub fn of_session(world: &'a World, id: &str) -> Self {
+        Self::of_session_without(world, id, |_| false)
+    }
+
+    pub fn of_session_without(world: &'a World, id: &str, is_left_out: impl Fn(&Process) -> bool) -> Self {
         // Two terminals can share a session. The one that asks for something speaks for it.
         let urgency = |process: &Process| match process.status {
             Some(ProcessStatus::Permission | ProcessStatus::Question) => 2,
@@ -79,6 +83,7 @@ impl<'a> Thread<'a> {
         };
         let process = world
             .processes_of(id)
+            .filter(|process| !is_left_out(process))
             .max_by_key(|process| (process.alive, process.alive.then(|| urgency(process)), process.status_at));
         Self {
             session: world.session(id),

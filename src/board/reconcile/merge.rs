@@ -41,6 +41,7 @@ pub fn absorb(draft: &mut Draft, card: &mut Card, other: Card) {
     links.base = links.base.take().or(other.links.base);
     links.given_worktree = links.given_worktree.take().or(other.links.given_worktree);
     links.has_had_terminals |= other.links.has_had_terminals;
+    links.stopped.extend(other.links.stopped);
     links.checkpoints.extend(other.links.checkpoints);
     links.former_ids.extend(other.links.former_ids);
     if draft.original(&other.id).is_some() {

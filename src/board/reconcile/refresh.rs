@@ -81,7 +81,8 @@ impl<'a> Pass<'a, '_> {
             links.sessions.sort_by_key(|link| link.made_at.or_else(|| started_at(&link.id)));
         }
         links.sessions.sort_by_key(|link| link.shelved_at.is_none());
-        let all = links.sessions.iter().map(|link| (link, Thread::of_session(world, &link.id)));
+        let thread = |id| Thread::of_session_without(world, id, |process| links.has_stopped(process));
+        let all = links.sessions.iter().map(|link| (link, thread(&link.id)));
         let mut threads: Vec<Thread> = all
             .filter(|(link, thread)| link.shelved_at.is_none() || thread.is_live())
             .map(|(_, thread)| thread)

@@ -134,6 +134,28 @@ fn a_job_that_shows_before_its_id_is_known_never_has_a_second_card() {
 }
 
 #[test]
+fn a_process_that_was_stopped_has_not_crashed_whatever_its_file_goes_on_to_say() {
+    let see = |desk: &mut Desk, key: &str, alive| {
+        let mut observation = Observation::default();
+        let session = Session { turn: Some(Turn::default()), ..session("s", 900, None) };
+        observation.processes.changed =
+            vec![Process { alive, status: Some(ProcessStatus::Busy), ..process(key, &session) }];
+        observation.sessions.changed = vec![session];
+        desk.see(observation);
+        (desk.card().facts.live, desk.card().has_crashed())
+    };
+    let mut desk = Desk::new(Vec::new());
+    see(&mut desk, "7:1", true);
+    desk.step(Step::Stopping("7:1".to_owned()));
+    assert_eq!([true, false].map(|alive| see(&mut desk, "7:1", alive)), [(true, false), (false, false)]);
+    desk.step(Step::Exited("7:1".to_owned()));
+    // A scan from just before its exit may be told after it.
+    assert_eq!([true, false].map(|alive| see(&mut desk, "7:1", alive)), [(false, false); 2]);
+    assert_eq!(desk.card().status.column, Column::Done);
+    assert_eq!([true, false].map(|alive| see(&mut desk, "8:2", alive)), [(true, false), (false, true)]);
+}
+
+#[test]
 fn a_launch_that_fails_or_loses_its_andon_is_a_task_again() {
     let mut failed = Desk::with_task("mine");
     failed.launch(Some("s"));

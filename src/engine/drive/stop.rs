@@ -37,7 +37,11 @@ pub async fn end_session(handle: &Handle, id: &CardId) -> Result<()> {
         }
         let (holder, process) = (seat.holder, seat.process);
         let has_gone = |now: &Card| !now.facts.live || (holder != Holder::Job && now.facts.seat.process != process);
-        card = handle.wait_until(id, END_LIMIT, has_gone).await?.ok_or_else(still_runs)?;
+        handle.wait_until(id, END_LIMIT, has_gone).await?.ok_or_else(still_runs)?;
+        if let Some(key) = process {
+            handle.step(id, Step::Exited(key), None).await?;
+        }
+        card = handle.find(id.to_string()).await?;
     }
     Ok(())
 }
@@ -55,7 +59,9 @@ async fn end_holder(handle: &Handle, card: &Card) -> Result<()> {
         _ = super::follow::release(&own.target).await;
     }
     let refuse = |why: String| Error::new(ErrorKind::Conflict, why, "Close it in its own terminal.");
-    let pid = seat.pid().ok_or_else(|| refuse("Its process is not known".to_owned()))?;
+    let known = seat.pid().zip(seat.process.clone());
+    let (pid, key) = known.ok_or_else(|| refuse("Its process is not known".to_owned()))?;
+    handle.step(&card.id, Step::Stopping(key), None).await?;
     process::terminate(pid, seat.start_ticks(), card.facts.last_run_at.unwrap_or_default())
         .map_err(|cause| refuse(format!("Process {pid} could not be ended: {cause}")))
 }
