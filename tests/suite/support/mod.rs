@@ -75,7 +75,7 @@ pub fn includes(actual: &Value, expected: &Value) -> bool {
 
 #[track_caller]
 pub fn check(actual: &Value, expected: Value) {
-    assert!(includes(actual, &expected), "expected {expected:#}\nbut got {actual:#}");
+    assert!(includes(actual, &expected), "expected {expected}\nbut got {actual}");
 }
 
 /// A process that ends with the test.

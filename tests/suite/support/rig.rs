@@ -224,3 +224,35 @@ impl Rig {
         assert_eq!(report["comparison"]["listed"] == 0, self.is_old, "{report:#}");
     }
 }
+
+/// The sandbox ends with the test, so this is all that will be known of a failure.
+impl Drop for Rig {
+    fn drop(&mut self) {
+        if !std::thread::panicking() {
+            return;
+        }
+        for file in fs::read_dir("/home/dev/.claude/sessions").into_iter().flatten().flatten() {
+            let path = file.path();
+            if path.extension().is_some_and(|extension| extension == "json") {
+                print_end(&path.display().to_string(), &fs::read(&path).unwrap_or_default());
+            }
+        }
+        print_end("The server's log", &fs::read(&self.server.log).unwrap_or_default());
+        for server in ["default", "not-the-default"] {
+            let ask = |arguments: &[&str]| {
+                let output = Command::new("tmux").args(["-L", server]).args(arguments).output();
+                output.map(|output| output.stdout).unwrap_or_default()
+            };
+            for pane in String::from_utf8_lossy(&ask(&["list-panes", "-a", "-F", "#S:#I.#P"])).lines() {
+                print_end(&format!("The screen of {pane}"), &ask(&["capture-pane", "-p", "-t", pane]));
+            }
+        }
+    }
+}
+
+fn print_end(title: &str, text: &[u8]) {
+    const MAX_LINES: usize = 20;
+    let text = String::from_utf8_lossy(text);
+    let lines: Vec<&str> = text.lines().filter(|line| !line.trim().is_empty()).collect();
+    eprintln!("== {title}\n{}", lines[lines.len().saturating_sub(MAX_LINES)..].join("\n"));
+}

@@ -84,7 +84,7 @@ impl Server {
             if includes(&actual, &expected) {
                 Ok(actual)
             } else {
-                Err(format!("expected {expected:#}\nbut got {actual:#}"))
+                Err(format!("expected {expected}\nbut got {actual}"))
             }
         })
     }
