@@ -209,8 +209,13 @@ impl Rig {
         own.max_by_key(|file| file["startedAt"].as_u64()).unwrap()
     }
 
+    /// Returns once its locks and its port are free, which is when its last thread has ended.
     pub fn kill(&self, pid: &Value) {
         run("sh", &["-c", &format!("kill -9 {pid}")]);
+        eventually(|| match fs::read_to_string(format!("/proc/{pid}/status")) {
+            Ok(status) if !(status.contains("State:\tZ") && status.contains("Threads:\t1\n")) => Err(status),
+            _ => Ok(()),
+        });
     }
 
     #[track_caller]
