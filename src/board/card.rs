@@ -10,6 +10,7 @@ use utoipa::ToSchema;
 use super::activity::{Activity, Evidence, Phase};
 use super::ask::Ask;
 use super::attention::Ending;
+use super::github::IssueTie;
 use super::links::Links;
 use super::observed::Held;
 use super::queue::Queue;
@@ -52,6 +53,8 @@ pub struct Choices {
     pub launch_failed_at: Option<Time>,
     /// No notification is sent for it.
     pub muted: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub issue_tie: Option<Box<IssueTie>>,
 }
 
 /// A move by hand. It holds until the work goes on.
@@ -109,7 +112,8 @@ pub struct Status {
 
 impl Card {
     pub fn title(&self) -> &str {
-        self.choices.name.as_deref().unwrap_or(&self.facts.title)
+        let of_issue = self.links.issue.as_ref().map(|issue| &issue.title);
+        self.choices.name.as_ref().or(of_issue).unwrap_or(&self.facts.title)
     }
 
     pub fn pinned(&self) -> bool {

@@ -97,6 +97,9 @@ pub fn decide(card: &Card, archive_after: Duration, now: Time) -> Status {
         let evidence = because("It was put here by hand, and the work has not gone on since.", placement.at);
         return Status { by_hand: true, ..in_column(placement.column, evidence) };
     }
+    if let Some(evidence) = card.issue_departure() {
+        return in_column(Column::Archive, evidence.clone());
+    }
     if let Some(evidence) = unwanted(card) {
         return in_column(Column::Archive, because(evidence, card.facts.updated_at));
     }

@@ -93,7 +93,8 @@ pub(super) fn apply(draft: &mut Draft, id: &CardId, edit: Edit, request: Request
         Edit::Move { column: Column::InProgress } | Edit::Restore => {
             card.choices.placement = None;
             if column::decide(&card, draft.state.settings.archive_after, now).column == Column::Archive {
-                card.choices.placement = placement(Column::Done);
+                let column = if card.issue_departure().is_some() { Column::Backlog } else { Column::Done };
+                card.choices.placement = placement(column);
             }
             Some("Put back on the board.".to_owned())
         }
@@ -160,6 +161,7 @@ fn rewrite(card: &mut Card, task: Task, title: Option<String>, project: Option<S
         (links.worktree, links.given_worktree, links.branch) = (None, None, None);
     }
     (card.choices.task, card.choices.launch_error) = (Some(task.checked()?), None);
+    card.choices.issue_tie.iter_mut().for_each(|tie| tie.hand_over());
     Ok(())
 }
 

@@ -68,8 +68,14 @@ fn mentions(card: &Card, words: &[String]) -> bool {
     let links = &card.links;
     let optional = [card.facts.first_prompt.as_deref(), links.project.as_deref(), links.branch.as_deref()];
     let fields = [card.title(), &card.machine, card.id.as_str()].into_iter().chain(optional.into_iter().flatten());
-    let text =
-        fields.chain(links.session_ids()).chain(links.job.as_deref()).collect::<Vec<_>>().join("\n").to_lowercase();
+    let issue = links.issue.as_ref().map(|issue| issue.name());
+    let text = fields
+        .chain(issue.as_deref())
+        .chain(links.session_ids())
+        .chain(links.job.as_deref())
+        .collect::<Vec<_>>()
+        .join("\n")
+        .to_lowercase();
     words.iter().all(|word| text.contains(word))
 }
 

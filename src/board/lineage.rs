@@ -126,7 +126,8 @@ pub(super) fn combine(draft: &mut Draft, card: &mut Card, other: &CardId) -> Res
         return Err(Refusal::invalid("The two cards are on different machines", "A card belongs to one machine."));
     }
     controls::permit(&other, &draft.state.settings, CardAction::Combine)?;
-    if other.is_planned() && other.choices.task.is_some() && card.choices.task.is_some() {
+    let is_only_an_issue = other.follows_issue() && card.links.issue.is_none();
+    if other.is_planned() && other.choices.task.is_some() && card.choices.task.is_some() && !is_only_an_issue {
         let hint = "Copy what you need from one prompt to the other, and archive the card that is left.";
         return Err(Refusal::not_now("Both cards have a written task, and one would be lost", hint));
     }

@@ -26,6 +26,9 @@ pub struct Links {
     pub terminals: Vec<String>,
     pub pull_requests: Vec<PullRequest>,
     pub issue: Option<Box<Issue>>,
+    /// The keys and addresses of further issues, whose cards were merged into this one.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub other_issues: Vec<String>,
     /// Where a task starts, if that is not the project's own folder.
     pub start_dir: Option<String>,
     /// The worktree that was made or chosen for it. It counts wherever the sessions name none.

@@ -21,6 +21,7 @@ pub enum Action {
     },
     TimePassed,
     Reported(github::Report),
+    IssuesSeen(github::IssueNews),
     Edited {
         card: CardId,
         edit: Edit,
@@ -69,6 +70,7 @@ pub fn reduce(mut state: State, action: Action, now: Time) -> (State, Vec<Effect
             reconcile::review(&mut draft, due);
         }
         Action::Reported(report) => github::take(&mut draft, report),
+        Action::IssuesSeen(news) => github::take_issues(&mut draft, news),
         Action::Edited { card, edit, request } => verdict = edit::apply(&mut draft, &card, edit, request),
         Action::Created { task, request } => verdict = task::create(&mut draft, task, request),
         Action::Stepped { card, step, request } => verdict = step::apply(&mut draft, &card, step, request),

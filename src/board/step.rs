@@ -53,6 +53,8 @@ pub enum Step {
     Measured(Option<DiffSize>),
     /// A person linked it, or opened it from the card.
     LinkedPullRequest(PullRequest),
+    /// The person was told that the prompt has changed with its issue.
+    WarnedOfRewording,
     /// A line for the timeline.
     Noted(String),
 }
@@ -138,6 +140,10 @@ pub(super) fn apply(draft: &mut Draft, id: &CardId, step: Step, request: Option<
         Step::LinkedPullRequest(new) => {
             card.links.pull_requests.retain(|known| !known.is_same(&new));
             card.links.pull_requests.push(PullRequest { origin: super::github::Origin::Person, ..new });
+        }
+        Step::WarnedOfRewording => {
+            card.choices.issue_tie.iter_mut().for_each(|tie| tie.is_reworded = false);
+            note = Some("Not started, since the issue had been edited.".to_owned());
         }
         Step::Noted(text) => note = Some(text),
     }

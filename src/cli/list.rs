@@ -8,6 +8,7 @@ use super::output::{self, DIM, Format, Outcome, fit};
 use super::{Launcher, Sources, connect};
 use crate::api::wire::{Card, CardQuery};
 use crate::board::DiffSize;
+use crate::board::github::{Issue, IssueState};
 
 /// `card_`, five characters of time and enough of the rest to tell cards apart.
 const SHORT_ID: usize = 15;
@@ -84,12 +85,17 @@ pub fn mark(card: &Card) -> char {
 pub fn notes(card: &Card) -> Vec<String> {
     let (prompts, pause) = (card.queue.prompts.len(), if card.queue.paused.is_some() { ", paused" } else { "" });
     let notes = [
+        card.issue.as_ref().map(|issue| format!("issue #{}{}", issue.number, issue_state(issue))),
         card.launch_error.is_some().then(|| "launch failed".to_owned()),
         card.goal.as_ref().map(|goal| if goal.met { "goal met" } else { "goal set" }.to_owned()),
         (prompts > 0).then(|| format!("{prompts} to send{pause}")),
         card.diff.as_ref().filter(|diff| diff.added + diff.removed > 0).map(diff_size),
     ];
     notes.into_iter().flatten().collect()
+}
+
+pub fn issue_state(issue: &Issue) -> &'static str {
+    if issue.state == IssueState::Closed { " (closed)" } else { "" }
 }
 
 pub fn diff_size(diff: &DiffSize) -> String {

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use indexmap::IndexMap;
 
-use super::list::diff_size;
+use super::list::{diff_size, issue_state};
 use super::output::{self, BOLD, DIM, Format, Outcome, clean, counted, fit};
 use super::{Launcher, Sources, asks, connect};
 use crate::api::wire::Card;
@@ -69,6 +69,7 @@ fn describe(out: &mut dyn Write, card: &Card, subagents: &[Subagent], timeline: 
         ("Id", vec![card.id.to_string()]),
         ("Machine", vec![card.machine.clone()]),
         ("Project", project(card).into_iter().collect()),
+        ("Issue", card.issue.iter().map(|issue| format!("{}{}", issue.url, issue_state(issue))).collect()),
         ("Branch", one(&card.branch)),
         ("Worktree", one(&card.worktree)),
         ("Terminal", card.terminals.clone()),
@@ -79,7 +80,7 @@ fn describe(out: &mut dyn Write, card: &Card, subagents: &[Subagent], timeline: 
         ("Subagent", subagents.iter().map(describe_agent).collect()),
         ("Model", one(&card.model)),
         ("Tokens", (card.tokens.total() > 0).then_some(tokens).into_iter().collect()),
-        ("First prompt", card.first_prompt.iter().map(|prompt| fit(prompt, 300)).collect()),
+        ("First prompt", first_prompt(card)),
         ("Options", card.task.iter().filter_map(options).collect()),
         ("Unavailable", unavailable(card)),
     ];
@@ -109,6 +110,15 @@ fn project(card: &Card) -> Option<String> {
     let path = card.project.as_deref()?;
     let name = card.project_name.as_deref().filter(|name| *name != folder_name(path));
     Some(name.map_or_else(|| path.to_owned(), |name| format!("{name} ({path})")))
+}
+
+/// All of one that quotes an issue, while it can still be read before the start.
+fn first_prompt(card: &Card) -> Vec<String> {
+    let Some(prompt) = &card.first_prompt else { return Vec::new() };
+    if card.issue.is_some() && card.session_ids.is_empty() {
+        return prompt.lines().map(str::to_owned).collect();
+    }
+    vec![fit(prompt, 300)]
 }
 
 /// Until Claude Code has it, the goal is the task's.

@@ -118,7 +118,7 @@ impl Config {
     pub fn from_text(text: &str, path: &Path) -> Result<Self> {
         let hint = "Correct the file. Its keys are archive_after, port, listen, public_url, tls_cert, tls_key, claude, \
             editor, offer_hooks, [notifications], [[gates]], [[sources]] with name and dir, and [[projects]] with path, \
-            name, hidden, muted, template, model, permission_mode, copy and setup.";
+            name, hidden, muted, template, model, permission_mode, copy, setup, issue_search and issue_template.";
         Self::parse(text, path.parent().unwrap_or(path)).map_err(|(offset, cause)| {
             let line = text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1;
             Error::new(ErrorKind::Invalid, format!("{}, line {line}: {cause}", path.display()), hint)

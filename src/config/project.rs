@@ -10,11 +10,14 @@ use super::file::{Mistake, checked, line};
 use super::links;
 use super::places::resolve;
 use crate::board::PermissionMode;
+use crate::board::github::{IssueSearch, IssueTemplate, IssueWish};
 use crate::board::prompt::MAX_TEMPLATE_BYTES;
 
 const MAX_NAME_CHARS: usize = 100;
 const MAX_COPIES: usize = 100;
 const MAX_SETUP_BYTES: usize = 10_000;
+/// GitHub's own limit.
+const MAX_SEARCH_CHARS: usize = 256;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(default)]
@@ -35,6 +38,10 @@ pub struct Project {
     pub copy: Vec<String>,
     /// A shell command to run in a new worktree.
     pub setup: Option<String>,
+    /// Which of its GitHub issues come to Backlog. Null is the default search, and empty text is none.
+    pub issue_search: Option<String>,
+    /// Makes an issue's prompt. Null is the default one.
+    pub issue_template: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -51,6 +58,8 @@ pub(super) struct RawProject {
     permission_mode: Option<Spanned<String>>,
     copy: Option<Spanned<Vec<String>>>,
     setup: Option<Spanned<String>>,
+    issue_search: Option<Spanned<String>>,
+    issue_template: Option<Spanned<String>>,
 }
 
 impl Project {
@@ -73,8 +82,32 @@ impl Project {
             permission_mode: checked(raw.permission_mode, mode)?,
             copy: checked(raw.copy, |files| copies(files).map(Some))?.unwrap_or_default(),
             setup: checked(raw.setup, |setup| text("setup", setup, MAX_SETUP_BYTES))?,
+            issue_search: checked(raw.issue_search, |search| issue_search(search).map(Some))?,
+            issue_template: checked(raw.issue_template, |template| issue_template(template))?,
         })
     }
+
+    /// `None` if its search is switched off.
+    pub fn issue_wish(&self) -> Option<IssueWish> {
+        let search = match self.issue_search.as_deref() {
+            None => IssueSearch::default(),
+            Some("") => return None,
+            Some(search) => search.parse().ok()?,
+        };
+        let template = self.issue_template.as_ref().and_then(|template| template.parse().ok()).unwrap_or_default();
+        Some(IssueWish { project: self.path.display().to_string(), search, template })
+    }
+}
+
+fn issue_search(value: &str) -> Result<String, String> {
+    let search = line("issue_search", value, MAX_SEARCH_CHARS)?.unwrap_or_default();
+    search.parse::<IssueSearch>().map(|search| search.as_str().to_owned())
+}
+
+fn issue_template(value: &str) -> Result<Option<String>, String> {
+    let template = text("issue_template", value, MAX_TEMPLATE_BYTES)?;
+    template.as_deref().map(str::parse::<IssueTemplate>).transpose()?;
+    Ok(template)
 }
 
 /// What a person wrote, as cards spell it. A folder that does not exist keeps its spelling.

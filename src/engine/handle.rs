@@ -16,6 +16,7 @@ pub struct Handle {
     pub(super) events: mpsc::Sender<Event>,
     pub(super) changes: broadcast::Sender<Arc<Change>>,
     pub(super) places: Arc<Places>,
+    pub(super) issues: Arc<super::github::Searches>,
 }
 
 pub(super) struct Acted {

@@ -86,6 +86,8 @@ struct Engine {
     warnings: BTreeMap<&'static str, Vec<Warning>>,
     viewers: broadcast::Sender<LiveFrame>,
     changes: broadcast::Sender<Arc<Change>>,
+    /// Sent when the config has changed.
+    reconfigured: tokio::sync::watch::Sender<()>,
     status_sent: Option<(BoardStatus, Instant)>,
     /// As of the last tick.
     passed_asks: Vec<String>,
@@ -113,6 +115,7 @@ pub async fn start(options: Options) -> Result<Arc<dyn Backend>> {
         surroundings: Surroundings::look(&config, &options.places, options.demo),
         viewers: broadcast::channel(VIEWER_BACKLOG).0,
         changes: broadcast::channel(VIEWER_BACKLOG).0,
+        reconfigured: Default::default(),
         unsaved: None,
         config_fault: None,
         store_fault: None,
@@ -125,7 +128,12 @@ pub async fn start(options: Options) -> Result<Arc<dyn Backend>> {
         sources,
     };
     engine.configure().await;
-    let handle = Handle { events, changes: engine.changes.clone(), places: Arc::new(engine.options.places.clone()) };
+    let handle = Handle {
+        events,
+        changes: engine.changes.clone(),
+        places: Arc::new(engine.options.places.clone()),
+        issues: Arc::default(),
+    };
     let options = &engine.options;
     let audits = options.lock.is_some();
     let (drives, watches) = (options.lock.is_some() && !options.demo, options.watches);
@@ -307,6 +315,7 @@ impl Engine {
         if changes_cards {
             self.sources.follow(&self.config, &self.options);
             self.configure().await;
+            self.reconfigured.send_replace(());
             self.publish(|| self.snapshot());
         }
         self.publish_status();

@@ -22,6 +22,16 @@ pub struct Project {
     /// `config.toml` names it.
     pub configured: bool,
     pub settings: config::Project,
+    pub issue_defaults: IssueDefaults,
+}
+
+/// What holds where a project's `issue_search` or `issue_template` is null.
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct IssueDefaults {
+    pub search: String,
+    pub template: String,
+    /// All that a template may use, such as `{title}`.
+    pub placeholders: Vec<String>,
 }
 
 /// What is left out stays as it is. Empty text, or an empty list, clears a setting.
@@ -38,6 +48,9 @@ pub struct ProjectChange {
     pub permission_mode: Option<String>,
     pub copy: Option<Vec<String>>,
     pub setup: Option<String>,
+    /// Empty text switches the search off. The default search clears the setting.
+    pub issue_search: Option<String>,
+    pub issue_template: Option<String>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, IntoParams)]

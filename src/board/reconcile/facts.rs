@@ -111,6 +111,8 @@ pub fn of_task(card: &Card, task: &Task) -> Facts {
             card.choices.launch_failed_at.unwrap_or(card.created_at),
         );
         activity.detail = Some(cause.message.clone());
+    } else if card.has_reworded_issue() {
+        activity.detail = Some("The issue was edited on GitHub. Read the prompt before you start it.".to_owned());
     }
     Facts {
         title: task.title(),

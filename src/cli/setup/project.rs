@@ -64,6 +64,12 @@ pub struct Change {
     /// A shell command to run in each new worktree
     #[arg(long, value_name = "COMMAND")]
     setup: Option<String>,
+    /// Which of its GitHub issues come to Backlog. An empty search brings none [default: "assignee:@me is:open"]
+    #[arg(long, value_name = "SEARCH", allow_hyphen_values = true)]
+    issue_search: Option<String>,
+    /// Makes an issue's prompt, with {number}, {title}, {body}, {url}, {repo}, {labels} and {author}
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    issue_template: Option<String>,
     #[command(flatten)]
     format: Format,
 }
@@ -87,11 +93,25 @@ pub async fn run(command: Command, launcher: &dyn Launcher) -> Outcome {
                 permission_mode,
                 copy,
                 setup,
+                issue_search,
+                issue_template,
                 format,
             } = *change;
             let (path, hidden) = (path_of(client, &project).await?, (hide || show).then_some(hide));
             let muted = (mute || unmute).then_some(mute);
-            let change = ProjectChange { path, name, hidden, muted, template, model, permission_mode, copy, setup };
+            let change = ProjectChange {
+                path,
+                name,
+                hidden,
+                muted,
+                template,
+                model,
+                permission_mode,
+                copy,
+                setup,
+                issue_search,
+                issue_template,
+            };
             let project = client.set_project(&change).await?;
             format.print(&project, |out| describe(out, &project))
         }
@@ -150,6 +170,8 @@ fn describe(out: &mut dyn Write, project: &Project) -> io::Result<()> {
         ("Permission mode", settings.permission_mode.map(|mode| mode.name().to_owned())),
         ("Copy", Some(settings.copy.join(", ")).filter(|files| !files.is_empty())),
         ("Set-up", settings.setup),
+        ("Issue search", settings.issue_search.map(|search| if search.is_empty() { "off".to_owned() } else { search })),
+        ("Issue template", settings.issue_template),
     ];
     let mut set = rows.into_iter().filter_map(|(label, value)| Some((label, value?)));
     set.try_for_each(|(label, value)| {

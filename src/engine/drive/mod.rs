@@ -84,6 +84,11 @@ fn guard(command: Command) -> (CardAction, Operation) {
 
 async fn carry_out(handle: Handle, card: Arc<Card>, command: Command, request: Request) -> Result<()> {
     let note = match command {
+        Command::Start if card.has_reworded_issue() => {
+            handle.step(&card.id, Step::WarnedOfRewording, Some(request)).await?;
+            let message = "The issue was edited on GitHub, so the prompt may not be the one that you read";
+            return Err(Error::new(ErrorKind::Conflict, message, "Read it, and then start the card again."));
+        }
         Command::Start | Command::Resume => return launch(&handle, &card.id, request, Occasion::Asked).await,
         Command::TakeOver => {
             end_session(&handle, &card.id).await?;
@@ -201,7 +206,7 @@ async fn cards_where(handle: &Handle, test: impl Fn(&Card) -> bool + Send + 'sta
     handle.read(look).await
 }
 
-async fn wait_for_scan(handle: &Handle) -> Result<()> {
+pub(super) async fn wait_for_scan(handle: &Handle) -> Result<()> {
     let is_scanning = |engine: &Engine| {
         engine.sources.statuses().any(|source| source.name == LOCAL && source.state == wire::SourceState::Scanning)
     };

@@ -7,6 +7,7 @@ mod pull_requests;
 mod remotes;
 mod watch;
 
+pub use self::issues::Searches;
 use super::Handle;
 
 /// Runs for as long as a server does.

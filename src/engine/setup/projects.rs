@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::{aside, shown, text_entry};
-use crate::api::wire::setup::{Project, ProjectChange};
+use crate::api::wire::setup::{IssueDefaults, Project, ProjectChange};
+use crate::board::github::{DEFAULT_ISSUE_SEARCH, DEFAULT_ISSUE_TEMPLATE, IssueTemplate};
 use crate::board::text::folder_name;
 use crate::board::{Column, PermissionMode, Time};
 use crate::config::{self, Config, LOCAL, edit};
@@ -45,7 +46,19 @@ pub async fn list(handle: &Handle) -> Result<Vec<Project>> {
 }
 
 pub async fn set(handle: &Handle, change: ProjectChange) -> Result<Project> {
-    let ProjectChange { path, name, hidden, muted, template, model, permission_mode, copy, setup } = change;
+    let ProjectChange {
+        path,
+        name,
+        hidden,
+        muted,
+        template,
+        model,
+        permission_mode,
+        copy,
+        setup,
+        issue_search,
+        issue_template,
+    } = change;
     let spelled = |mode: String| mode.parse().map_or(mode, |mode: PermissionMode| mode.name().to_owned());
     let entries = [
         text_entry("name", name),
@@ -59,6 +72,9 @@ pub async fn set(handle: &Handle, change: ProjectChange) -> Result<Project> {
             ("copy", (!files.is_empty()).then(|| files.iter().map(|file| file.trim()).collect()))
         }),
         text_entry("setup", setup),
+        issue_search
+            .map(|search| ("issue_search", (search.trim() != DEFAULT_ISSUE_SEARCH).then(|| search.trim().into()))),
+        text_entry("issue_template", issue_template),
     ];
     change_one(handle, path, move |file, path| edit::set_project(file, path, entries.into_iter().flatten().collect()))
         .await
@@ -113,5 +129,10 @@ fn describe(config: &Config, path: &Path, used: Use) -> Project {
         cards: used.cards,
         configured: config.projects.iter().any(|project| project.path == path),
         settings,
+        issue_defaults: IssueDefaults {
+            search: DEFAULT_ISSUE_SEARCH.to_owned(),
+            template: DEFAULT_ISSUE_TEMPLATE.to_owned(),
+            placeholders: IssueTemplate::placeholders(),
+        },
     }
 }

@@ -6,7 +6,7 @@ use tokio::sync::Mutex;
 
 use super::record::Record;
 use super::{announce, files, set_up};
-use crate::board::{Card, CardId, Launch, Step, slug};
+use crate::board::{Card, CardId, Launch, Step};
 use crate::engine::Handle;
 use crate::error::{Error, ErrorKind, Result};
 use crate::host::git::{Checkout, Repository, WORKTREES_FOLDER};
@@ -126,7 +126,7 @@ async fn plan_new(repository: &Repository, card: &Card, name: Option<&str>, from
             && !branches.iter().any(clashes)
             && !registered.iter().any(|listed| listed.path == *path)
     };
-    let stem = name.map_or_else(|| slug(card.title()), str::to_owned);
+    let stem = name.map_or_else(|| card.worktree_stem(), str::to_owned);
     let numbered = (2..).take_while(|_| name.is_none()).map(|number| place(&format!("{stem}-{number}")));
     let (path, branch) = std::iter::once(place(&stem)).chain(numbered).find(is_free).ok_or_else(|| {
         let (path, branch) = place(&stem);

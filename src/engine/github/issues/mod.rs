@@ -1,5 +1,145 @@
 //! Keeps each project's issues in Backlog.
 
-use crate::engine::Handle;
+mod fetch;
+mod plan;
 
-pub async fn attend(_handle: &Handle) {}
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::sync::broadcast::Receiver;
+use tokio::sync::broadcast::error::RecvError;
+use tokio::sync::{Mutex, watch};
+use tokio::time::{Instant, sleep, sleep_until};
+
+use self::fetch::Outcome;
+use super::gateway::Asker;
+use crate::api::wire::Warning;
+use crate::board::github::{IssueNews, IssueWish, Repo};
+use crate::board::{Action, Change};
+use crate::engine::{Handle, drive, now};
+use crate::error::Result;
+use crate::host::locate;
+
+const INTERVAL: Duration = Duration::from_mins(5);
+/// New projects often come several at a time.
+const GATHERING: Duration = Duration::from_secs(1);
+
+#[derive(Default)]
+pub struct Searches {
+    /// Held for a whole round, so that an older answer never overtakes a newer one.
+    memory: Mutex<Memory>,
+    problems: watch::Sender<Vec<(String, Warning)>>,
+}
+
+#[derive(Default)]
+struct Memory {
+    /// What each repository was last asked for, and what went wrong then.
+    asked: BTreeMap<Repo, (Option<IssueWish>, Option<Warning>)>,
+    renames: BTreeMap<Repo, Repo>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Reach {
+    Everything,
+    /// Only the searches that are new or have changed.
+    Changes,
+}
+
+pub async fn attend(handle: &Handle) {
+    // It fails only when the engine has stopped.
+    _ = keep_up(handle).await;
+}
+
+/// Asks about every repository now.
+pub async fn refresh(handle: &Handle) {
+    _ = round(handle, Asker::Person, Reach::Everything).await;
+}
+
+/// Those of the last round, each under its repository or its project's folder.
+pub fn problems(handle: &Handle) -> Vec<(String, Warning)> {
+    handle.issues.problems.borrow().clone()
+}
+
+async fn keep_up(handle: &Handle) -> Result<()> {
+    let mut configs = handle.read(|engine| engine.reconfigured.subscribe()).await?;
+    let (mut changes, mut due) = (handle.changes.subscribe(), Instant::now());
+    loop {
+        let reach = if due <= Instant::now() { Reach::Everything } else { Reach::Changes };
+        let considered = round(handle, Asker::Background, reach).await?;
+        if reach == Reach::Everything {
+            due = Instant::now() + INTERVAL;
+        }
+        tokio::select! {
+            () = sleep_until(due) => {}
+            _ = configs.changed() => {}
+            () = new_project(&mut changes, considered) => sleep(GATHERING).await,
+        }
+        changes = changes.resubscribe();
+    }
+}
+
+async fn new_project(changes: &mut Receiver<Arc<Change>>, considered: Option<BTreeSet<String>>) {
+    let Some(considered) = considered else { return std::future::pending().await };
+    loop {
+        let (change, now) = (changes.recv().await, now());
+        let is_new = |card| plan::project_of(card, now).is_some_and(|project| !considered.contains(project));
+        match &change {
+            Ok(change) if !change.cards.iter().any(|card| is_new(card)) => {}
+            Ok(_) | Err(RecvError::Lagged(_) | RecvError::Closed) => return,
+        }
+    }
+}
+
+/// Gives the projects that it thought of, or `None` if GitHub is not to be asked at all.
+async fn round(handle: &Handle, asker: Asker, reach: Reach) -> Result<Option<BTreeSet<String>>> {
+    let mut memory = handle.issues.memory.lock().await;
+    let is_on = handle.read(|engine| !engine.options.demo).await?;
+    if !is_on || locate::program(Path::new("gh"), None).is_none() {
+        *memory = Memory::default();
+        handle.issues.problems.send_replace(Vec::new());
+        return Ok(None);
+    }
+    drive::wait_for_scan(handle).await?;
+    if reach == Reach::Everything {
+        memory.asked.clear();
+    }
+    let mut plan = plan::make(handle, &memory.renames).await?;
+    if memory.carry_out(handle, asker, &plan).await? {
+        plan = plan::make(handle, &memory.renames).await?;
+        memory.carry_out(handle, asker, &plan).await?;
+    }
+    memory.asked.retain(|repo, _| plan.errands.contains_key(repo));
+    let of_repos = memory.asked.iter().filter_map(|(repo, (_, problem))| Some((repo.to_string(), problem.clone()?)));
+    handle.issues.problems.send_replace(of_repos.chain(plan.problems).collect());
+    let searched = plan.errands.into_iter().filter_map(|(repo, errand)| errand.wish.map(|_| repo)).collect();
+    handle.act(Action::IssuesSeen(IssueNews::SwitchedOff { projects: plan.switched_off, searched })).await?;
+    Ok(Some(plan.considered))
+}
+
+impl Memory {
+    /// Says whether a repository turned out to have another name, which changes the plan.
+    async fn carry_out(&mut self, handle: &Handle, asker: Asker, plan: &plan::Plan) -> Result<bool> {
+        let mut has_renamed = false;
+        for (repo, errand) in &plan.errands {
+            if self.asked.get(repo).is_some_and(|(wish, _)| *wish == errand.wish) {
+                continue;
+            }
+            match fetch::fetch(handle, asker, repo, errand).await {
+                Outcome::Listed(listing, problem) => {
+                    handle.act(Action::IssuesSeen(IssueNews::Listed(listing))).await?;
+                    self.asked.insert(repo.clone(), (errand.wish.clone(), problem));
+                }
+                Outcome::Renamed(name) => {
+                    self.renames.values_mut().filter(|old| *old == repo).for_each(|old| old.clone_from(&name));
+                    self.renames.remove(&name);
+                    self.renames.insert(repo.clone(), name.clone());
+                    self.asked.remove(&name);
+                    has_renamed = true;
+                }
+            }
+        }
+        Ok(has_renamed)
+    }
+}
