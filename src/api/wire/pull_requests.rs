@@ -75,6 +75,7 @@ pub enum CheckState {
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+#[schema(as = PullRequestReview)]
 pub struct Review {
     #[schema(required)]
     pub author: Option<String>,

@@ -333,6 +333,88 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/cards/{card}/pull-request": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get a card's pull request in full
+         * @description GitHub is asked now, and what it says also updates the card.
+         */
+        get: operations["get_pull_request"];
+        put?: never;
+        /**
+         * Push a card's branch and open a pull request
+         * @description If the branch has an open pull request, it is only pushed. Nothing is committed or forced. A request from inside a
+         *     Claude Code session is refused.
+         */
+        post: operations["open_pull_request"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/cards/{card}/pull-request/feedback": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Write a prompt from failing checks or unresolved threads
+         * @description Nothing is sent. Show it to the person, and send it as any other prompt. With nothing to tell, the answer is 409.
+         */
+        get: operations["get_feedback"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/cards/{card}/pull-request/merge": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Merge a card's pull request
+         * @description Only if its head is still `head_commit`. A request from inside a Claude Code session is refused.
+         */
+        post: operations["merge_pull_request"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/cards/{card}/pull-request/proposal": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** See what opening a pull request would do */
+        get: operations["get_proposal"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/cards/{card}/reviews": {
         parameters: {
             query?: never;
@@ -1018,7 +1100,7 @@ export interface components {
             input: unknown;
         };
         /** @enum {string} */
-        AuditKind: "ask" | "answer" | "gate" | "prompt" | "launch" | "device" | "gap";
+        AuditKind: "ask" | "answer" | "gate" | "prompt" | "launch" | "push" | "merge" | "device" | "gap";
         AuditPage: {
             /** @description Newest first. */
             events: components["schemas"]["AuditEntry"][];
@@ -1198,6 +1280,18 @@ export interface components {
             /** @description The service said that the address is gone. Nothing more is sent until a test succeeds. */
             stopped: boolean;
         };
+        Check: {
+            name: string;
+            /** @description The workflow or app that runs it. */
+            group: string | null;
+            state: components["schemas"]["CheckState"];
+            /** @description One line, such as "Timed out". */
+            summary: string | null;
+            url: string | null;
+            is_required: boolean;
+            started_at: components["schemas"]["Time"] | null;
+            ended_at: components["schemas"]["Time"] | null;
+        };
         CheckCounts: {
             /** Format: int32 */
             passed: number;
@@ -1211,6 +1305,8 @@ export interface components {
              */
             skipped: number;
         };
+        /** @enum {string} */
+        CheckState: "failed" | "running" | "passed" | "skipped";
         /** @description What cleaning up one card would remove, or did. */
         Cleanup: {
             card_id: components["schemas"]["CardId"];
@@ -1419,6 +1515,12 @@ export interface components {
             /** @description When it was written down. */
             at: components["schemas"]["Time"];
         };
+        /** @description A prompt for the person to read, edit and send. Making it sends nothing. */
+        Feedback: {
+            text: string;
+            /** @description What could not be read, or did not fit. */
+            warnings: components["schemas"]["Warning"][];
+        };
         /** @enum {string} */
         FileStatus: "added" | "modified" | "renamed" | "deleted";
         /** @enum {string} */
@@ -1620,6 +1722,23 @@ export interface components {
             /** @enum {string} */
             type: "looking";
         };
+        /** @enum {string} */
+        MergeMethod: "merge" | "squash" | "rebase";
+        MergeOrder: {
+            which?: string | null;
+            method: components["schemas"]["MergeMethod"];
+            /** @description The commit that the person was shown. Nothing is merged if the head is another. */
+            head_commit: string;
+            /** @description Delete the branch on GitHub afterwards. The local one stays. */
+            delete_branch?: boolean;
+        };
+        Merged: {
+            /** @description Still open if it went into a merge queue. */
+            pull_request: components["schemas"]["PullRequest"];
+            /** @description Such as a branch that could not be deleted. */
+            warnings: components["schemas"]["Warning"][];
+            card: components["schemas"]["Card"];
+        };
         /** @description A program without which some controls do not work. */
         MissingProgram: {
             program: components["schemas"]["Dependency"];
@@ -1693,6 +1812,22 @@ export interface components {
              */
             now: boolean;
         };
+        /** @description What is left out is as in the proposal. */
+        NewPullRequest: {
+            /** @default null */
+            title: string | null;
+            /** @default null */
+            body: string | null;
+            /** @default null */
+            base: string | null;
+            /** @default false */
+            draft: boolean;
+            /**
+             * @description Nothing is pushed if the branch has moved from this commit.
+             * @default null
+             */
+            head_commit: string | null;
+        };
         /** @description A notice for a browser to show. Each tab gets it, with the same id. */
         Notice: {
             id: string;
@@ -1733,6 +1868,12 @@ export interface components {
         };
         /** @enum {string} */
         ObstacleKind: "running" | "process" | "other_card" | "uncommitted" | "untracked" | "copied_file" | "commits" | "detached_head" | "unfinished_command" | "nested_repository" | "locked" | "trunk" | "failed";
+        Opened: {
+            pull_request: components["schemas"]["PullRequest"];
+            /** @description Otherwise it was open already, and the branch was only pushed. */
+            is_new: boolean;
+            card: components["schemas"]["Card"];
+        };
         OpenedEditor: {
             /** @description The program's name. */
             editor: string;
@@ -1842,6 +1983,26 @@ export interface components {
              */
             setup: string | null;
         };
+        /** @description What opening a pull request would do, for the person to see first. */
+        Proposal: {
+            /** @description Where it would be opened. */
+            repo: string;
+            base: string;
+            /** @description The local branch, and the remote that it would be pushed to. */
+            branch: string;
+            remote: string;
+            head_commit: string;
+            title: string;
+            body: string;
+            /** @description The subjects of the commits that the base lacks, oldest first. At most the newest 250. */
+            commits: string[];
+            /**
+             * Format: int64
+             * @description Changed or untracked files, which would not be in it.
+             */
+            uncommitted_files: number;
+            existing: components["schemas"]["PullRequest"] | null;
+        };
         PullRequest: {
             /** @description `owner/name`. */
             repo: string;
@@ -1854,11 +2015,49 @@ export interface components {
             standing: components["schemas"]["Standing"] | null;
             stale: components["schemas"]["Stale"] | null;
         };
+        /** @description Read from GitHub just now. All of its text is a stranger's. */
+        PullRequestDetail: {
+            pull_request: components["schemas"]["PullRequest"];
+            author: string | null;
+            /** @description Markdown. */
+            description: string;
+            /** Format: int64 */
+            added: number;
+            /** Format: int64 */
+            removed: number;
+            /** Format: int64 */
+            files: number;
+            /** @description Failed ones first, then running ones. */
+            checks: components["schemas"]["Check"][];
+            /** @description Oldest first. */
+            reviews: components["schemas"]["PullRequestReview"][];
+            /** @description The people and teams who were asked, and have not reviewed since. */
+            awaited_reviewers: string[];
+            /** @description Unresolved ones first. */
+            threads: components["schemas"]["ReviewThread"][];
+            /** @description Those that the repository allows, the person's usual one first. */
+            merge_methods: components["schemas"]["MergeMethod"][];
+            merge_obstacle: components["schemas"]["Warning"] | null;
+            /** @description Merging puts it in the base branch's queue, which has its own method. */
+            has_merge_queue: boolean;
+            /** @description GitHub deletes the branch by itself after a merge. */
+            deletes_branch: boolean;
+            /** @description The parts that could not be read. */
+            warnings: components["schemas"]["Warning"][];
+        };
         /**
          * @description How a pull request came to its card.
          * @enum {string}
          */
         PullRequestOrigin: "session" | "branch" | "person";
+        PullRequestReview: {
+            author: string | null;
+            verdict: components["schemas"]["ReviewVerdict"];
+            /** @description Markdown. */
+            body: string;
+            url: string;
+            at: components["schemas"]["Time"];
+        };
         /** @enum {string} */
         PullRequestState: "unknown" | "open" | "merged" | "closed";
         Question: {
@@ -1952,6 +2151,24 @@ export interface components {
         };
         /** @enum {string} */
         ReviewDecision: "approved" | "changes_requested" | "review_required";
+        ReviewThread: {
+            path: string;
+            /** Format: int64 */
+            line: number | null;
+            is_resolved: boolean;
+            /** @description The code has changed since. */
+            is_outdated: boolean;
+            /** @description The last lines of the diff that it is about. */
+            excerpt: string;
+            comments: components["schemas"]["ThreadComment"][];
+            /**
+             * Format: int64
+             * @description How many further comments it has.
+             */
+            comments_left_out: number;
+        };
+        /** @enum {string} */
+        ReviewVerdict: "approved" | "changes_requested" | "commented" | "dismissed";
         /** @description A gate that is in force. Its fields are those of `Gate`. */
         SavedGate: {
             name: string;
@@ -2137,6 +2354,13 @@ export interface components {
             columns: number;
             /** Format: int32 */
             rows: number;
+        };
+        ThreadComment: {
+            author: string | null;
+            /** @description Markdown. */
+            body: string;
+            url: string;
+            at: components["schemas"]["Time"];
         };
         /**
          * Format: date-time
@@ -2904,6 +3128,184 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Delivery"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_pull_request: {
+        parameters: {
+            query?: {
+                /** @description Its address, `owner/name#42` or `42`. Without it, the card's only open one, or else its only one. */
+                which?: string;
+            };
+            header?: never;
+            path: {
+                card: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Its description, checks, reviews and threads */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PullRequestDetail"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    open_pull_request: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For a day, a request with the same key is not carried out again */
+                "Idempotency-Key"?: string | null;
+            };
+            path: {
+                card: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewPullRequest"];
+            };
+        };
+        responses: {
+            /** @description The pull request */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Opened"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_feedback: {
+        parameters: {
+            query: {
+                which?: string;
+                about: "checks" | "threads";
+            };
+            header?: never;
+            path: {
+                card: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The prompt */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Feedback"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    merge_pull_request: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For a day, a request with the same key is not carried out again */
+                "Idempotency-Key"?: string | null;
+            };
+            path: {
+                card: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MergeOrder"];
+            };
+        };
+        responses: {
+            /** @description It was merged, or is in the merge queue */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Merged"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_proposal: {
+        parameters: {
+            query?: {
+                /** @description The branch to merge into. Without it, the one that the work began from, or else the repository's default. */
+                base?: string;
+            };
+            header?: never;
+            path: {
+                card: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description What would be pushed, and where */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Proposal"];
                 };
             };
             /** @description A failure */

@@ -1,5 +1,6 @@
 import {
   CircleHelp,
+  GitMerge,
   type LucideIcon,
   MessageSquare,
   Play,
@@ -7,6 +8,7 @@ import {
   Shield,
   Smartphone,
   TriangleAlert,
+  Upload,
 } from "lucide-react";
 import type { Schemas } from "../api/types";
 
@@ -16,6 +18,8 @@ export const KINDS: Record<Schemas["AuditKind"], { label: string; icon: LucideIc
   gate: { label: "Gate", icon: Shield },
   prompt: { label: "Prompt", icon: MessageSquare },
   launch: { label: "Launch", icon: Play },
+  push: { label: "Push", icon: Upload },
+  merge: { label: "Merge", icon: GitMerge },
   device: { label: "Device", icon: Smartphone },
   gap: { label: "Gap", icon: TriangleAlert },
 };
