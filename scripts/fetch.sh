@@ -29,6 +29,7 @@ missing_packages() {
     has git || echo git
     has shellcheck || echo shellcheck
     has openssl || echo openssl
+    has gh || echo gh
     if [[ $manager == brew ]]; then
         has npm || echo node
         has_venv || echo python
@@ -49,15 +50,25 @@ missing_packages() {
 }
 
 fetch_programs() {
-    fetch_packages && fetch_ntfy
+    fetch_packages && fetch_ntfy && fetch_current_gh
 }
 
 fetch_ntfy() {
-    { has ntfy || [[ -x $TARGET/ntfy/bin/ntfy ]]; } && return
+    has ntfy || from_conda_forge ntfy "For the tests of notifications, put ntfy or micromamba on PATH."
+}
+
+# The system's gh may be years old. The tests of GitHub run both.
+fetch_current_gh() {
+    from_conda_forge gh "To test with the current gh, put micromamba on PATH, or gh at $TARGET/gh/bin/gh."
+}
+
+# from_conda_forge PROGRAM ADVICE
+from_conda_forge() {
+    [[ -x $TARGET/$1/bin/$1 ]] && return
     if has micromamba; then
-        micromamba create --yes --quiet --prefix "$TARGET/ntfy" --channel conda-forge ntfy
+        micromamba create --yes --quiet --prefix "$TARGET/$1" --channel conda-forge "$1"
     else
-        echo "For the tests of notifications, put ntfy or micromamba on PATH."
+        echo "$2"
     fi
 }
 
@@ -88,9 +99,12 @@ fetch_rust_components() {
 }
 
 fetch_npm_packages() {
+    local dir
     has_node || return 0
-    # npm writes this copy last, so a newer one means that the lock file has been installed in full.
-    [[ web/node_modules/.package-lock.json -nt web/package-lock.json ]] || npm --prefix web ci
+    for dir in web tests/github; do
+        # npm writes this copy last, so a newer one means that the lock file has been installed in full.
+        [[ $dir/node_modules/.package-lock.json -nt $dir/package-lock.json ]] || npm --prefix $dir ci || return
+    done
 }
 
 fetch_linters() {

@@ -1,5 +1,6 @@
 //! A scratch machine, and the means to fill it as Claude Code would.
 
+pub mod github;
 mod machine;
 pub mod rig;
 mod server;
