@@ -2,7 +2,7 @@
 // Listens on HOME/github.sock, logs HOME's gh in to it, prints a line, and serves until its input ends.
 
 /** @import { IncomingMessage } from "node:http" */
-/** @import { LoggedRequest, Reply } from "./types.ts" */
+/** @import { Fault, LoggedRequest, Reply } from "./types.ts" */
 import { mkdirSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
@@ -40,17 +40,17 @@ async function answer(incoming) {
   const request = { at: new Date().toISOString(), host, method, path, points: 0, status: null };
   if (path.endsWith("/graphql")) Object.assign(request, JSON.parse(body));
   requests.push(request);
-  const reply = await answerAsGitHub(request, headers.authorization, body);
+  const faults = takeFaults(`${method} ${host}${path} ${body}`);
+  const answerTruly = () => answerAsGitHub(request, headers.authorization, faults);
+  if (faults.some((fault) => fault.kind === "status" && fault.takesEffect)) answerTruly();
+  const reply = (await suffer(faults)) ?? answerTruly();
   request.status = reply.status;
   return reply;
 }
 
-/** @type {(request: LoggedRequest, authorization: string | undefined, body: string) => Promise<Reply>} */
-async function answerAsGitHub(request, authorization, body) {
+/** @type {(request: LoggedRequest, authorization: string | undefined, faults: Fault[]) => Reply} */
+function answerAsGitHub(request, authorization, faults) {
   const { host, method, path } = request;
-  const faults = takeFaults(`${method} ${host}${path} ${body}`);
-  const spoiled = await suffer(faults);
-  if (spoiled) return spoiled;
   if (host === STORAGE) return answerStorage(path);
   if (host !== GITHUB && host !== ENTERPRISE) return failure(404, "Not Found");
   if (authorization?.split(" ")[1] !== state.token) return failure(401, "Bad credentials");

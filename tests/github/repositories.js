@@ -48,7 +48,7 @@ export function repositoryView(repo) {
     issueOrPullRequest: byNumber("an issue or pull request", (number) => issue(number) ?? pull(number)),
     issues: (/** @type {Filter} */ { states, orderBy }) =>
       ordered(Object.values(repo.issues), orderBy)
-        .filter((each) => states?.includes(each.state) ?? true)
+        .filter((each) => !each.isDeleted && (states?.includes(each.state) ?? true))
         .map((each) => issueView(repo, each)),
     pullRequests: (/** @type {Filter} */ filter) =>
       pullRequestsIn(repo, filter).map((each) => pullRequestView(repo, each)),
@@ -81,7 +81,8 @@ const branchIn = (ref) => ref.replace(/^refs\/heads\//, "");
 function byNumber(what, find) {
   return ({ number }) => {
     const found = find(number);
-    if (!found) throw new Refusal("NOT_FOUND", `Could not resolve to ${what} with the number of ${number}.`);
+    if (!found || found.isDeleted)
+      throw new Refusal("NOT_FOUND", `Could not resolve to ${what} with the number of ${number}.`);
     return found;
   };
 }

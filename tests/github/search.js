@@ -28,6 +28,7 @@ export function search(host, query) {
       ...Object.values(repo.issues).map((issue) => ({ ...issue, repo, view: () => issueView(repo, issue) })),
       ...Object.values(repo.pullRequests).map((pull) => ({ ...pull, repo, view: () => pullRequestView(repo, pull) })),
     ])
+    .filter((issue) => !issue.isDeleted && !issue.isUnindexed)
     .filter((issue) => places.length === 0 || places.some((term) => fits(issue.repo, issue, term)))
     .filter((issue) => filters.every((term) => fits(issue.repo, issue, term) !== term.isNegated));
   const [by, direction = "desc"] = (terms.find((term) => term.qualifier === "sort")?.value ?? "created").split("-");

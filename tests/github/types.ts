@@ -54,6 +54,9 @@ export interface Issue {
   createdAt: string;
   updatedAt: string;
   closedAt: string | null;
+  isDeleted?: boolean;
+  /** The search index lags, and does not have it. */
+  isUnindexed?: boolean;
 }
 
 export interface PullRequest extends Issue {
@@ -127,7 +130,8 @@ export type Fault = {
   times?: number;
 } & (
   | { kind: "hang" }
-  | { kind: "status"; status: number }
+  /** With `takesEffect` the request is carried out, and only its answer is lost. */
+  | { kind: "status"; status: number; takesEffect?: boolean }
   | { kind: "secondary"; status?: 200 | 403 | 429; retryAfter?: number }
   /** `field` is like `PullRequest.reviewThreads`. `number` narrows it to one pull request or issue. */
   | { kind: "field"; field: string; number?: number; type?: string; message?: string }
