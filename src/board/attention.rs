@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::activity::Phase;
+use super::github::{self, News, Turn};
 use super::{Card, Time};
 
 /// Names the end of one turn. Later writes to the same turn give the same name, so they are no news.
@@ -35,8 +36,24 @@ pub fn update_unread(before: &Card, card: &mut Card, ending: Option<Ending>, his
     }
 }
 
+/// A pull request that needs work makes its card unread. A turn that begins or ends is newer than any such news.
+pub fn update_news(before: &Card, card: &mut Card, is_no_news: bool, now: Time) {
+    if card.choices.ending != before.choices.ending || began_a_turn(before, card) {
+        card.choices.news = None;
+    }
+    let turns = if is_no_news { Vec::new() } else { github::turns(before, card, now) };
+    let needs_work = turns.iter().any(|(_, turn)| turn.needs_work());
+    let news = turns.iter().find_map(|(pr, turn)| match turn {
+        Turn::Event(event) => Some(News { event: *event, url: pr.url.clone(), at: now }),
+        _ => None,
+    });
+    card.choices.unread |= needs_work;
+    card.choices.news = news.map(Box::new).or(card.choices.news.take());
+}
+
 pub fn update_placement(before: &Card, card: &mut Card) {
-    let changed = began_a_turn(before, card) || card.links.pull_requests != before.links.pull_requests;
+    let Some(moved_at) = card.choices.placement.as_ref().map(|placement| placement.at) else { return };
+    let changed = began_a_turn(before, card) || github::changed_since(before, card, moved_at);
     let Some(placement) = &mut card.choices.placement else { return };
     let went_on = if placement.blind { card.facts.turn_started_at > Some(placement.at) } else { changed };
     placement.blind = false;

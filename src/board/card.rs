@@ -10,7 +10,7 @@ use utoipa::ToSchema;
 use super::activity::{Activity, Evidence, Phase};
 use super::ask::Ask;
 use super::attention::Ending;
-use super::github::IssueTie;
+use super::github::{IssueTie, News, Origin, PullRequest};
 use super::links::Links;
 use super::observed::Held;
 use super::queue::Queue;
@@ -55,6 +55,17 @@ pub struct Choices {
     pub muted: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub issue_tie: Option<Box<IssueTie>>,
+    /// Pull requests that a person took off the card.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub dismissed: Vec<PullRequest>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub news: Option<Box<News>>,
+}
+
+impl Choices {
+    pub(super) fn has_dismissed(&self, pull_request: &PullRequest) -> bool {
+        self.dismissed.iter().any(|dismissed| dismissed.is_same(pull_request))
+    }
 }
 
 /// A move by hand. It holds until the work goes on.
@@ -193,6 +204,7 @@ impl Card {
             || choices.pin == Some(true)
             || choices.task.is_some()
             || !choices.queue.prompts.is_empty()
+            || self.links.pull_requests.iter().any(|pr| pr.origin == Origin::Person)
     }
 
     /// It stands for a worktree and nothing else.

@@ -103,7 +103,7 @@ pub fn decide(card: &Card, archive_after: Duration, now: Time) -> Status {
     if let Some(evidence) = unwanted(card) {
         return in_column(Column::Archive, because(evidence, card.facts.updated_at));
     }
-    let quiet_at = may_go_quiet(card).then(|| card.facts.updated_at + archive_after);
+    let quiet_at = may_go_quiet(card).then(|| last_stirred(card) + archive_after);
     if let Some(at) = quiet_at.filter(|at| *at <= now) {
         return in_column(Column::Archive, because("It is not live, and has been quiet for a long time.", at));
     }
@@ -121,7 +121,7 @@ pub fn decide(card: &Card, archive_after: Duration, now: Time) -> Status {
             in_column(Column::Done, because("Its pull requests are all merged or closed.", finished.unwrap_or(now)))
         }
         (_, Some(pr)) => {
-            let text = format!("It is not working, and has pull request {}#{}.", pr.repo, pr.number);
+            let text = format!("It is not working, and has pull request {}.", pr.label());
             in_column(Column::InReview, because(&text, activity.evidence.at))
         }
         (Phase::Closed | Phase::Gone, _) => in_column(Column::Done, activity.evidence.clone()),
@@ -148,6 +148,11 @@ fn unwanted(card: &Card) -> Option<&'static str> {
     } else {
         (card.facts.scripted && card.links.pull_requests.is_empty()).then_some("It is a finished run from a script.")
     }
+}
+
+/// A merge after a long review counts, or the card would skip Done.
+fn last_stirred(card: &Card) -> Time {
+    card.links.pull_requests.iter().filter_map(|pr| pr.finished_at).fold(card.facts.updated_at, Time::max)
 }
 
 /// Rule 5, but for the time. It is asked before rule 3 so that a job that only *claims* to work ages too.

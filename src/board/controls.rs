@@ -4,8 +4,9 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::activity::Phase;
+use super::github::Lack;
 use super::seat::Holder;
-use super::{Card, Column, Reason, Refusal, Setback, Settings};
+use super::{Card, Column, PullRequest, Reason, Refusal, Setback, Settings, is_trunk};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -182,6 +183,7 @@ fn misfit(card: &Card, action: CardAction) -> Option<Why> {
     const NO_CONVERSATION: Why = ("It has no conversation", "Start it, or see `andon show CARD` for its state.");
     const NO_FOLDER: Why = ("It has no folder to work in", "Start it first.");
     const DOES_NOT_APPLY: Why = ("That does not apply to this card", "`andon show CARD` gives its state.");
+    const SEE_PULL_REQUEST: &str = "`andon pr show CARD` asks GitHub.";
     let (links, seat, column) = (&card.links, &card.facts.seat, card.status.column);
     let (runs, launches) = (card.facts.live, links.launch.is_some());
     let may_be_read = column != Column::Archive && !is_working(card);
@@ -189,8 +191,23 @@ fn misfit(card: &Card, action: CardAction) -> Option<Why> {
     let only_if = |fits: bool| unless(fits, DOES_NOT_APPLY);
     match action {
         A::Rename | A::Move | A::Combine | A::LinkPullRequest => None,
-        A::OpenPullRequest => only_if(links.branch.is_some()),
-        A::DismissPullRequest | A::SendChecks | A::SendThreads | A::Merge => only_if(!links.pull_requests.is_empty()),
+        A::OpenPullRequest => unless(
+            links.branch.as_deref().is_some_and(|branch| !is_trunk(branch)) && links.project.is_some(),
+            ("It has no branch of its own", "Work in a worktree, or switch to a new branch."),
+        ),
+        A::DismissPullRequest => only_if(!links.pull_requests.is_empty()),
+        A::SendChecks => unless(
+            links.pull_requests.iter().any(PullRequest::has_failed_checks),
+            ("It has no open pull request with failing checks", SEE_PULL_REQUEST),
+        ),
+        A::SendThreads => unless(
+            links.pull_requests.iter().any(PullRequest::has_review_to_answer),
+            ("It has no open pull request with unresolved threads or requested changes", SEE_PULL_REQUEST),
+        ),
+        A::Merge => unless(
+            links.pull_requests.iter().any(PullRequest::may_be_open),
+            ("It has no open pull request", SEE_PULL_REQUEST),
+        ),
         A::Pin => only_if(!card.pinned()),
         A::Unpin => only_if(card.pinned()),
         A::Mute => only_if(!card.choices.muted),
@@ -262,11 +279,18 @@ fn obstacle(card: &Card, settings: &Settings, action: CardAction) -> Option<Why>
         | A::Restore
         | A::MarkRead
         | A::MarkUnread
+        | A::DismissPullRequest
         | A::Reorder => {
             return None;
         }
         _ if settings.demo => return Some(("The demo's sessions are not real", "Run `andon` for your own.")),
+        A::LinkPullRequest => return None,
+        A::OpenPullRequest | A::SendChecks | A::SendThreads | A::Merge if settings.github_lack.is_some() => {
+            return settings.github_lack.map(Lack::why);
+        }
+        A::Merge => return busy,
         _ if card.facts.mounted => return Some(("It is on another machine", "Run andon there to control it.")),
+        A::SendChecks | A::SendThreads => return misfit(card, A::Send).or_else(|| obstacle(card, settings, A::Send)),
         _ => {}
     }
     let only_looks = matches!(action, A::Send | A::Attach | A::OpenShell | A::OpenEditor | A::ShowChanges);
@@ -335,7 +359,7 @@ fn needs(card: &Card, action: CardAction) -> &'static [Dependency] {
         A::Checkpoint | A::UndoCheckpoint if holder != Holder::Nobody => &[Claude, Tmux],
         A::Stop if holder == Holder::Job => &[Claude],
         A::OpenShell => &[Tmux],
-        A::ShowChanges | A::ForkInWorktree => &[Git],
+        A::ShowChanges | A::ForkInWorktree | A::OpenPullRequest => &[Git],
         A::Cleanup if card.links.worktree.is_some() => &[Git],
         _ => &[],
     }

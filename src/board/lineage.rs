@@ -80,6 +80,7 @@ pub(super) fn split(draft: &mut Draft, card: &mut Card, session: &str) -> Result
     let mut new = draft.blank(&card.machine, session, draft.now);
     new.links.sessions.push(SessionLink { shelved_at: None, ..links.sessions.remove(at) });
     (new.links.project, new.choices.ending) = (links.project.clone(), card.choices.ending);
+    new.choices.dismissed.clone_from(&card.choices.dismissed);
     new.facts.last_run_at = card.facts.last_run_at;
     let is_its_own = |known: &mut PullRequest| {
         thread.session.is_some_and(|session| session.pull_requests.iter().any(|own| own.is_same(known)))

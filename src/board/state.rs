@@ -7,6 +7,7 @@ use std::time::Duration;
 use super::activity::Thread;
 use super::ask::Ask;
 use super::cards::Cards;
+use super::github::{Lack, PullRequest};
 use super::world::World;
 use super::{Card, CardId, Dependency, Launch};
 
@@ -39,6 +40,7 @@ pub struct Settings {
     /// Queued prompts go out by themselves, as they do only in a server.
     pub sends_queues: bool,
     pub demo: bool,
+    pub github_lack: Option<Lack>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -59,6 +61,7 @@ impl State {
         for mut card in stored.cards {
             card.choices.queue.doubt_what_was_being_sent();
             card.links.launch.iter_mut().for_each(Launch::give_up_if_unfinished);
+            card.links.pull_requests.iter_mut().for_each(PullRequest::doubt);
             cards.insert(Arc::new(card));
         }
         Self { cards, scanned_machines: stored.scanned_machines, seq: stored.seq, ..Self::default() }

@@ -6,7 +6,7 @@ use super::launch::{GOAL_PROMPT, Launch, LaunchStage};
 use super::lineage::{self, Excerpt};
 use super::links::{Bond, SessionLink, Stopped};
 use super::queue::{self, QueuedPrompt};
-use super::{Card, CardAction, CardId, Operation, PullRequest, Refusal, Request, Setback, controls, reconcile};
+use super::{Card, CardAction, CardId, Operation, PullRequest, Refusal, Request, Setback, controls, github, reconcile};
 
 #[derive(Debug, Clone)]
 pub enum Step {
@@ -55,6 +55,8 @@ pub enum Step {
     LinkedPullRequest(PullRequest),
     /// The person was told that the prompt has changed with its issue.
     WarnedOfRewording,
+    /// As the person named it.
+    DismissedPullRequest(String),
     /// A line for the timeline.
     Noted(String),
 }
@@ -137,9 +139,9 @@ pub(super) fn apply(draft: &mut Draft, id: &CardId, step: Step, request: Option<
             lineage::undo_rewind(&mut card, now);
         }
         Step::Measured(size) => card.diff = size,
-        Step::LinkedPullRequest(new) => {
-            card.links.pull_requests.retain(|known| !known.is_same(&new));
-            card.links.pull_requests.push(PullRequest { origin: super::github::Origin::Person, ..new });
+        Step::LinkedPullRequest(new) => github::link(&mut card, new)?,
+        Step::DismissedPullRequest(which) => {
+            note = Some(format!("Pull request {} was dismissed.", github::dismiss(&mut card, &which)?));
         }
         Step::WarnedOfRewording => {
             card.choices.issue_tie.iter_mut().for_each(|tie| tie.is_reworded = false);

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Card, Column, Reason, Time};
+use super::{Card, Column, Reason, Time, github};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct TimelineEntry {
@@ -28,6 +28,8 @@ pub enum TimelineKind {
     Linked,
     /// From Claude Code's own timeline of a job.
     Job,
+    /// Something happened on GitHub.
+    PullRequest,
 }
 
 impl TimelineEntry {
@@ -41,6 +43,9 @@ pub(super) fn entries(before: Option<&Card>, card: &Card, now: Time) -> Vec<Time
     let links = before.map(|before| link_changes(before, card)).unwrap_or_default();
     let mut entries: Vec<_> =
         links.into_iter().map(|text| TimelineEntry::new(TimelineKind::Linked, now, text)).collect();
+    let turns = before.map(|before| github::turns(before, card, now)).unwrap_or_default();
+    entries
+        .extend(turns.iter().map(|(pr, turn)| TimelineEntry::new(TimelineKind::PullRequest, now, turn.describe(pr))));
     let failure = card.choices.launch_error.as_ref();
     if let Some(cause) = failure.filter(|_| before.is_some_and(|before| before.choices.launch_error.is_none())) {
         entries.push(TimelineEntry::new(TimelineKind::Edited, now, format!("The launch failed: {}", cause.message)));
@@ -61,7 +66,7 @@ fn link_changes(before: &Card, card: &Card) -> Vec<String> {
     let sessions = new.session_ids().filter(|id| !old.session_ids().any(|known| known == *id));
     let pull_requests = new.pull_requests.iter().filter(|pr| !old.pull_requests.iter().any(|known| known.is_same(pr)));
     let mut changes: Vec<String> = sessions.map(|id| format!("Session {id} joined the card.")).collect();
-    changes.extend(pull_requests.map(|pr| format!("Pull request {}#{} was linked.", pr.repo, pr.number)));
+    changes.extend(pull_requests.map(|pr| format!("Pull request {} was linked.", pr.label())));
     match (&old.worktree, &new.worktree) {
         (old, Some(path)) if old.as_ref() != Some(path) => changes.push(format!("Worktree {path} was linked.")),
         (Some(path), None) => changes.push(format!("Worktree {path} is no longer linked.")),

@@ -3,10 +3,10 @@
 use std::fs::File;
 use std::path::Path;
 
+use super::DETAIL_CHARS;
 use super::fields::{Object, Raw};
 use super::problems::Problems;
 use super::transcript::{self, Line, Lines};
-use super::{DETAIL_CHARS, pull_request};
 use crate::board::observed::{EnteredWorktree, Job, JobState};
 use crate::board::text::one_line;
 use crate::board::{Reason, Tempo, TimelineEntry, TimelineKind};
@@ -64,7 +64,7 @@ pub(super) fn parse_state(_: &Path, json: &str, problems: &mut Problems) -> Opti
         queued: file.object("inFlight", problems).get("queued", problems).unwrap_or(0),
         pull_requests: children
             .iter()
-            .filter_map(|child| pull_request::from_url(&child.text("href", problems)?))
+            .filter_map(|child| crate::board::PullRequest::at(&child.text("href", problems)?))
             .collect(),
         created_at: created_at.or(updated_at).unwrap_or_default(),
         updated_at: updated_at.or(created_at).unwrap_or_default(),

@@ -12,7 +12,6 @@ pub mod jobs;
 mod live;
 pub mod mentions;
 mod problems;
-mod pull_request;
 mod roster;
 pub mod scan;
 pub mod screen;

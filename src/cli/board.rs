@@ -82,13 +82,12 @@ fn card_lines(card: &Card, width: usize) -> Vec<Line> {
     let joined = |parts: &[Option<String>]| {
         parts.iter().flatten().filter(|part| !part.is_empty()).cloned().collect::<Vec<_>>().join(" · ")
     };
-    let pull_request = card.pull_requests.last().map(|pr| format!("#{}", pr.number));
     let lines = [
         (BOLD, first.to_owned()),
         (BOLD, second.to_owned()),
         (
             output::status_style(card),
-            joined(&[card.reason.map(|reason| reason.label().to_owned()), pull_request, card.detail.clone()]),
+            joined(&[card.reason.map(|reason| reason.label().to_owned()), card.detail.clone()]),
         ),
         (if card.launch_error.is_some() { RED } else { Style::new() }, list::notes(card).join(" · ")),
         (DIM, joined(&[Some(output::whereabouts(card)), card.branch.clone()])),

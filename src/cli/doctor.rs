@@ -52,6 +52,9 @@ fn describe(out: &mut dyn Write, report: &DoctorReport) -> io::Result<()> {
     writeln!(out, "\n{BOLD}Hooks{BOLD:#}")?;
     setup::hooks::describe(out, &report.hooks)?;
 
+    writeln!(out, "\n{BOLD}GitHub{BOLD:#}")?;
+    super::github::describe_status(out, &report.github)?;
+
     writeln!(out, "\n{BOLD}Compared with `claude agents --json`{BOLD:#}")?;
     let comparison = &report.comparison;
     match &comparison.skipped {

@@ -7,8 +7,8 @@ use unicode_width::UnicodeWidthStr;
 use super::output::{self, DIM, Format, Outcome, fit};
 use super::{Launcher, Sources, connect};
 use crate::api::wire::{Card, CardQuery};
-use crate::board::DiffSize;
 use crate::board::github::{Issue, IssueState};
+use crate::board::{DiffSize, PullRequestState};
 
 /// `card_`, five characters of time and enough of the rest to tell cards apart.
 const SHORT_ID: usize = 15;
@@ -87,6 +87,10 @@ pub fn notes(card: &Card) -> Vec<String> {
     let notes = [
         card.issue.as_ref().map(|issue| format!("issue #{}{}", issue.number, issue_state(issue))),
         card.launch_error.is_some().then(|| "launch failed".to_owned()),
+        card.pull_requests.iter().max_by_key(|pr| pr.may_be_open()).map(|pr| match pr.state {
+            PullRequestState::Unknown => format!("#{}", pr.number),
+            _ => format!("#{} {}", pr.number, pr.summary()),
+        }),
         card.goal.as_ref().map(|goal| if goal.met { "goal met" } else { "goal set" }.to_owned()),
         (prompts > 0).then(|| format!("{prompts} to send{pause}")),
         card.diff.as_ref().filter(|diff| diff.added + diff.removed > 0).map(diff_size),

@@ -10,7 +10,7 @@ use super::{Launcher, Sources, asks, connect};
 use crate::api::wire::Card;
 use crate::board::conversation::Subagent;
 use crate::board::text::folder_name;
-use crate::board::{Task, TimelineEntry, Tokens};
+use crate::board::{PullRequest, Task, TimelineEntry, Tokens};
 
 const TIMELINE_ENTRIES: usize = 15;
 
@@ -73,7 +73,7 @@ fn describe(out: &mut dyn Write, card: &Card, subagents: &[Subagent], timeline: 
         ("Branch", one(&card.branch)),
         ("Worktree", one(&card.worktree)),
         ("Terminal", card.terminals.clone()),
-        ("Pull request", card.pull_requests.iter().map(|pr| pr.url.clone()).collect()),
+        ("Pull request", card.pull_requests.iter().flat_map(pull_request).collect()),
         ("Job", one(&card.job_id)),
         ("Session", card.session_ids.clone()),
         ("Forked from", one(&card.forked_from)),
@@ -104,6 +104,12 @@ fn describe(out: &mut dyn Write, card: &Card, subagents: &[Subagent], timeline: 
         writeln!(out, "{gap}{DIM}{}{DIM:#}  {column}{}", output::local_time(entry.at), clean(&entry.text))?;
     }
     Ok(())
+}
+
+fn pull_request(pull_request: &PullRequest) -> Vec<String> {
+    let stale = pull_request.stale.iter();
+    let stale = stale.map(|why| format!("  {} ({} ago). {}", why.message, output::age(why.since), why.hint));
+    std::iter::once(format!("{} ({})", pull_request.url, pull_request.summary())).chain(stale).collect()
 }
 
 fn project(card: &Card) -> Option<String> {

@@ -36,6 +36,8 @@ pub struct Config {
     /// A command line, to which the folder is added.
     pub editor: Option<String>,
     pub offer_hooks: bool,
+    /// Whether GitHub is asked, through gh.
+    pub github: bool,
     pub projects: Vec<Project>,
     pub notifications: Notifications,
     pub gates: Gates,
@@ -63,6 +65,7 @@ struct RawConfig {
     claude: Option<Spanned<String>>,
     editor: Option<Spanned<String>>,
     offer_hooks: Option<bool>,
+    github: Option<bool>,
     #[serde(default)]
     projects: Vec<RawProject>,
     #[serde(default)]
@@ -92,6 +95,7 @@ impl Default for Config {
             claude: None,
             editor: None,
             offer_hooks: true,
+            github: true,
             projects: Vec::new(),
             notifications: Notifications::default(),
             gates: Gates::default(),
@@ -117,8 +121,8 @@ impl Config {
 
     pub fn from_text(text: &str, path: &Path) -> Result<Self> {
         let hint = "Correct the file. Its keys are archive_after, port, listen, public_url, tls_cert, tls_key, claude, \
-            editor, offer_hooks, [notifications], [[gates]], [[sources]] with name and dir, and [[projects]] with path, \
-            name, hidden, muted, template, model, permission_mode, copy, setup, issue_search and issue_template.";
+            editor, offer_hooks, github, [notifications], [[gates]], [[sources]] with name and dir, and [[projects]] \
+            with path, name, hidden, muted, template, model, permission_mode, copy, setup, issue_search and issue_template.";
         Self::parse(text, path.parent().unwrap_or(path)).map_err(|(offset, cause)| {
             let line = text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1;
             Error::new(ErrorKind::Invalid, format!("{}, line {line}: {cause}", path.display()), hint)
@@ -143,6 +147,7 @@ impl Config {
             claude: checked(raw.claude, |text| line("claude", text, 4096))?.map(|text| program(&text, base)),
             editor: checked(raw.editor, |text| editor(text))?,
             offer_hooks: raw.offer_hooks.unwrap_or(true),
+            github: raw.github.unwrap_or(true),
             gates: Gates::new(raw.gates, base)?,
             notifications: Notifications::new(raw.notifications, base)?,
             ..Self::default()

@@ -25,11 +25,12 @@ pub async fn examine(handle: &Handle) -> Result<DoctorReport> {
             Err(error) => lacking(Dependency::Claude, &error.message),
         }
     };
-    let (git, tmux, claude, hooks) = tokio::join!(
+    let (git, tmux, claude, hooks, github) = tokio::join!(
         program(Dependency::Git, Path::new("git"), "--version"),
         program(Dependency::Tmux, Path::new("tmux"), "-V"),
         claude,
         handle.hooks(),
+        super::github::examine(handle),
     );
     let gate_warnings = gates::warnings(handle).await?;
     let look = |engine: &Engine| {
@@ -66,6 +67,7 @@ pub async fn examine(handle: &Handle) -> Result<DoctorReport> {
         programs: vec![git, tmux, claude],
         comparison: compare(handle, found.ok().as_deref(), &places.claude_dir).await?,
         hooks: hooks?,
+        github: github?,
         server,
         cards,
         sources,

@@ -17,6 +17,7 @@ pub struct Handle {
     pub(super) changes: broadcast::Sender<Arc<Change>>,
     pub(super) places: Arc<Places>,
     pub(super) issues: Arc<super::github::Searches>,
+    pub(super) github: Arc<super::github::Knowledge>,
 }
 
 pub(super) struct Acted {

@@ -133,6 +133,7 @@ pub async fn start(options: Options) -> Result<Arc<dyn Backend>> {
         changes: engine.changes.clone(),
         places: Arc::new(engine.options.places.clone()),
         issues: Arc::default(),
+        github: Arc::default(),
     };
     let options = &engine.options;
     let audits = options.lock.is_some();
@@ -299,7 +300,8 @@ impl Engine {
     }
 
     async fn adopt(&mut self, config: Result<Config>, surroundings: Surroundings) {
-        let mut changes_cards = surroundings.missing != self.surroundings.missing;
+        let mut changes_cards = surroundings.missing != self.surroundings.missing
+            || surroundings.github_lack != self.surroundings.github_lack;
         self.surroundings = surroundings;
         match config.and_then(|config| config.with_sources(&self.options.sources)) {
             Ok(config) => {
@@ -333,6 +335,7 @@ impl Engine {
             demo: self.options.demo,
             projects: self.config.projects.iter().map(look).collect(),
             missing: self.surroundings.missing.clone(),
+            github_lack: self.surroundings.github_lack,
         };
         _ = self.dispatch(Action::Configured(settings)).await;
     }
@@ -374,7 +377,8 @@ impl Engine {
             missing: self.surroundings.missing.iter().copied().map(MissingProgram::from).collect(),
             offer_hooks: self.surroundings.offers_hooks,
             warnings: faults
-                .map(|fault| Warning { message: fault.message.clone(), hint: fault.hint.clone() })
+                .cloned()
+                .map(Warning::from)
                 .chain(self.surroundings.open_secrets.clone())
                 .chain(self.warnings.values().flatten().cloned())
                 .collect(),

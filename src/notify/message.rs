@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use crate::board::github::Event;
 use crate::board::notice::{Cause, Wait};
 use crate::board::text::one_line;
 use crate::board::{CardId, Reason, Time};
@@ -36,7 +37,7 @@ pub struct Message {
 pub struct Item {
     id: CardId,
     title: String,
-    reason: Reason,
+    reason: Cause,
     project: Option<String>,
     detail: Option<String>,
     url: Option<String>,
@@ -49,11 +50,11 @@ impl Item {
         let private = |text: Option<&str>, max_chars| {
             text.filter(|_| !titles_only).map(|text| one_line(text, max_chars)).filter(|text| !text.is_empty())
         };
-        let (Cause::Waiting(reason), title) = (wait.cause, one_line(&wait.title, MAX_TITLE_CHARS));
+        let title = one_line(&wait.title, MAX_TITLE_CHARS);
         Self {
             id: wait.card.clone(),
             title: if title.is_empty() { "Untitled".to_owned() } else { title },
-            reason,
+            reason: wait.cause,
             project: private(project, 40),
             detail: private(wait.words.as_deref(), MAX_WORDS_CHARS),
             url: address.map(|address| format!("{address}/cards/{}", wait.card)),
@@ -62,7 +63,13 @@ impl Item {
     }
 
     fn news(&self) -> &'static str {
-        match self.reason {
+        let reason = match self.reason {
+            Cause::Waiting(reason) => reason,
+            Cause::PullRequest(Event::ChecksFailed) => return "Checks failed",
+            Cause::PullRequest(Event::ChangesRequested) => return "Changes requested",
+            Cause::PullRequest(Event::Merged) => return "Merged",
+        };
+        match reason {
             Reason::Permission => "Needs permission",
             Reason::Question => "Has a question",
             Reason::Plan => "Has a plan to approve",
@@ -96,7 +103,9 @@ impl Message {
             all => {
                 let rest = (all.len() > MAX_LINES).then(|| format!("and {} more", all.len() - MAX_LINES));
                 let lines: Vec<_> = all.iter().take(MAX_LINES).map(Item::in_a_line).chain(rest).collect();
-                (format!("{} cards need you", all.len()), lines.join("\n"), board_url(address))
+                let has_merge = all.iter().any(|item| item.reason == Cause::PullRequest(Event::Merged));
+                let verb = if has_merge { "have news" } else { "need you" };
+                (format!("{} cards {verb}", all.len()), lines.join("\n"), board_url(address))
             }
         };
         cards.truncate(MAX_ITEMS);

@@ -2,5 +2,11 @@
 
 use async_trait::async_trait;
 
+use crate::api::wire::github::GitHubReport;
+use crate::error::Result;
+
 #[async_trait]
-pub trait GitHub {}
+pub trait GitHub {
+    async fn github(&self) -> Result<GitHubReport>;
+    async fn refresh_github(&self) -> Result<GitHubReport>;
+}

@@ -38,7 +38,7 @@ pub struct GitHubQuota {
     pub resets_at: Time,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct GitHubRepository {
     /// `owner/name`, after its host if that is not github.com. For a project with no remote on GitHub, its folder.
     pub name: String,

@@ -99,6 +99,12 @@ pub struct Warning {
     pub hint: String,
 }
 
+impl From<crate::error::Error> for Warning {
+    fn from(error: crate::error::Error) -> Self {
+        Self { message: error.message, hint: error.hint }
+    }
+}
+
 /// A link that signs one browser in, once, within two minutes.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct SignInLink {

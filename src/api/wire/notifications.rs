@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::board::Time;
+use crate::board::github::Event;
 use crate::config::notifications::ChannelKind;
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
@@ -23,6 +24,8 @@ pub struct NotificationSettings {
     #[schema(required)]
     pub time_zone: Option<String>,
     pub titles_only: bool,
+    /// What a person is told about pull requests.
+    pub pull_requests: Vec<Event>,
     pub channels: Vec<Channel>,
 }
 
@@ -36,6 +39,7 @@ pub struct NotificationChange {
     pub quiet_hours: Option<String>,
     pub time_zone: Option<String>,
     pub titles_only: Option<bool>,
+    pub pull_requests: Option<Vec<Event>>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]

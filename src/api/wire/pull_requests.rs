@@ -5,6 +5,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::{Card, Warning};
 use crate::board::Time;
+pub use crate::board::github::CheckState;
 use crate::board::github::PullRequest;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, IntoParams)]
@@ -63,15 +64,6 @@ pub struct Check {
     pub started_at: Option<Time>,
     #[schema(required)]
     pub ended_at: Option<Time>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum CheckState {
-    Failed,
-    Running,
-    Passed,
-    Skipped,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]

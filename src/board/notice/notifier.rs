@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::wait::{Cause, WITNESS_LAG, Wait};
 use crate::board::activity::Phase;
+use crate::board::github::Event;
 use crate::board::{Card, CardId, Reason, Time};
 
 /// A wait that is this old when it is first seen is history, such as from a mount that was away.
@@ -21,6 +22,7 @@ pub struct Rules {
     pub shortest_turn: Duration,
     pub is_quiet: bool,
     pub muted_projects: BTreeSet<String>,
+    pub pull_requests: BTreeSet<Event>,
 }
 
 /// The waits that have had no notice yet, with their starts. It is all that must outlive a restart.
@@ -198,6 +200,7 @@ impl Track {
 
     fn is_unwanted(&self, rules: &Rules) -> bool {
         let was_brief = self.wait.is_plain_ending() && self.worked.is_some_and(|worked| worked < rules.shortest_turn);
-        was_brief || self.wait.project.as_ref().is_some_and(|project| rules.muted_projects.contains(project))
+        let is_off = matches!(self.wait.cause, Cause::PullRequest(event) if !rules.pull_requests.contains(&event));
+        was_brief || is_off || self.wait.project.as_ref().is_some_and(|project| rules.muted_projects.contains(project))
     }
 }

@@ -3,17 +3,32 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
+use serde::Serialize;
+
 use crate::board::activity::Phase;
 use crate::board::attention::Ending;
-use crate::board::{Card, CardId, Reason, Time};
+use crate::board::github::Event;
+use crate::board::{Card, CardId, PullRequest, Reason, Time};
 
 /// The hook, the session file and the transcript date one dialog up to this far apart.
 pub(super) const WITNESS_LAG: Duration = Duration::from_secs(2);
 
 /// Why a person is called. A new one needs a case in `Wait::of`, and a `Mark` if none fits.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[serde(untagged)]
 pub enum Cause {
     Waiting(Reason),
+    PullRequest(Event),
+}
+
+impl Cause {
+    pub fn needs_approval(self) -> bool {
+        matches!(self, Self::Waiting(reason) if reason.needs_approval())
+    }
+
+    pub fn went_wrong(self) -> bool {
+        matches!(self, Self::Waiting(reason) if reason.went_wrong())
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -36,6 +51,7 @@ pub(super) enum Mark {
     /// With the ids of its asks, if hooks wait.
     Dialog(BTreeSet<String>),
     Ending(Ending),
+    News(Time),
 }
 
 impl Wait {
@@ -58,6 +74,18 @@ impl Wait {
                 words,
                 since: newest.asked_at,
                 ..wait(newest.kind.reason(), Mark::Dialog(ids), false)
+            });
+        }
+        if let Some(news) = choices.news.as_ref().filter(|_| !card.is_blocked() && activity.phase != Phase::Working) {
+            let subject = news.subject(card);
+            let is_seen = subject.is_none() || (news.event != Event::Merged && !card.is_unread());
+            let title =
+                |pr: &PullRequest| pr.standing.as_ref().map(|standing| standing.title.clone()).unwrap_or_default();
+            return Some(Self {
+                cause: Cause::PullRequest(news.event),
+                words: subject.map(|pr| format!("{} {}", pr.label(), title(pr))),
+                since: news.at,
+                ..wait(Reason::YourTurn, Mark::News(news.at), is_seen || card.status.by_hand)
             });
         }
         let reason = match activity.phase {
@@ -85,6 +113,8 @@ impl Wait {
         let is_no_newer = self.since <= earlier.since;
         match (&self.mark, &earlier.mark) {
             (Mark::Ending(new), Mark::Ending(old)) => new == old,
+            (Mark::News(new), Mark::News(old)) => new == old,
+            (Mark::News(_), _) | (_, Mark::News(_)) => false,
             (Mark::Dialog(new), Mark::Dialog(old)) => match (new.is_empty(), old.is_empty()) {
                 (false, false) if is_settled => new.is_subset(old),
                 (false, false) => !new.is_disjoint(old),

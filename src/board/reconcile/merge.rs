@@ -2,6 +2,7 @@
 
 use super::Pass;
 use crate::board::draft::Draft;
+use crate::board::github::{Origin, PullRequest};
 use crate::board::{Card, CardId};
 
 impl Pass<'_, '_> {
@@ -34,10 +35,15 @@ pub fn absorb(draft: &mut Draft, card: &mut Card, other: Card) {
         }
     }
     for pull_request in other.links.pull_requests {
-        if !links.pull_requests.iter().any(|known| known.is_same(&pull_request)) {
-            links.pull_requests.push(pull_request);
+        match links.pull_requests.iter_mut().find(|known| known.is_same(&pull_request)) {
+            Some(known) => known.origin = known.origin.stronger(pull_request.origin),
+            None if pull_request.origin != Origin::Person && card.choices.has_dismissed(&pull_request) => {}
+            None => links.pull_requests.push(pull_request),
         }
     }
+    let is_off_the_card = |dismissed: &PullRequest| !links.pull_requests.iter().any(|known| known.is_same(dismissed));
+    card.choices.dismissed.extend(other.choices.dismissed);
+    card.choices.dismissed.retain(is_off_the_card);
     links.job = links.job.take().or(other.links.job);
     links.base = links.base.take().or(other.links.base);
     links.given_worktree = links.given_worktree.take().or(other.links.given_worktree);

@@ -8,7 +8,7 @@ use crate::board::observed::Session;
 use crate::board::place::{self, Place};
 use crate::board::seat::Seat;
 use crate::board::text::folder_name;
-use crate::board::{Card, CardId, Operation, PullRequest, Tokens, launch};
+use crate::board::{Card, CardId, Operation, Tokens, github, launch};
 
 impl<'a> Pass<'a, '_> {
     pub(super) fn refresh(&mut self, id: &CardId) {
@@ -33,12 +33,14 @@ impl<'a> Pass<'a, '_> {
             return self.draft.remove(id);
         }
         card.facts.mounted = world.mounted;
+        github::follow_branch(&before, &mut card);
         facts::add_own_work(&mut card, self.draft.state.settings.sends_queues);
 
         let history = !self.draft.state.scanned_machines.contains(self.machine);
         // A refresh may be repeated within one action, and each must start from the same state.
         if self.draft.change.request.is_none() {
             (card.choices.ending, card.choices.unread) = (before.choices.ending, before.choices.unread);
+            card.choices.news.clone_from(&before.choices.news);
             if card.choices.placement.is_some() {
                 card.choices.placement.clone_from(&before.choices.placement);
             }
@@ -47,6 +49,7 @@ impl<'a> Pass<'a, '_> {
         let is_own_doing =
             self.draft.change.request.is_some() || card.operation.is_some() || before.operation.is_some();
         attention::update_unread(&before, &mut card, ending, history || is_own_doing);
+        attention::update_news(&before, &mut card, history || is_own_doing, self.draft.now);
         attention::update_placement(&before, &mut card);
         attention::update_pin(&before, &mut card);
         self.draft.settle(card);
@@ -141,20 +144,10 @@ impl<'a> Pass<'a, '_> {
             (links.project, links.worktree, links.branch) = (place.project, place.worktree, branch);
         }
 
-        let known = std::mem::take(&mut links.pull_requests);
         let of_session = |thread: &Thread<'_>| thread.session.map(|session| session.pull_requests.clone());
         let of_job = |thread: &Thread<'_>| thread.job.map(|job| job.pull_requests.clone());
         let seen = threads.iter().flat_map(|thread| of_session(thread).into_iter().chain(of_job(thread)).flatten());
-        let seen: Vec<PullRequest> = seen.collect();
-        // A known one keeps its place and its state.
-        links
-            .pull_requests
-            .extend(known.into_iter().filter(|pr| has_unread_past || seen.iter().any(|s| s.is_same(pr))));
-        for pull_request in seen {
-            if !links.pull_requests.iter().any(|listed| listed.is_same(&pull_request)) {
-                links.pull_requests.push(pull_request);
-            }
-        }
+        github::follow_sessions(card, seen.collect(), has_unread_past);
     }
 
     /// Of the copies of a session on several machines, the fullest counts.

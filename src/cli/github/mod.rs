@@ -1,5 +1,9 @@
 //! Commands for pull requests and the connection to GitHub.
 
+mod link;
+mod status;
+
+pub(super) use self::status::describe as describe_status;
 use super::Launcher;
 use super::output::Outcome;
 
@@ -8,13 +12,24 @@ pub enum Command {
     /// Show, open, link and merge a card's pull requests
     #[command(subcommand)]
     Pr(PullRequestCommand),
+    /// Show the login, the use of its quota and each repository
+    Github(status::Arguments),
 }
 
 #[derive(clap::Subcommand)]
-pub enum PullRequestCommand {}
+pub enum PullRequestCommand {
+    /// Put a pull request on a card
+    Link(link::Arguments),
+    /// Take a pull request off a card, for good
+    Dismiss(link::Arguments),
+}
 
-pub async fn run(command: Command, _launcher: &dyn Launcher) -> Outcome {
+pub async fn run(command: Command, launcher: &dyn Launcher) -> Outcome {
     match command {
-        Command::Pr(command) => match command {},
+        Command::Pr(command) => match command {
+            PullRequestCommand::Link(arguments) => link::run(arguments, true, launcher).await,
+            PullRequestCommand::Dismiss(arguments) => link::run(arguments, false, launcher).await,
+        },
+        Command::Github(arguments) => status::run(arguments, launcher).await,
     }
 }

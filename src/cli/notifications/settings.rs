@@ -26,13 +26,18 @@ pub struct Arguments {
     /// Send only a card's title and its reason
     #[arg(long, value_name = "BOOL", num_args = 0..=1, default_missing_value = "true")]
     titles_only: Option<bool>,
+    /// Which of checks_failed, changes_requested and merged to tell. Given alone, none
+    #[arg(long, value_name = "EVENTS", value_delimiter = ',', num_args = 0..)]
+    pull_requests: Option<Vec<crate::board::github::Event>>,
     #[command(flatten)]
     format: Format,
 }
 
 pub async fn run(arguments: Arguments, launcher: &dyn Launcher) -> Outcome {
-    let Arguments { grace, merge_within, shortest_turn, quiet_hours, time_zone, titles_only, format } = arguments;
-    let change = NotificationChange { grace, merge_within, shortest_turn, quiet_hours, time_zone, titles_only };
+    let Arguments { grace, merge_within, shortest_turn, quiet_hours, time_zone, titles_only, pull_requests, format } =
+        arguments;
+    let change =
+        NotificationChange { grace, merge_within, shortest_turn, quiet_hours, time_zone, titles_only, pull_requests };
     connect::with_client(launcher, Vec::new(), async |client| {
         let only_shows = change == NotificationChange::default();
         let settings =
@@ -43,6 +48,7 @@ pub async fn run(arguments: Arguments, launcher: &dyn Launcher) -> Outcome {
 }
 
 fn describe(out: &mut dyn Write, settings: &NotificationSettings) -> io::Result<()> {
+    let events = settings.pull_requests.iter().map(|event| event.name()).collect::<Vec<_>>().join(", ");
     let rows = [
         ("Grace", settings.grace.as_str()),
         ("Merge within", &settings.merge_within),
@@ -50,6 +56,7 @@ fn describe(out: &mut dyn Write, settings: &NotificationSettings) -> io::Result<
         ("Quiet hours", settings.quiet_hours.as_deref().unwrap_or("none")),
         ("Time zone", settings.time_zone.as_deref().unwrap_or("this machine's")),
         ("Titles only", if settings.titles_only { "yes" } else { "no" }),
+        ("Pull requests", if events.is_empty() { "none" } else { &events }),
     ];
     rows.into_iter().try_for_each(|(label, value)| writeln!(out, "{DIM}{label:<14}{DIM:#} {value}"))
 }

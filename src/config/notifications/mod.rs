@@ -3,7 +3,7 @@
 mod channel;
 mod table;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::time::Duration;
 
@@ -18,6 +18,7 @@ pub use self::channel::{Channel, ChannelKind, Field, Secret};
 use self::table::Table;
 use super::edit::{self, Entry};
 use super::file::{Mistake, checked};
+use crate::board::github::Event;
 use crate::board::notice::QuietHours;
 use crate::error::{Error, ErrorKind};
 
@@ -33,6 +34,7 @@ pub struct Notifications {
     /// Without it, the machine's own.
     pub time_zone: Option<TimeZone>,
     pub titles_only: bool,
+    pub pull_requests: BTreeSet<Event>,
     pub channels: BTreeMap<String, Channel>,
 }
 
@@ -47,6 +49,7 @@ pub(super) struct RawSection {
     quiet_hours: Option<Spanned<String>>,
     time_zone: Option<Spanned<String>>,
     titles_only: bool,
+    pull_requests: Option<Spanned<Vec<String>>>,
     channels: Table<BTreeMap<Spanned<String>, Table<RawChannel>>>,
 }
 
@@ -59,6 +62,7 @@ impl Default for Notifications {
             quiet_hours: None,
             time_zone: None,
             titles_only: false,
+            pull_requests: Event::ALL.into(),
             channels: BTreeMap::new(),
         }
     }
@@ -78,6 +82,7 @@ impl Notifications {
             let unknown = "time_zone is not one that this machine knows, such as \"Europe/Paris\"";
             TimeZone::get(name.trim()).map(Some).map_err(|_| unknown.to_owned())
         };
+        let events = |names: &Vec<String>| names.iter().map(|name| name.parse()).collect::<Result<_, _>>().map(Some);
         let channel =
             |(name, Table(raw)): (Spanned<String>, _)| Ok((name.get_ref().clone(), Channel::new(&name, raw)?));
         Ok(Self {
@@ -87,6 +92,7 @@ impl Notifications {
             quiet_hours: checked(raw.quiet_hours, hours)?,
             time_zone: checked(raw.time_zone, zone)?,
             titles_only: raw.titles_only,
+            pull_requests: checked(raw.pull_requests, events)?.unwrap_or(usual.pull_requests),
             channels: channels.into_iter().map(channel).collect::<Result<_, Mistake>>()?,
         })
     }

@@ -1,16 +1,35 @@
 //! Follows pull requests and issues on GitHub, and acts on them.
 
+mod allowance;
 mod gateway;
 mod issues;
 mod links;
 mod pull_requests;
 mod remotes;
+mod report;
+mod standing;
 mod watch;
 
 pub use self::issues::Searches;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use self::report::examine;
 use super::Handle;
+
+/// What is known of GitHub besides the cards. None of it is stored.
+#[derive(Default)]
+pub struct Knowledge {
+    hosts: Mutex<gateway::Hosts>,
+    checkouts: Mutex<remotes::Cache>,
+    schedule: Mutex<watch::Schedule>,
+    hurried: tokio::sync::Notify,
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 /// Runs for as long as a server does.
 pub async fn attend(handle: Handle) {
-    tokio::join!(watch::attend(&handle), issues::attend(&handle));
+    _ = tokio::join!(watch::attend(&handle), issues::attend(&handle));
 }

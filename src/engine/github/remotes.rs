@@ -1,10 +1,22 @@
 //! Where on GitHub a folder's work goes.
 
-use std::path::Path;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, Instant, SystemTime};
 
+use super::gateway::{self, Asker};
+use super::locked;
 use crate::board::github::Repo;
-use crate::engine::Handle;
+use crate::board::is_trunk;
+use crate::engine::{Handle, aside};
 use crate::error::{Error, ErrorKind, Result};
+use crate::host::git::{Remotes, Repository};
+use crate::host::github::Address;
+
+/// A change to the repository's own config shows at once. This is for the person's global one, and for logins.
+const KEPT: Duration = Duration::from_mins(10);
+const KEPT_WITHOUT_GITHUB: Duration = Duration::from_mins(2);
 
 /// Where a branch is pushed to, and where its pull request is opened. In a fork's clone these differ.
 #[derive(Debug, Clone, PartialEq)]
@@ -18,18 +30,155 @@ pub struct Destination {
     pub head_branch: String,
 }
 
+/// A repository on this machine, with those of its remotes that are on a host which gh is logged in to.
+#[derive(Debug)]
+pub struct Checkout {
+    config: Remotes,
+    base: Repo,
+    /// By name, where each fetches from and where it pushes to.
+    remotes: BTreeMap<String, (Repo, Repo)>,
+}
+
+pub struct Known {
+    at: Instant,
+    configured_at: Option<SystemTime>,
+    checkout: Result<Arc<Checkout>>,
+}
+
+pub type Cache = BTreeMap<PathBuf, Known>;
+
 /// The repository that a project's issues and pull requests are in.
-pub async fn base_of(_handle: &Handle, dir: &Path) -> Result<Repo> {
-    Err(Error::new(ErrorKind::Conflict, format!("{} has no remote on GitHub", dir.display()), "Add one."))
+pub async fn base_of(handle: &Handle, dir: &Path) -> Result<Repo> {
+    Ok(checkout(handle, Asker::Background, dir).await?.base.clone())
 }
 
 pub async fn destination_of(handle: &Handle, dir: &Path, branch: &str) -> Result<Destination> {
-    let base = base_of(handle, dir).await?;
-    Ok(Destination {
-        head: base.clone(),
-        base,
-        base_remote: None,
-        push_remote: "origin".into(),
-        head_branch: branch.into(),
+    Ok(checkout(handle, Asker::Person, dir).await?.destination(branch))
+}
+
+/// Fails with `NotFound` if the folder is no repository, or has no remote at all.
+pub async fn checkout(handle: &Handle, asker: Asker, dir: &Path) -> Result<Arc<Checkout>> {
+    gateway::check_switch(handle).await?;
+    let folder = dir.to_owned();
+    let (repository, configured_at) = aside(move || {
+        let missing =
+            || Error::new(ErrorKind::NotFound, format!("{} is not a git repository", folder.display()), ADD_ONE);
+        Repository::named(&folder).map(|found| (found.clone(), found.configured_at())).ok_or_else(missing)
     })
+    .await?;
+    let is_fresh = |known: &&Known| {
+        let kept = if known.checkout.is_ok() { KEPT } else { KEPT_WITHOUT_GITHUB };
+        asker == Asker::Background && known.configured_at == configured_at && known.at.elapsed() < kept
+    };
+    if let Some(known) = locked(&handle.github.checkouts).get(&repository.root).filter(is_fresh) {
+        return known.checkout.clone();
+    }
+    let checkout = read(handle, asker, &repository).await.map(Arc::new);
+    let known = Known { at: Instant::now(), configured_at, checkout: checkout.clone() };
+    locked(&handle.github.checkouts).insert(repository.root, known);
+    checkout
+}
+
+const ADD_ONE: &str = "Add one that is, with `git remote add`.";
+
+async fn read(handle: &Handle, asker: Asker, repository: &Repository) -> Result<Checkout> {
+    let config = repository.remotes().await?;
+    let (mut remotes, mut hosts) = (BTreeMap::new(), BTreeSet::new());
+    for name in config.names() {
+        let Some(fetch) = on_github(handle, asker, config.addresses(name, false), &mut hosts).await? else { continue };
+        let push = on_github(handle, asker, config.addresses(name, true), &mut hosts).await?;
+        remotes.insert(name.to_owned(), (fetch.clone(), push.unwrap_or(fetch)));
+    }
+    // As gh itself chooses: what `gh repo set-default` set, and else by the remote's name.
+    let chosen =
+        remotes.iter().find_map(|(name, (repo, _))| match config.setting(&format!("remote.{name}.gh-resolved"))? {
+            "base" => Some(repo.clone()),
+            other => Repo::new(repo.host(), other),
+        });
+    let usual = ["upstream", "github", "origin"].iter().find_map(|name| remotes.get(*name));
+    match chosen.or_else(|| Some(usual.or(remotes.values().next())?.0.clone())) {
+        Some(base) => Ok(Checkout { config, base, remotes }),
+        None if hosts.contains("github.com") => Err(gateway::logged_out("github.com")),
+        None => {
+            let kind = if config.names().next().is_some() { ErrorKind::Conflict } else { ErrorKind::NotFound };
+            let hint = hosts.first().map_or_else(
+                || ADD_ONE.to_owned(),
+                |host| format!("If {host} is a GitHub Enterprise server, run `gh auth login --hostname {host}`."),
+            );
+            Err(Error::new(kind, format!("No remote of {} is on GitHub", repository.root.display()), hint))
+        }
+    }
+}
+
+/// `passed` gains the hosts that gh has no login for.
+async fn on_github(
+    handle: &Handle,
+    asker: Asker,
+    urls: impl Iterator<Item = &str>,
+    passed: &mut BTreeSet<String>,
+) -> Result<Option<Repo>> {
+    let mut addresses: Vec<_> = urls.filter_map(Address::parse).collect();
+    addresses.dedup();
+    for address in addresses {
+        let mut repo = address.repo.clone();
+        if passed.contains(repo.host()) && !address.is_ssh {
+            continue;
+        }
+        if gateway::has_login(handle, asker, repo.host()).await? {
+            return Ok(Some(repo));
+        }
+        if address.is_ssh
+            && let Some(real) = address.unaliased().await.filter(|real| *real != repo)
+        {
+            if gateway::has_login(handle, asker, real.host()).await? {
+                return Ok(Some(real));
+            }
+            repo = real;
+        }
+        passed.insert(repo.host().to_owned());
+    }
+    Ok(None)
+}
+
+impl Checkout {
+    pub fn base(&self) -> &Repo {
+        &self.base
+    }
+
+    /// All that a branch of this clone may have been pushed to.
+    pub fn heads(&self) -> BTreeSet<Repo> {
+        self.remotes.values().flat_map(|(fetch, push)| [fetch.clone(), push.clone()]).collect()
+    }
+
+    /// Another name that the branch follows. It may have been pushed there, or only have begun from there.
+    pub fn followed(&self, branch: &str) -> Option<&str> {
+        self.config.upstream(branch).map(|(_, name)| name).filter(|name| *name != branch && !is_trunk(name))
+    }
+
+    pub fn destination(&self, branch: &str) -> Destination {
+        let pushes_upstream = matches!(self.config.setting("push.default"), Some("upstream" | "tracking"));
+        // A branch that began from `upstream/main` follows that, and must not be pushed there.
+        let upstream =
+            self.config.upstream(branch).filter(|(_, name)| *name == branch || (pushes_upstream && !is_trunk(name)));
+        let base_remote =
+            self.remotes.iter().find(|(_, (fetch, _))| *fetch == self.base).map(|(name, _)| name.as_str());
+        let pushed_to = |remote: &str| {
+            let as_address = || Address::parse(remote).map(|address| address.repo);
+            let repo = self.remotes.get(remote).map(|(_, push)| push.clone()).or_else(as_address)?;
+            (repo.host() == self.base.host()).then(|| (remote.to_owned(), repo))
+        };
+        let choices =
+            [self.config.push_remote(branch), upstream.map(|(remote, _)| remote), Some("origin"), base_remote];
+        let mut choices = choices.into_iter().flatten().chain(self.remotes.keys().map(String::as_str));
+        let (push_remote, head) =
+            choices.find_map(pushed_to).unwrap_or_else(|| ("origin".to_owned(), self.base.clone()));
+        let head_branch = upstream.filter(|(remote, _)| *remote == push_remote).map_or(branch, |(_, name)| name);
+        Destination {
+            base: self.base.clone(),
+            base_remote: base_remote.map(str::to_owned),
+            head,
+            head_branch: head_branch.to_owned(),
+            push_remote,
+        }
+    }
 }

@@ -39,12 +39,21 @@ impl Notifications for Handle {
             quiet_hours: settings.quiet_hours.map(|hours| hours.to_string()),
             time_zone: settings.time_zone.and_then(|zone| zone.iana_name().map(str::to_owned)),
             titles_only: settings.titles_only,
+            pull_requests: settings.pull_requests.iter().copied().collect(),
             channels: results::channels(self).await?,
         })
     }
 
     async fn change_notifications(&self, change: NotificationChange) -> Result<NotificationSettings> {
-        let NotificationChange { grace, merge_within, shortest_turn, quiet_hours, time_zone, titles_only } = change;
+        let NotificationChange {
+            grace,
+            merge_within,
+            shortest_turn,
+            quiet_hours,
+            time_zone,
+            titles_only,
+            pull_requests,
+        } = change;
         let entries = [
             text_entry("grace", grace),
             text_entry("merge_within", merge_within),
@@ -52,6 +61,7 @@ impl Notifications for Handle {
             text_entry("quiet_hours", quiet_hours),
             text_entry("time_zone", time_zone),
             titles_only.map(|only| ("titles_only", only.then(|| true.into()))),
+            pull_requests.map(|events| ("pull_requests", Some(events.iter().map(|event| event.name()).collect()))),
         ];
         let file = self.places.config_file.clone();
         self.change_files(move || notifications::change(&file, entries.into_iter().flatten().collect())).await?;
@@ -106,6 +116,7 @@ fn rules(config: &Config) -> Rules {
         merge_within: settings.merge_within,
         shortest_turn: settings.shortest_turn,
         is_quiet: settings.quiet_hours.is_some_and(|hours| hours.contain(now(), &settings.zone())),
+        pull_requests: settings.pull_requests.clone(),
         muted_projects: silent.map(|project| project.path.display().to_string()).collect(),
     }
 }

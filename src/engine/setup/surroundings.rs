@@ -9,11 +9,12 @@ use std::time::Duration;
 use super::{FILES, aside, hooks};
 use crate::api::wire::Warning;
 use crate::board::Dependency;
+use crate::board::github::Lack;
 use crate::claude::agents;
 use crate::config::{Config, Places};
 use crate::engine::{Engine, Event, Handle};
 use crate::error::{Error, ErrorKind, Result};
-use crate::host::locate;
+use crate::host::{github, locate};
 
 const INTERVAL: Duration = Duration::from_secs(1);
 
@@ -23,6 +24,7 @@ static LOGIN_PATH: Mutex<Option<Option<String>>> = Mutex::new(None);
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Surroundings {
     pub missing: BTreeSet<Dependency>,
+    pub github_lack: Option<Lack>,
     pub offers_hooks: bool,
     pub open_secrets: Option<Warning>,
 }
@@ -31,7 +33,7 @@ impl Surroundings {
     /// Runs no program.
     pub fn look(config: &Config, places: &Places, demo: bool) -> Self {
         if demo {
-            return Self::default();
+            return Self { github_lack: Some(Lack::Demo), ..Self::default() };
         }
         let has = |name: &str| locate::program(Path::new(name), None).is_some();
         let shell_may_know = is_bare(config) && locate::login_shell().is_some() && login_path().is_none();
@@ -42,6 +44,10 @@ impl Surroundings {
         ];
         Self {
             missing: found.into_iter().filter(|(_, found)| !found).map(|(program, _)| program).collect(),
+            github_lack: match config.github {
+                true => (!has(github::PROGRAM)).then_some(Lack::NoProgram),
+                false => Some(Lack::SwitchedOff),
+            },
             offers_hooks: config.offer_hooks && hooks::are_absent(places),
             open_secrets: open_secrets(config, &places.config_file),
         }

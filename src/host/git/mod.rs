@@ -5,6 +5,7 @@ mod call;
 mod checkout;
 mod diff;
 mod patch;
+mod remotes;
 #[cfg(test)]
 mod tests;
 mod unsaved;
@@ -17,6 +18,7 @@ use std::time::SystemTime;
 pub use self::call::{GitError, INHERITED};
 pub use self::checkout::{Checkout, Standing};
 pub use self::diff::{Budget, Comparison};
+pub use self::remotes::Remotes;
 pub use self::worktree::{Registered, WORKTREES_FOLDER};
 use crate::board::Time;
 use crate::board::observed::{Location, Worktree};

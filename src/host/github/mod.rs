@@ -1,6 +1,12 @@
 //! GitHub, through the person's own `gh`.
 
 mod call;
+pub mod checks;
+mod head;
 pub mod issues;
+mod remote;
+pub mod standing;
 
-pub use call::{Answer, Fault, GhError, Quota, graphql, rest};
+pub use call::{Answer, Fault, GhError, PROGRAM, check_login, graphql, rest};
+pub use head::Quota;
+pub use remote::Address;

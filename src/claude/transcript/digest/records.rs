@@ -3,11 +3,11 @@
 use super::{Digest, MAX_LISTED, hash};
 use crate::board::observed::EnteredWorktree;
 use crate::board::text::one_line;
+use crate::claude::DETAIL_CHARS;
 use crate::claude::fields::{self, Object};
 use crate::claude::problems::ProblemKind;
 use crate::claude::transcript::excerpt;
 use crate::claude::transcript::prompt::{self, UserText};
-use crate::claude::{DETAIL_CHARS, pull_request};
 
 impl Digest {
     pub(super) fn read_record(&mut self, kind: &str, json: &str) {
@@ -56,7 +56,7 @@ impl Digest {
                 (record.text("prRepository", problems)?, record.get("prNumber", problems)?);
             Some(format!("https://github.com/{repo}/pull/{number}"))
         });
-        match url.as_deref().and_then(pull_request::from_url) {
+        match url.as_deref().and_then(crate::board::PullRequest::at) {
             Some(link) if self.pull_requests.iter().any(|(known, _)| known.is_same(&link)) => {}
             Some(link) if self.pull_requests.len() < MAX_LISTED => {
                 self.pull_requests.push((link, self.active_at.is_none()))

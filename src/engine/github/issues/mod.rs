@@ -4,7 +4,6 @@ mod fetch;
 mod plan;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -14,13 +13,12 @@ use tokio::sync::{Mutex, watch};
 use tokio::time::{Instant, sleep, sleep_until};
 
 use self::fetch::Outcome;
-use super::gateway::Asker;
+use super::gateway::{self, Asker};
 use crate::api::wire::Warning;
 use crate::board::github::{IssueNews, IssueWish, Repo};
 use crate::board::{Action, Change};
 use crate::engine::{Handle, drive, now};
 use crate::error::Result;
-use crate::host::locate;
 
 const INTERVAL: Duration = Duration::from_mins(5);
 /// New projects often come several at a time.
@@ -95,8 +93,7 @@ async fn new_project(changes: &mut Receiver<Arc<Change>>, considered: Option<BTr
 /// Gives the projects that it thought of, or `None` if GitHub is not to be asked at all.
 async fn round(handle: &Handle, asker: Asker, reach: Reach) -> Result<Option<BTreeSet<String>>> {
     let mut memory = handle.issues.memory.lock().await;
-    let is_on = handle.read(|engine| !engine.options.demo).await?;
-    if !is_on || locate::program(Path::new("gh"), None).is_none() {
+    if gateway::check_switch(handle).await.is_err() {
         *memory = Memory::default();
         handle.issues.problems.send_replace(Vec::new());
         return Ok(None);

@@ -1,0 +1,60 @@
+//! A repository's remotes, and where each branch is pushed.
+
+use std::collections::BTreeMap;
+use std::time::SystemTime;
+
+use super::Repository;
+use super::call::{GitError, git};
+
+#[derive(Debug, Clone, Default)]
+pub struct Remotes {
+    /// The last value of each key.
+    settings: BTreeMap<String, String>,
+    /// What `git remote -v` prints, which has applied `insteadOf`.
+    listing: String,
+}
+
+impl Repository {
+    pub fn configured_at(&self) -> Option<SystemTime> {
+        self.common_dir.join("config").metadata().ok()?.modified().ok()
+    }
+
+    pub async fn remotes(&self) -> Result<Remotes, GitError> {
+        let (settings, listing) = tokio::try_join!(
+            git(&self.root, ["config", "-z", "--get-regexp", r"^(remote|branch|push)\."]).answer(),
+            git(&self.root, ["remote", "-v"]).text(),
+        )?;
+        let settings = settings.iter().flat_map(|all| all.split('\0')).filter_map(|entry| entry.split_once('\n'));
+        Ok(Remotes { settings: settings.map(|(key, value)| (key.to_owned(), value.to_owned())).collect(), listing })
+    }
+}
+
+impl Remotes {
+    pub fn setting(&self, key: &str) -> Option<&str> {
+        self.settings.get(key).map(String::as_str)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.settings.keys().filter_map(|key| key.strip_prefix("remote.")?.strip_suffix(".url"))
+    }
+
+    /// As it was written, and as git rewrites it. A branch may name an address in place of a remote.
+    pub fn addresses<'a>(&'a self, remote: &'a str, for_push: bool) -> impl Iterator<Item = &'a str> {
+        let written = |key: &str| self.setting(&format!("remote.{remote}.{key}"));
+        let written = written("pushurl").filter(|_| for_push).or_else(|| written("url")).unwrap_or(remote);
+        let mark = if for_push { " (push)" } else { " (fetch)" };
+        let rewritten = move |line: &'a str| Some(line.strip_prefix(remote)?.strip_prefix('\t')?.split_once(mark)?.0);
+        std::iter::once(written).chain(self.listing.lines().filter_map(rewritten))
+    }
+
+    /// The remote and the branch there that a branch follows.
+    pub fn upstream(&self, branch: &str) -> Option<(&str, &str)> {
+        let remote = self.setting(&format!("branch.{branch}.remote")).filter(|remote| *remote != ".")?;
+        Some((remote, self.setting(&format!("branch.{branch}.merge"))?.strip_prefix("refs/heads/")?))
+    }
+
+    /// Only if the person has said where pushes go.
+    pub fn push_remote(&self, branch: &str) -> Option<&str> {
+        self.setting(&format!("branch.{branch}.pushremote")).or_else(|| self.setting("remote.pushdefault"))
+    }
+}
