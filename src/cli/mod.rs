@@ -4,6 +4,7 @@ mod asks;
 mod audit;
 mod board;
 mod connect;
+mod consent;
 mod demo;
 mod devices;
 mod doctor;

@@ -25,7 +25,7 @@ pub use lack::Lack;
 pub use news::{Event, News};
 pub(super) use news::{Turn, changed_since, turns};
 pub use pull_request::{Origin, PullRequest, PullRequestState, Stale};
-pub use quote::{quoted, quoted_line};
+pub use quote::{quoted, quoted_code, quoted_line, quoted_within};
 pub use repo::Repo;
 pub use report::{Candidate, Finding, Report};
 pub(super) use report::{follow_branch, follow_sessions, take};

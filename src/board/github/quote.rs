@@ -12,8 +12,21 @@ const KEYWORDS: [&str; 4] = ["think", "plan", "review", "code"];
 /// Markdown as a fenced block, without what GitHub does not show. Too long a text loses its end. The caller puts a line
 /// of its own before the block, which says whose text it is.
 pub fn quoted(markdown: &str) -> String {
-    let text = inert(&without_comments(markdown));
-    match prefix(&text, MAX_QUOTED_BYTES) {
+    quoted_within(markdown, MAX_QUOTED_BYTES)
+}
+
+pub fn quoted_within(markdown: &str, max_bytes: usize) -> String {
+    block(&without_comments(markdown), max_bytes)
+}
+
+/// A log or a diff, in which what looks like a comment is there to be seen.
+pub fn quoted_code(text: &str) -> String {
+    block(text, MAX_QUOTED_BYTES)
+}
+
+fn block(text: &str, max_bytes: usize) -> String {
+    let text = inert(text);
+    match prefix(&text, max_bytes) {
         start if start.len() < text.len() => fenced(&format!("{start}\n[The rest was left out.]")),
         whole => fenced(whole),
     }

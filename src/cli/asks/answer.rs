@@ -1,12 +1,10 @@
 //! `andon approve`, `deny` and `answer`.
 
-use std::io::{self, IsTerminal, Write};
-
 use super::view;
 use crate::board::ask::{self, Answer, Ask, AskContent};
 use crate::board::{CardAction, text};
 use crate::cli::output::{self, Failure, Format, Outcome, clean};
-use crate::cli::{Launcher, connect};
+use crate::cli::{Launcher, connect, consent};
 use crate::error::{Error, ErrorKind};
 
 #[derive(clap::Args)]
@@ -84,18 +82,13 @@ fn confirm(ask: &Ask, answer: &Answer) -> Outcome {
     ask.check(answer).map_err(|misfit| Error::new(ErrorKind::Invalid, misfit.message, misfit.hint))?;
     let mut screen = anstream::stderr();
     view::describe(&mut screen, ask)?;
-    if !(io::stdin().is_terminal() && io::stderr().is_terminal()) {
+    if !consent::can_ask() {
         let hint = format!("If the ask above is the one you mean, give its id: {}", ask.id);
         return Err(Error::new(ErrorKind::Invalid, "A card's ask must be confirmed at a terminal", hint).into());
     }
-    // What was typed ahead was typed before the ask was seen.
-    _ = rustix::termios::tcflush(io::stdin(), rustix::termios::QueueSelector::IFlush);
-    write!(screen, "Shall it be {}? [y/N] ", answer.verb())?;
-    let mut said = String::new();
-    io::stdin().read_line(&mut said)?;
-    match said.trim().to_lowercase().as_str() {
-        "y" | "yes" => Ok(()),
-        _ => Err(Error::new(ErrorKind::Conflict, "Nothing was sent", "The ask is still open.").into()),
+    match consent::agrees(&format!("Shall it be {}?", answer.verb()))? {
+        true => Ok(()),
+        false => Err(Error::new(ErrorKind::Conflict, "Nothing was sent", "The ask is still open.").into()),
     }
 }
 

@@ -23,10 +23,13 @@ pub struct Arguments {
 }
 
 pub async fn run(Arguments { target, now, images, text }: Arguments, launcher: &dyn Launcher) -> Outcome {
-    let text = input::prompt(&text)?;
+    deliver(&target, input::prompt(&text)?, &images, now, launcher).await
+}
+
+pub async fn deliver(target: &Target, text: String, images: &[PathBuf], now: bool, launcher: &dyn Launcher) -> Outcome {
     driving(launcher, async |client| {
         let before = client.card(&target.card).await?;
-        let images = input::images(client, &images).await?;
+        let images = input::images(client, images).await?;
         let mut delivery = client.send_prompt(before.id.as_str(), &NewPrompt { text, images, now }).await?;
         // A closed session is resumed for it.
         if !before.live && !before.session_ids.is_empty() {

@@ -1,6 +1,11 @@
 //! Commands for pull requests and the connection to GitHub.
 
+mod actions;
+mod feedback;
 mod link;
+mod merge;
+mod open;
+mod show;
 mod status;
 
 pub(super) use self::status::describe as describe_status;
@@ -18,6 +23,8 @@ pub enum Command {
 
 #[derive(clap::Subcommand)]
 pub enum PullRequestCommand {
+    #[command(flatten)]
+    Action(actions::Command),
     /// Put a pull request on a card
     Link(link::Arguments),
     /// Take a pull request off a card, for good
@@ -27,6 +34,7 @@ pub enum PullRequestCommand {
 pub async fn run(command: Command, launcher: &dyn Launcher) -> Outcome {
     match command {
         Command::Pr(command) => match command {
+            PullRequestCommand::Action(command) => actions::run(command, launcher).await,
             PullRequestCommand::Link(arguments) => link::run(arguments, true, launcher).await,
             PullRequestCommand::Dismiss(arguments) => link::run(arguments, false, launcher).await,
         },

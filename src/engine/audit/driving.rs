@@ -79,7 +79,7 @@ impl Handle {
 }
 
 /// Each has an id of its own, since whatever gets this far really happens again.
-fn event(card: &CardId, request: &Request, kind: AuditKind, summary: &str, input: Value) -> AuditEvent {
+pub(super) fn event(card: &CardId, request: &Request, kind: AuditKind, summary: &str, input: Value) -> AuditEvent {
     let request = Request { id: uuid::Uuid::new_v4().to_string(), ..request.clone() };
     let event = AuditEvent::of(&request, kind, now(), one_line(summary, SUMMARY_CHARS), input);
     AuditEvent { card_id: Some(card.clone()), ..event }

@@ -1,5 +1,6 @@
 //! A machine's side of the audit trail.
 
+mod deeds;
 mod driving;
 mod intake;
 

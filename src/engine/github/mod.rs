@@ -13,6 +13,7 @@ mod watch;
 pub use self::issues::Searches;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+pub(super) use self::pull_requests::landed_commits;
 pub use self::report::examine;
 use super::Handle;
 

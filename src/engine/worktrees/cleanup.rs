@@ -12,6 +12,7 @@ use super::{announce, file_error};
 use crate::api::wire::worktrees::{Cleanup, CleanupChoice, CleanupReport, Names, Obstacle, ObstacleKind as Kind};
 use crate::board::{self, Card, CardAction, Column, Operation, Request, Step};
 use crate::engine::drive::tmux_error;
+use crate::engine::github::landed_commits;
 use crate::engine::{Engine, Handle};
 use crate::error::{Error, ErrorKind, Result};
 use crate::host::git::{Checkout, Registered, Repository};
@@ -146,7 +147,8 @@ async fn assess(handle: &Handle, card: &Card, closed: &[Pane]) -> Result<Assessm
     if let Some(path) = &path {
         let (repository, listed, checkout) = identify(card, path).await?;
         let project = handle.config().await?.project(&repository.root);
-        found = obstacles::find(&checkout, &listed, &project, card.links.base.as_deref()).await?;
+        let landed = landed_commits(handle, card, &checkout).await?;
+        found = obstacles::find(&checkout, &listed, &project, card.links.base.as_deref(), &landed).await?;
         worktree = Some((repository, listed));
     }
     let panes = panes_of(card).await?;

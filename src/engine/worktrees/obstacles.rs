@@ -44,7 +44,14 @@ fn names<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> impl Iterator<Item
 }
 
 /// The slow checks come first, so that the rest are fresh when the worktree is removed.
-pub async fn find(worktree: &Checkout, listed: &Registered, project: &Project, base: Option<&str>) -> Result<Findings> {
+/// `landed` are the heads of merged pull requests.
+pub async fn find(
+    worktree: &Checkout,
+    listed: &Registered,
+    project: &Project,
+    base: Option<&str>,
+    landed: &[String],
+) -> Result<Findings> {
     let top = worktree.top.clone();
     let (bytes, mut nested) = aside(move || walk(&top)).await?;
     let mut found = Findings { bytes, ..Findings::default() };
@@ -52,7 +59,7 @@ pub async fn find(worktree: &Checkout, listed: &Registered, project: &Project, b
         let submodules = fs::read_dir(worktree.git_dir.join("modules")).into_iter().flatten().flatten();
         nested.extend(submodules.map(|entry| PathBuf::from(entry.file_name())));
     }
-    check_commits(worktree, listed, base, &mut found).await?;
+    check_commits(worktree, listed, base, landed, &mut found).await?;
     check_files(worktree, project, &nested, &mut found).await?;
     let hint = "Move them out. If they are submodules with nothing to keep, use `git worktree remove --force`.";
     found.refuse_for(Kind::NestedRepository, names(&nested), "Other repositories are inside it", hint);
@@ -71,9 +78,10 @@ async fn check_commits(
     worktree: &Checkout,
     listed: &Registered,
     base: Option<&str>,
+    landed: &[String],
     found: &mut Findings,
 ) -> Result<()> {
-    let commits = worktree.own_commits(base).await?;
+    let commits = worktree.own_commits(base, landed).await?;
     match &listed.branch {
         Some(branch) if board::is_trunk(branch) => {
             let hint = "Such a checkout is rarely one card's. If it can go, use `git worktree remove`.";

@@ -86,6 +86,11 @@ impl Call {
         Self { max_bytes, ..self }
     }
 
+    /// For a run that needs more than its output and a time limit.
+    pub fn into_command(self) -> Command {
+        self.command
+    }
+
     pub async fn bytes(mut self) -> Result<Vec<u8>, GitError> {
         let command = self.command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = command.kill_on_drop(true).spawn().map_err(|error| match error.kind() {

@@ -5,6 +5,7 @@ mod call;
 mod checkout;
 mod diff;
 mod patch;
+mod push;
 mod remotes;
 #[cfg(test)]
 mod tests;
@@ -18,6 +19,7 @@ use std::time::SystemTime;
 pub use self::call::{GitError, INHERITED};
 pub use self::checkout::{Checkout, Standing};
 pub use self::diff::{Budget, Comparison};
+pub use self::push::{Message, PushError};
 pub use self::remotes::Remotes;
 pub use self::worktree::{Registered, WORKTREES_FOLDER};
 use crate::board::Time;

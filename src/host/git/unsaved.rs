@@ -12,13 +12,14 @@ const PLAIN_PATCH: [&str; 4] = ["--patch", "--no-renames", "--full-index", "--un
 
 impl Checkout {
     /// The subjects of commits that no other branch, remote or tag has, unless the trunk has their changes.
-    pub async fn own_commits(&self, recorded_base: Option<&str>) -> Result<Vec<String>, GitError> {
+    /// `landed` are commits that are known to be safe elsewhere.
+    pub async fn own_commits(&self, recorded_base: Option<&str>, landed: &[String]) -> Result<Vec<String>, GitError> {
         if self.commit("HEAD").await?.is_none() {
             return Ok(Vec::new());
         }
         let branch = self.branch().await?;
         let own = branch.iter().map(|branch| format!("--exclude={branch}"));
-        let listing = self.git(["rev-list", "--oneline", "--no-color", "HEAD", "--not"]).args(own);
+        let listing = self.git(["rev-list", "--oneline", "--no-color", "HEAD", "--not"]).args(landed).args(own);
         let listing = listing.args(["--branches", "--remotes", "--tags", "--"]).text().await?;
         // A detached HEAD's commits would really be gone, so for them a likeness is not enough.
         if let Some(branch) = branch.filter(|_| !listing.is_empty()) {

@@ -1,7 +1,9 @@
 //! GitHub, through the person's own `gh`.
 
 mod call;
+pub mod changes;
 pub mod checks;
+pub mod detail;
 mod head;
 pub mod issues;
 mod remote;

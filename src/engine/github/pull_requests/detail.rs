@@ -1,0 +1,77 @@
+//! One pull request in full.
+
+use serde_json::json;
+
+use super::asking::{self, Subject};
+use super::{checks, conflict, obstacle, reviews};
+use crate::api::wire::pull_requests::{MergeMethod, PullRequestDetail};
+use crate::board::Card;
+use crate::board::github::{PullRequest, Standing};
+use crate::engine::Handle;
+use crate::engine::github::gateway::Asker;
+use crate::engine::github::standing;
+use crate::error::Result;
+use crate::host::github::detail::{OVERVIEW, Overview};
+
+const ATTEMPTS: usize = 3;
+
+/// What the card shows and what merging depends on, both of one head commit.
+pub struct Snapshot {
+    pub pull_request: PullRequest,
+    pub standing: Standing,
+    pub overview: Overview,
+}
+
+impl Snapshot {
+    pub async fn take(handle: &Handle, subject: &Subject) -> Result<Self> {
+        for _ in 0..ATTEMPTS {
+            let pull_request = standing::read_one(handle, Asker::Person, &subject.repo, subject.number).await?;
+            let variables = json!({"number": subject.number});
+            let overview: Overview = asking::repository(handle, &subject.repo, OVERVIEW, variables).await?;
+            let standing = pull_request.standing.as_deref().cloned();
+            if let Some(standing) = standing.filter(|it| it.head_commit == overview.pull_request.head_ref_oid) {
+                return Ok(Self { pull_request, standing, overview });
+            }
+        }
+        Err(conflict(format!("{subject} kept getting new commits while it was read"), "Try again in a moment."))
+    }
+
+    /// The person's usual one first.
+    pub fn merge_methods(&self) -> Vec<MergeMethod> {
+        let it = &self.overview;
+        let allowed = [it.merge_commit_allowed, it.squash_merge_allowed, it.rebase_merge_allowed];
+        let mut methods: Vec<_> = MergeMethod::ALL.into_iter().zip(allowed).filter(|it| it.1).map(|it| it.0).collect();
+        methods.sort_by_key(|method| !method.name().eq_ignore_ascii_case(&it.viewer_default_merge_method));
+        methods
+    }
+}
+
+pub async fn read(handle: &Handle, card: &Card, which: Option<&str>) -> Result<PullRequestDetail> {
+    let subject = Subject::chosen(card, which)?;
+    let snapshot = Snapshot::take(handle, &subject).await?;
+    let (checks, reviews, awaited, threads) = tokio::join!(
+        checks::read(handle, &subject, &snapshot.standing.head_commit),
+        reviews::verdicts(handle, &subject),
+        reviews::awaited(handle, &subject),
+        reviews::threads(handle, &subject),
+    );
+    let (merge_methods, merge_obstacle) = (snapshot.merge_methods(), obstacle::to_merging(&snapshot));
+    let summary = snapshot.overview.pull_request;
+    Ok(PullRequestDetail {
+        pull_request: snapshot.pull_request,
+        author: summary.author.map(|author| author.login),
+        description: summary.body,
+        added: summary.additions,
+        removed: summary.deletions,
+        files: summary.changed_files,
+        checks: checks.items.into_iter().map(|found| found.check).collect(),
+        reviews: reviews.items,
+        awaited_reviewers: awaited.items,
+        threads: threads.items,
+        merge_methods,
+        merge_obstacle,
+        has_merge_queue: summary.is_merge_queue_enabled,
+        deletes_branch: snapshot.overview.delete_branch_on_merge,
+        warnings: [checks.gap, reviews.gap, awaited.gap, threads.gap].into_iter().flatten().collect(),
+    })
+}

@@ -1,0 +1,165 @@
+//! Works out what would be pushed where, and refuses what must not be.
+
+use std::path::Path;
+
+use serde_json::json;
+
+use super::asking;
+use super::{branch, conflict, is_commit, wording};
+use crate::api::wire::pull_requests::Proposal;
+use crate::board::Card;
+use crate::board::text::one_line;
+use crate::engine::Handle;
+use crate::engine::github::gateway::Asker;
+use crate::engine::github::remotes::{self, Destination};
+use crate::engine::github::standing;
+use crate::error::{Error, ErrorKind, Result};
+use crate::host::git::{Checkout, Standing, WORKTREES_FOLDER};
+use crate::host::github::changes::{Earlier, Ref, TARGET, Target};
+
+const MAX_COMMITS: usize = 250;
+
+pub struct Plan {
+    pub checkout: Checkout,
+    pub branch: String,
+    pub commit: String,
+    pub to: Destination,
+    pub base: String,
+    /// GitHub's ids for the repository that it is opened in, and for the fork that it comes from.
+    pub repository_id: String,
+    pub fork_id: Option<String>,
+    pub title: String,
+    pub body: String,
+    pub subjects: Vec<String>,
+    pub existing: Option<Earlier>,
+}
+
+impl Plan {
+    pub async fn new(handle: &Handle, card: &Card, asked_base: Option<&str>) -> Result<Self> {
+        let asked_base = asked_base.map(str::trim).filter(|name| !name.is_empty());
+        let (checkout, branch, commit) = work_of(card).await?;
+        let to = remotes::destination_of(handle, &checkout.top, &branch).await?;
+        let began_from = card.links.base.as_deref().filter(|name| *name != to.head_branch);
+        let target = target(handle, &to, asked_base.or(began_from)).await?;
+        if target.is_archived {
+            return Err(conflict(format!("{} is archived", to.base), "An owner can unarchive it on GitHub."));
+        }
+        if let Some(name) = asked_base.filter(|_| target.base.is_none()) {
+            let message = format!("{} has no branch “{}”", to.base, one_line(name, 200));
+            return Err(Error::new(ErrorKind::Invalid, message, "Name a branch that is on GitHub."));
+        }
+        let existing = own(&to, target.open.readable(), asked_base);
+        let base = existing.as_ref().and_then(|open| open.base_ref.clone()).or(target.base);
+        let base = base.or(target.default_branch_ref.clone()).ok_or_else(|| {
+            conflict(format!("{} has no branch to merge into", to.base), "Push its first branch with git.")
+        })?;
+        let fork = if to.head == to.base { None } else { Some(branch::read(handle, &to.head, &to.head_branch).await?) };
+        let forks_default = fork.as_ref().and_then(|fork| fork.default_branch_ref.as_ref());
+        let shared = [Some(&base), target.default_branch_ref.as_ref(), forks_default];
+        if let Some(Ref { name, .. }) = shared.into_iter().flatten().find(|it| it.name == to.head_branch) {
+            let message = format!("The work is on {name} itself, which andon never pushes to");
+            return Err(conflict(message, "Put it on a branch of its own, with `git switch -c NAME`."));
+        }
+        let is_this_work = |merged: &Earlier| merged.head_ref_oid == commit;
+        if let Some(merged) = own(&to, target.merged.readable().filter(is_this_work), Some(&base.name)) {
+            let message = format!("{branch} has nothing new since {}#{} was merged", to.base, merged.number);
+            return Err(conflict(message, "Commit further work first."));
+        }
+        let commits = checkout.messages(&commit, &tips_of(&checkout, &to, &base).await?, MAX_COMMITS).await?;
+        if commits.is_empty() {
+            let message = format!("{branch} has no commit that {} lacks", base.name);
+            return Err(conflict(message, "Commit the work first, or ask Claude to. andon commits nothing."));
+        }
+        Ok(Self {
+            title: wording::title(card, &commits),
+            body: wording::body(card, &to.base, &commits, &target.pull_request_templates.unwrap_or_default()),
+            subjects: commits.iter().map(|commit| one_line(&commit.subject, 300)).collect(),
+            base: base.name,
+            repository_id: target.id,
+            fork_id: fork.map(|fork| fork.id),
+            checkout,
+            branch,
+            commit,
+            to,
+            existing,
+        })
+    }
+
+    pub async fn shown(self, handle: &Handle) -> Result<Proposal> {
+        let is_checked_out = self.checkout.branch().await?.as_ref() == Some(&self.branch);
+        let files = if is_checked_out { self.checkout.status().await? } else { Vec::new() };
+        let is_left_out = |(standing, path): &&(Standing, std::path::PathBuf)| {
+            *standing != Standing::Ignored && !path.starts_with(WORKTREES_FOLDER)
+        };
+        let existing = match self.existing {
+            Some(open) => Some(standing::read_one(handle, Asker::Person, &self.to.base, open.number).await?),
+            None => None,
+        };
+        Ok(Proposal {
+            repo: self.to.base.to_string(),
+            base: self.base,
+            branch: self.branch,
+            remote: self.to.push_remote,
+            head_commit: self.commit,
+            title: self.title,
+            body: self.body,
+            commits: self.subjects,
+            uncommitted_files: files.iter().filter(is_left_out).count() as u64,
+            existing,
+        })
+    }
+}
+
+pub async fn target(handle: &Handle, to: &Destination, base: Option<&str>) -> Result<Target> {
+    // No branch can be called HEAD.
+    let variables = json!({"head": to.head_branch, "base": format!("refs/heads/{}", base.unwrap_or("HEAD"))});
+    asking::repository(handle, &to.base, TARGET, variables).await
+}
+
+/// The one from our branch, and not from its namesake in another fork.
+pub fn own(to: &Destination, mut found: impl Iterator<Item = Earlier>, base: Option<&str>) -> Option<Earlier> {
+    found.find(|it| {
+        it.head_repository.as_ref().is_some_and(|head| head.name_with_owner.eq_ignore_ascii_case(to.head.name()))
+            && base.is_none_or(|base| it.base_ref.as_ref().is_some_and(|its| its.name == base))
+    })
+}
+
+/// The card's worktree, or else the checkout that it ran in, or else its project.
+pub fn checkout_of(card: &Card) -> Option<Checkout> {
+    let dir = Path::new(card.dir()?);
+    let here = if card.links.worktree.is_some() { Checkout::at(dir) } else { Checkout::around(dir) };
+    here.or_else(|| Checkout::at(Path::new(card.links.project.as_ref()?)))
+}
+
+/// A worktree is the card's own, so its branch counts. A shared checkout may have gone on to another's.
+async fn work_of(card: &Card) -> Result<(Checkout, String, String)> {
+    let checkout = checkout_of(card)
+        .ok_or_else(|| conflict("The card's folder is gone, or is not a git checkout", "There is nothing to push."))?;
+    let is_own = card.links.worktree.as_ref().is_some_and(|worktree| checkout.top == Path::new(worktree));
+    let branch = if is_own { checkout.branch().await? } else { card.links.branch.clone() };
+    let branch = branch
+        .ok_or_else(|| conflict("Its HEAD is detached", "Put the work on a branch, with `git switch -c NAME`."))?;
+    let commit = checkout.commit(&format!("refs/heads/{branch}")).await?.ok_or_else(|| {
+        conflict(format!("The branch {branch} is gone, or has no commit"), "Commit the work on it first.")
+    })?;
+    Ok((checkout, branch, commit))
+}
+
+/// Commits that GitHub's base has. The local base does not count: its unpushed commits would go out with the branch.
+async fn tips_of(checkout: &Checkout, to: &Destination, base: &Ref) -> Result<Vec<String>> {
+    let (tip, remote) = (&base.target.oid, to.base_remote.as_ref().unwrap_or(&to.push_remote));
+    if !is_commit(tip) {
+        return Err(conflict(format!("GitHub names no commit for {}", base.name), "Try again."));
+    }
+    let mut known = checkout.commit(tip).await?;
+    if known.is_none() {
+        known = checkout.commit(&format!("refs/remotes/{remote}/{}", base.name)).await?;
+    }
+    if known.is_none() {
+        checkout.fetch_commit(remote, tip).await.map_err(|cause| {
+            let message = format!("{} could not be fetched, to compare the branch with it: {cause}", base.name);
+            Error::new(ErrorKind::Unavailable, message, format!("Run `git fetch {remote}`, and try again."))
+        })?;
+    }
+    Ok(vec![known.unwrap_or_else(|| tip.clone())])
+}
