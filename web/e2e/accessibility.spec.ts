@@ -22,7 +22,7 @@ for (const colorScheme of ["light", "dark"] as const) {
       palette: { keys: ["Escape", "ControlOrMeta+k"], shows: page.getByRole("combobox") },
       help: { keys: ["Escape", "?"], shows: page.getByRole("dialog", { name: "Keyboard shortcuts" }) },
       conversation: { keys: ["Escape", "f"], shows: page.locator(".hljs-keyword") },
-      timeline: { keys: ["4"], shows: page.getByRole("region", { name: "Moves and edits" }) },
+      timeline: { keys: ["5"], shows: page.getByRole("region", { name: "Moves and edits" }) },
       archive: { keys: ["g", "a"], shows: board.card("Old work") },
     };
     await expect(board.titles()).toHaveCount(3);

@@ -15,6 +15,9 @@ export const client = createClient<paths>({
     fetch(request, { signal: AbortSignal.timeout(request.method === "GET" ? READ_LIMIT_MS : WRITE_LIMIT_MS) }),
 });
 
+/** Deleting many large folders, a push, or a slow GitHub takes longer than other requests may. */
+export const patiently = { fetch: (request: Request) => fetch(request, { signal: AbortSignal.timeout(15 * 60_000) }) };
+
 export async function unwrap<T>(request: Promise<{ data?: T; error?: unknown; response: Response }>): Promise<T> {
   const { data, error, response } = await request.catch(() => {
     throw new Failure("andon did not answer.", "Check that it is still running.");

@@ -358,6 +358,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/cards/{card}/pull-request/dismiss": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Take a pull request off a card
+         * @description It comes back only if it is linked again. Nothing changes on GitHub.
+         */
+        post: operations["dismiss_pull_request"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/cards/{card}/pull-request/feedback": {
         parameters: {
             query?: never;
@@ -372,6 +392,26 @@ export interface paths {
         get: operations["get_feedback"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/cards/{card}/pull-request/link": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Link a pull request to a card
+         * @description It is refused if GitHub says that there is no such pull request, and linked if GitHub cannot be asked.
+         */
+        post: operations["link_pull_request"];
         delete?: never;
         options?: never;
         head?: never;
@@ -743,6 +783,46 @@ export interface paths {
         post?: never;
         /** Remove a gate */
         delete: operations["remove_gate"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/github": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * See how andon stands with GitHub
+         * @description GitHub is not asked.
+         */
+        get: operations["get_github"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/github/refresh": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Ask GitHub about all pull requests and issues now
+         * @description It answers once the cards are up to date. What could not be read is in the report.
+         */
+        post: operations["refresh_github"];
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -1415,6 +1495,7 @@ export interface components {
             sources: components["schemas"]["SourceReport"][];
             programs: components["schemas"]["Program"][];
             hooks: components["schemas"]["Hooks"];
+            github: components["schemas"]["GitHubReport"];
             /** @description The local cards against `claude agents --json`. */
             comparison: components["schemas"]["Comparison"];
         };
@@ -1633,6 +1714,39 @@ export interface components {
             /** @description The newest 50. */
             hits: components["schemas"]["GateHit"][];
         };
+        GitHubHost: {
+            host: string;
+            login: string | null;
+            quota: components["schemas"]["GitHubQuota"] | null;
+            /**
+             * Format: int64
+             * @description The points that this server has spent in the last hour.
+             */
+            points_spent: number;
+            paused_until: components["schemas"]["Time"] | null;
+            problem: components["schemas"]["Warning"] | null;
+        };
+        GitHubQuota: {
+            /** Format: int64 */
+            limit: number;
+            /** Format: int64 */
+            remaining: number;
+            resets_at: components["schemas"]["Time"];
+        };
+        GitHubReport: {
+            problem: components["schemas"]["Warning"] | null;
+            hosts: components["schemas"]["GitHubHost"][];
+            repositories: components["schemas"]["GitHubRepository"][];
+        };
+        GitHubRepository: {
+            /** @description `owner/name`, after its host if that is not github.com. For a project with no remote on GitHub, its folder. */
+            name: string;
+            /** @description How many are being followed. */
+            pull_requests: number;
+            checked_at: components["schemas"]["Time"] | null;
+            problem: components["schemas"]["Warning"] | null;
+            issues_problem: components["schemas"]["Warning"] | null;
+        };
         /** @description What Claude Code says about the session's `/goal`. */
         Goal: {
             condition: string;
@@ -1693,6 +1807,13 @@ export interface components {
             /** @description Null if the account was deleted. */
             author: string | null;
             labels: string[];
+        };
+        /** @description What holds where a project's `issue_search` or `issue_template` is null. */
+        IssueDefaults: {
+            search: string;
+            template: string;
+            /** @description All that a template may use, such as `{title}`. */
+            placeholders: string[];
         };
         /** @enum {string} */
         IssueState: "open" | "closed";
@@ -1844,6 +1965,7 @@ export interface components {
             quiet_hours?: string | null;
             time_zone?: string | null;
             titles_only?: boolean | null;
+            pull_requests?: components["schemas"]["PullRequestEvent"][] | null;
         };
         NotificationSettings: {
             /** @description How long a card waits before anyone is told, such as `30s`. */
@@ -1857,6 +1979,8 @@ export interface components {
             /** @description That of the quiet hours. Null stands for the machine's own. */
             time_zone: string | null;
             titles_only: boolean;
+            /** @description What a person is told about pull requests. */
+            pull_requests: components["schemas"]["PullRequestEvent"][];
             channels: components["schemas"]["Channel"][];
         };
         Obstacle: {
@@ -1939,6 +2063,7 @@ export interface components {
             /** @description `config.toml` names it. */
             configured: boolean;
             settings: components["schemas"]["ProjectSettings"];
+            issue_defaults: components["schemas"]["IssueDefaults"];
         };
         /** @description What is left out stays as it is. Empty text, or an empty list, clears a setting. */
         ProjectChange: {
@@ -1952,6 +2077,9 @@ export interface components {
             permission_mode?: string | null;
             copy?: string[] | null;
             setup?: string | null;
+            /** @description Empty text switches the search off. The default search clears the setting. */
+            issue_search?: string | null;
+            issue_template?: string | null;
         };
         ProjectSettings: {
             /** @default null */
@@ -1982,6 +2110,16 @@ export interface components {
              * @default null
              */
             setup: string | null;
+            /**
+             * @description Which of its GitHub issues come to Backlog. Null is the default search, and empty text is none.
+             * @default null
+             */
+            issue_search: string | null;
+            /**
+             * @description Makes an issue's prompt. Null is the default one.
+             * @default null
+             */
+            issue_template: string | null;
         };
         /** @description What opening a pull request would do, for the person to see first. */
         Proposal: {
@@ -2014,6 +2152,9 @@ export interface components {
             origin: components["schemas"]["PullRequestOrigin"];
             standing: components["schemas"]["Standing"] | null;
             stale: components["schemas"]["Stale"] | null;
+            checked_at: components["schemas"]["Time"] | null;
+            /** @description What its repository was called when it was linked, if that has changed. */
+            former_repo: string | null;
         };
         /** @description Read from GitHub just now. All of its text is a stranger's. */
         PullRequestDetail: {
@@ -2044,6 +2185,12 @@ export interface components {
             deletes_branch: boolean;
             /** @description The parts that could not be read. */
             warnings: components["schemas"]["Warning"][];
+        };
+        /** @enum {string} */
+        PullRequestEvent: "checks_failed" | "changes_requested" | "merged";
+        PullRequestName: {
+            /** @description Its address, `owner/name#42`, or `42` in the card's own repository. */
+            which: string;
         };
         /**
          * @description How a pull request came to its card.
@@ -2249,7 +2396,7 @@ export interface components {
             last_answer_at: components["schemas"]["Time"] | null;
         };
         Stale: {
-            /** @description When asking first failed. */
+            /** @description When asking first failed, or stopped. */
             since: components["schemas"]["Time"];
             message: string;
             hint: string;
@@ -2266,7 +2413,8 @@ export interface components {
             review: components["schemas"]["ReviewDecision"] | null;
             /** Format: int32 */
             unresolved_threads: number;
-            has_conflicts: boolean;
+            /** @description Null until GitHub has worked it out. */
+            has_conflicts: boolean | null;
             opened_at: components["schemas"]["Time"];
         };
         Subagent: {
@@ -2377,7 +2525,7 @@ export interface components {
             actor: string | null;
         };
         /** @enum {string} */
-        TimelineKind: "moved" | "edited" | "linked" | "job";
+        TimelineKind: "moved" | "edited" | "linked" | "job" | "pull_request";
         Tokens: {
             /** Format: int64 */
             input: number;
@@ -3213,6 +3361,44 @@ export interface operations {
             };
         };
     };
+    dismiss_pull_request: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For a day, a request with the same key is not carried out again */
+                "Idempotency-Key"?: string | null;
+            };
+            path: {
+                card: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PullRequestName"];
+            };
+        };
+        responses: {
+            /** @description The card */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Card"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
     get_feedback: {
         parameters: {
             query: {
@@ -3234,6 +3420,44 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Feedback"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    link_pull_request: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For a day, a request with the same key is not carried out again */
+                "Idempotency-Key"?: string | null;
+            };
+            path: {
+                card: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PullRequestName"];
+            };
+        };
+        responses: {
+            /** @description The card */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Card"];
                 };
             };
             /** @description A failure */
@@ -4074,6 +4298,64 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["SavedGate"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_github: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The logins, the quota and each repository */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GitHubReport"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    refresh_github: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description How it went */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GitHubReport"];
                 };
             };
             /** @description A failure */

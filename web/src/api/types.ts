@@ -1,4 +1,4 @@
-import type { components } from "./schema";
+import type { components, paths } from "./schema";
 
 export type Schemas = components["schemas"];
 
@@ -15,6 +15,7 @@ export type Edit = Schemas["Edit"];
 export type Dependency = Schemas["Dependency"];
 export type Entry = Schemas["Entry"];
 export type ErrorBody = Schemas["ErrorBody"];
+export type FeedbackKind = paths["/api/cards/{card}/pull-request/feedback"]["get"]["parameters"]["query"]["about"];
 export type LiveMessage = Schemas["LiveMessage"];
 export type Operation = Schemas["Operation"];
 export type PermissionMode = Schemas["PermissionMode"];

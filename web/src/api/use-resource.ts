@@ -5,7 +5,7 @@ import { asFailure, type Failure } from "./failure";
 const REFRESH_GAP_MS = 400;
 
 /** Loads again whenever `version` changes, and keeps the last answer meanwhile. `load` must be stable. */
-export function useResource<T>(load: () => Promise<T>, version: number) {
+export function useResource<T>(load: () => Promise<T>, version: number | string) {
   const [state, setState] = useState<{ data?: T; failure?: Failure }>({});
   const refresh = useMemo(
     () =>

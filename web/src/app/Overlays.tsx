@@ -12,6 +12,8 @@ const SplitDialog = lazy(async () => (await import("../card/SplitDialog")).Split
 const CombineDialog = lazy(async () => (await import("../card/CombineDialog")).CombineDialog);
 const CleanupDialog = lazy(async () => (await import("../cleanup/CleanupDialog")).CleanupDialog);
 const CardGateDialog = lazy(async () => (await import("../gates/GateDialog")).CardGateDialog);
+const IssueDialog = lazy(async () => (await import("../github/IssueDialog")).IssueDialog);
+const PullRequestDialog = lazy(async () => (await import("../github/PullRequestDialog")).PullRequestDialog);
 
 /** Fetched ahead, or the first letters typed after `n` would be lost. */
 export const preloadTaskDialog = TaskDialog.preload;
@@ -35,6 +37,10 @@ export function Overlays() {
       return <CardGateDialog card={open.card} />;
     case "cleanup":
       return <CleanupDialog card={open.card} />;
+    case "issue":
+      return <IssueDialog card={open.card} />;
+    case "pull-request":
+      return <PullRequestDialog {...open} />;
     case "confirm":
       return <Confirm {...open} />;
     case "dialog":

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Card } from "../api/types";
+import type { Card, CardAction, PullRequest } from "../api/types";
 import { createStore } from "../state/store";
 
 export interface Question {
@@ -13,7 +13,9 @@ export interface Question {
 export type Overlay =
   | { kind: "palette" }
   | { kind: "help" }
-  | { kind: "rename" | "split" | "combine" | "gate"; card: Card }
+  | { kind: "rename" | "split" | "combine" | "gate" | "issue"; card: Card }
+  /** Without `pr`, the action's dialog finds out which is meant. */
+  | { kind: "pull-request"; action: CardAction; card: Card; pr?: PullRequest }
   /** Without a card, it is a new task. */
   | { kind: "task"; card?: Card }
   /** Without a card, it is for all finished cards. */

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { clip } from "./excerpt";
 import { hunksOf } from "./hunks";
-import { lengthSpelledIn, piecesOf, spell } from "./marks";
+import { lengthSpelledIn, piecesOf, spell, spellUnseen } from "./marks";
 
 test.each([
   ["ls\u202e txt.sh", "ls‹U+202E› txt.sh"],
@@ -57,4 +57,9 @@ test("a diff is read hunk by hunk", () => {
     { old_start: 9, new_start: 10, lines: ["+b"] },
   ]);
   expect(hunksOf("+no header\n@@ -1 +1 @@\n+a")).toEqual([]);
+});
+
+test("a log keeps its layout, and still hides nothing", () => {
+  const gap = `${" ".repeat(80)}^\n\n\n\n\n`;
+  expect(spellUnseen(`a\r\n${gap}b\u202e\u{e0041}`)).toBe(`a\n${gap}b‹U+202E›‹U+E0041›`);
 });

@@ -77,3 +77,10 @@ export function spell(text: string): string {
     .map((piece) => (typeof piece === "string" ? piece : `‹${piece.name}›`))
     .join("");
 }
+
+/** As `spell`, but blanks stay, for code and logs whose layout matters. */
+export function spellUnseen(text: string): string {
+  return piecesOf(text.replaceAll("\r\n", "\n"))
+    .map((piece) => (typeof piece === "string" ? piece : /^[ \t\n]/.test(piece.raw) ? piece.raw : `‹${piece.name}›`))
+    .join("");
+}

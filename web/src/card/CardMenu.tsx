@@ -6,7 +6,7 @@ import { closeOverlay, type Overlay, overlay } from "../app/overlay";
 import { verbOfMove } from "../asks/controls";
 import { selectedId } from "../board/selection";
 import { bindingOf } from "../commands/bindings";
-import { cards } from "../live/cards";
+import { useCard } from "../live/cards";
 import { route } from "../navigation/navigate";
 import { isPhone } from "../state/environment";
 import { useStore } from "../state/store";
@@ -88,7 +88,7 @@ function obstacles(offers: Offer[]) {
 
 export function CardMenu({ card: opened, x, y, side, movesOnly }: Extract<Overlay, { kind: "menu" }>) {
   // An answer is for the ask that showed when the menu opened.
-  const card = { ...(useStore(cards, (all) => all.get(opened.id)) ?? opened), asks: opened.asks };
+  const card = { ...useCard(opened), asks: opened.asks };
   const restoreFocus = useFocusReturn();
   const phone = useStore(isPhone);
   const offers = movesOnly ? [] : offersOf(card).filter(({ action }) => action !== "move" && action !== "answer");
@@ -142,6 +142,7 @@ export function CardMenu({ card: opened, x, y, side, movesOnly }: Extract<Overla
   const parts = Object.entries({
     drive: section("Drive"),
     look: section("Look"),
+    pullRequest: section("Pull request"),
     organise: [...section("Organise"), ...(folds ? [more] : rare)],
     moves: moves.length > 0 ? [moveGroup] : [],
     obstacles: obstacles(offers),

@@ -5,6 +5,7 @@ import type { Card } from "../api/types";
 import { CardAsk } from "../asks/CardAsk";
 import { useDraggable } from "../board/dragging";
 import { useSelectable } from "../board/use-selectable";
+import { StepButton } from "../github/StepButton";
 import { Link } from "../navigation/Link";
 import { isPhone } from "../state/environment";
 import { useStore } from "../state/store";
@@ -46,6 +47,7 @@ export const CardTile = memo(function CardTile({ card }: { card: Card }) {
         </p>
       )}
       <Chips card={card} />
+      <StepButton card={card} />
       <div className="card-foot">
         {card.project_name && <span className="card-project truncate">{card.project_name}</span>}
         {card.branch && (

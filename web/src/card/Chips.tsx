@@ -1,45 +1,20 @@
-import {
-  Bot,
-  FileDiff,
-  GitFork,
-  GitMerge,
-  GitPullRequest,
-  GitPullRequestClosed,
-  ListChecks,
-  ListEnd,
-  Moon,
-  Pause,
-  Server,
-} from "lucide-react";
-import type { Card, PullRequest } from "../api/types";
+import { Bot, FileDiff, GitFork, ListChecks, ListEnd, Moon, Pause, Server } from "lucide-react";
+import type { Card } from "../api/types";
 import { compactNumber, counted } from "../format/numbers";
-import { ExternalLink } from "../navigation/ExternalLink";
+import { IssueChips, PullRequestChips } from "../github/Chips";
 import { Link } from "../navigation/Link";
 import { Age } from "../ui/Age";
 
-const MOST_PULL_REQUESTS = 2;
-
-const PULL_REQUEST_ICONS = {
-  unknown: GitPullRequest,
-  open: GitPullRequest,
-  merged: GitMerge,
-  closed: GitPullRequestClosed,
-};
-
 /** The facts that only some cards have. */
 export function Chips({ card }: { card: Card }) {
-  const { tasks, diff, queue, subagents_running: subagents, pull_requests: pullRequests } = card;
+  const { tasks, diff, queue, subagents_running: subagents } = card;
   const queued = card.queued + queue.prompts.length;
   // A job that was resumed runs in tmux, and keeps its id.
   const isJob = card.session_ids.length > 0 ? card.job_id && card.terminals.length === 0 : card.task?.background;
   return (
     <div className="chips">
-      {pullRequests.slice(-MOST_PULL_REQUESTS).map((pr) => (
-        <PullRequestChip key={`${pr.repo}#${pr.number}`} pr={pr} />
-      ))}
-      {pullRequests.length > MOST_PULL_REQUESTS && (
-        <span className="chip">+{pullRequests.length - MOST_PULL_REQUESTS}</span>
-      )}
+      {card.issue && <IssueChips issue={card.issue} />}
+      <PullRequestChips card={card} />
       {card.forked_from && (
         <span className="chip" title="A copy of another session, whose title it may share">
           <GitFork />
@@ -90,16 +65,5 @@ export function Chips({ card }: { card: Card }) {
         </span>
       )}
     </div>
-  );
-}
-
-export function PullRequestChip({ pr }: { pr: PullRequest }) {
-  const Icon = PULL_REQUEST_ICONS[pr.state];
-  const state = pr.state === "unknown" ? "" : ` ${pr.state}`;
-  return (
-    <ExternalLink className="chip" href={pr.url} title={`${pr.repo}#${pr.number}${state}`}>
-      <Icon />#{pr.number}
-      {pr.state !== "open" && state}
-    </ExternalLink>
   );
 }

@@ -41,13 +41,14 @@ import { BOARD_COLUMNS } from "../board/order";
 import { canShift, shift } from "../board/reorder";
 import { passSelectionOn } from "../board/selection";
 import { chooseCheckpoint, forkCard, undoCheckpoint } from "../conversation/lineage";
+import { LINK_CONTROLS, PULL_REQUEST_CONTROLS } from "../github/controls";
 import { closeCard, openCard, route } from "../navigation/navigate";
 import { startReply } from "../prompts/focus";
 import { openTerminal } from "../terminal/choice";
 import { openEditor } from "../terminal/open-editor";
 import { openShell } from "../terminal/open-shell";
 import { toast } from "../ui/toasts";
-import { commandCard, confirmStop, confirmTakeOver } from "./drive";
+import { commandCard, confirmStop, confirmTakeOver, startCard } from "./drive";
 import { editCard } from "./edit";
 
 export interface Control {
@@ -79,7 +80,7 @@ function sending(type: "pin" | "unpin" | "mute" | "unmute" | "mark_read" | "mark
   };
 }
 
-function commanding(type: "start" | "resume" | "interrupt") {
+function commanding(type: "resume" | "interrupt") {
   return { action: type, run: (card: Card) => void commandCard(card, type) };
 }
 
@@ -93,7 +94,7 @@ const opening = (kind: "rename" | "task" | "split" | "combine" | "cleanup" | "ga
 const SECTIONS: Record<string, Control[]> = {
   Answer: ANSWER_CONTROLS,
   Drive: [
-    { ...commanding("start"), label: "Start", icon: Play, key: "s" },
+    { action: "start", label: "Start", icon: Play, key: "s", run: startCard },
     { ...commanding("resume"), label: "Resume", icon: Play, key: "s" },
     { action: "take_over", label: "Take over…", icon: Import, key: "s", run: confirmTakeOver },
     { action: "edit_task", label: "Edit task…", icon: SquarePen, key: "Shift+e", run: opening("task") },
@@ -113,6 +114,7 @@ const SECTIONS: Record<string, Control[]> = {
     { action: "open_shell", label: "New shell", icon: Terminal, key: "Shift+t", run: (card) => openShell(card) },
     { action: "open_editor", label: "Open in editor", icon: FolderCode, key: "o", run: (card) => openEditor(card) },
   ],
+  "Pull request": PULL_REQUEST_CONTROLS,
   Organise: [
     { ...sending("pin"), label: "Pin", icon: Pin, key: "p" },
     { ...sending("unpin"), label: "Unpin", icon: PinOff, key: "p" },
@@ -154,6 +156,7 @@ const SECTIONS: Record<string, Control[]> = {
     },
     { action: "split", label: "Split…", icon: Split, key: "Shift+p", run: opening("split") },
     { action: "combine", label: "Combine with…", icon: Merge, key: "Shift+c", run: opening("combine") },
+    ...LINK_CONTROLS,
     { action: "cleanup", label: "Clean up…", icon: BrushCleaning, key: "Shift+x", run: opening("cleanup") },
   ],
 };

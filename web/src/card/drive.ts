@@ -5,6 +5,8 @@ import type { Card, Column, Command } from "../api/types";
 import { overlay } from "../app/overlay";
 import { approveByMove } from "../asks/controls";
 import { cards, submitCommand } from "../live/cards";
+import { route } from "../navigation/navigate";
+import { isUnstarted } from "../prompts/forecast";
 import { toast } from "../ui/toasts";
 import { editCard, named } from "./edit";
 
@@ -27,6 +29,13 @@ export async function commandCard(card: Card, type: Command["type"]) {
   } catch (error) {
     tellFailure(card, type, asFailure(error));
   }
+}
+
+/** A stranger wrote an issue's prompt, so it starts only from a view that shows it. */
+export function startCard(card: Card) {
+  const isShown = route.get().card === card.id && route.get().tab === "conversation";
+  if (card.issue && isUnstarted(card) && !isShown) overlay.set({ kind: "issue", card });
+  else void commandCard(card, "start");
 }
 
 /** A launch goes on after its answer, and the card that shows its failure may be out of sight by then. */
@@ -69,6 +78,7 @@ export function confirmTakeOver(card: Card) {
 export function moveCard(card: Card, column: Column) {
   const launch = (["start", "resume"] as const).find((action) => card.actions.includes(action));
   if (column === "in_progress" && card.asks[0]) approveByMove(card.asks[0]);
+  else if (column === "in_progress" && launch === "start") startCard(card);
   else if (column === "in_progress" && launch) void commandCard(card, launch);
   else void editCard(card, column === "archive" ? { type: "archive" } : { type: "move", column });
 }

@@ -5,6 +5,7 @@ import { asFailure } from "../api/failure";
 import type { Card } from "../api/types";
 import { counted } from "../format/numbers";
 import { remember } from "../live/cards";
+import { whyNotSend } from "../prompts/forecast";
 import { type Store, useStore } from "../state/store";
 import { Keys } from "../ui/Keys";
 import { TextArea } from "../ui/TextArea";
@@ -19,8 +20,6 @@ interface Props {
   onShow(anchor: Anchor): void;
 }
 
-const NO_CONVERSATION = { message: "It has no conversation", hint: "The comments stay here as a draft." };
-
 export function ReviewBar({ card, draft, files, onShow }: Props) {
   const now = useStore(draft);
   const [sending, setSending] = useState(false);
@@ -30,9 +29,7 @@ export function ReviewBar({ card, draft, files, onShow }: Props) {
   const comments = written(now);
   if (now.anchors.length === 0 && !now.summary) return null;
 
-  const obstacle = card.actions.includes("send")
-    ? undefined
-    : (card.unavailable.find(({ action }) => action === "send") ?? NO_CONVERSATION);
+  const obstacle = whyNotSend(card);
   const canSend = !obstacle && !sending && (comments.length > 0 || now.summary.trim() !== "");
 
   async function send(event: FormEvent) {

@@ -25,7 +25,7 @@ export function Frame({ isLoading, failure, status, buttons, children }: Props) 
         </p>
       )}
       {isLoading && !failure && (
-        <p className="cleanup-loading">
+        <p className="modal-loading">
           <LoaderCircle className="spin" /> Checking that nothing would be lost…
         </p>
       )}

@@ -5,8 +5,7 @@ import { useResource } from "../api/use-resource";
 import { closeOverlay, overlay } from "../app/overlay";
 import { commandCard } from "../card/drive";
 import { named } from "../card/edit";
-import { cards } from "../live/cards";
-import { useStore } from "../state/store";
+import { useCard } from "../live/cards";
 import { toast } from "../ui/toasts";
 import { Frame } from "./Frame";
 import { cleanUp, preview } from "./requests";
@@ -14,7 +13,7 @@ import { Summary } from "./Summary";
 import { sizeInWords } from "./size";
 
 export function OneCard({ card: opened }: { card: Card }) {
-  const card = useStore(cards, (all) => all.get(opened.id)) ?? opened;
+  const card = useCard(opened);
   const [doing, setDoing] = useState<"cleaning" | "stopping" | null>(null);
   const load = useCallback(() => preview(opened.id), [opened.id]);
   // It looks again when the session starts or ends, and not at each of its steps.

@@ -1,10 +1,7 @@
-import { client, once, unwrap } from "../api/client";
+import { client, once, patiently, unwrap } from "../api/client";
 import type { Schemas } from "../api/types";
 
 export type Cleanup = Schemas["Cleanup"];
-
-/** Measuring or deleting many large folders takes longer than other requests may. */
-const patiently = { fetch: (request: Request) => fetch(request, { signal: AbortSignal.timeout(15 * 60_000) }) };
 
 /** Without a card, for all finished ones. */
 export async function preview(card?: string): Promise<Cleanup[]> {

@@ -6,6 +6,7 @@ import {
   BrushCleaning,
   Columns3,
   FileDiff,
+  GitPullRequest,
   History,
   Inbox,
   Keyboard,
@@ -24,7 +25,7 @@ import { openMenuAtCard } from "../card/actions";
 import { FILTER_FIELD_ID } from "../filters/FilterBar";
 import { isFiltered, NO_FILTERS } from "../filters/match";
 import { closeCard, navigate, openCard, route } from "../navigation/navigate";
-import type { Page, Tab } from "../navigation/route";
+import { type Page, TAB_NAMES, type Tab } from "../navigation/route";
 import { isPhone } from "../state/environment";
 import { newTask } from "../task/NewTaskButton";
 import { undo } from "../ui/toasts";
@@ -62,7 +63,7 @@ function showMenu() {
 function showing(tab: Tab, key: string, icon: LucideIcon): Command {
   return {
     group: "Card",
-    label: `Show the ${tab}`,
+    label: `Show the ${TAB_NAMES[tab].toLowerCase()}`,
     keys: [key],
     icon,
     when: isOpen,
@@ -112,7 +113,8 @@ export const COMMANDS: Command[] = [
   showing("conversation", "1", MessagesSquare),
   showing("terminal", "2", SquareTerminal),
   showing("changes", "3", FileDiff),
-  showing("timeline", "4", History),
+  showing("pull-request", "4", GitPullRequest),
+  showing("timeline", "5", History),
   { group: "Card", label: "All actions", keys: ["."], when: hasCard, run: showMenu },
   { group: "Anywhere", label: "New task", keys: ["n"], icon: Plus, run: newTask },
   {

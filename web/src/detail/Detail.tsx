@@ -13,6 +13,7 @@ import { navigate, route } from "../navigation/navigate";
 import { TAB_NAMES, type Tab } from "../navigation/route";
 import { Composer } from "../prompts/Composer";
 import { isUnstarted } from "../prompts/forecast";
+import { isPhone } from "../state/environment";
 import { useStore } from "../state/store";
 import { TaskView } from "../task/TaskView";
 import { openTerminal } from "../terminal/choice";
@@ -26,6 +27,7 @@ import { Properties } from "./Properties";
 
 const TerminalTab = lazy(async () => (await import("../terminal/TerminalTab")).TerminalTab, <Loading />);
 const ChangesTab = lazy(async () => (await import("../changes/ChangesTab")).ChangesTab, <Loading />);
+const PullRequestTab = lazy(async () => (await import("../github/PullRequestTab")).PullRequestTab, <Loading />);
 
 const LEAST_ROOM = 150;
 
@@ -46,6 +48,7 @@ export function Detail({ card }: { card: Card }) {
   const [propertiesOpen, setPropertiesOpen] = useState(false);
   const inSubagent = useStore(route, (now) => now.agent !== "");
   const showsTask = isUnstarted(card) || (card.task !== null && card.operation === "starting" && !card.forked_from);
+  const phone = useStore(isPhone);
   const asks = card.asks.length > 0;
   useMarkRead(card);
 
@@ -90,8 +93,8 @@ export function Detail({ card }: { card: Card }) {
           <Tabs.List aria-label="Views of this card">
             {Object.entries(TAB_NAMES).map(([value, name]) => (
               // A press shows the tab, and then takes the focus. The click that ends it hands that to the terminal.
-              <Tabs.Trigger key={value} value={value} onClick={(event) => onTabClick(value, event)}>
-                <span>{name}</span>
+              <Tabs.Trigger key={value} value={value} aria-label={name} onClick={(event) => onTabClick(value, event)}>
+                <span>{phone && value === "pull-request" ? "PR" : name}</span>
               </Tabs.Trigger>
             ))}
           </Tabs.List>
@@ -119,6 +122,11 @@ export function Detail({ card }: { card: Card }) {
         <Tabs.Content className="detail-view" value="changes" tabIndex={-1}>
           <Boundary>
             <ChangesTab card={card} />
+          </Boundary>
+        </Tabs.Content>
+        <Tabs.Content className="detail-view" value="pull-request" tabIndex={-1}>
+          <Boundary>
+            <PullRequestTab card={card} />
           </Boundary>
         </Tabs.Content>
         <Tabs.Content className="detail-view" value="timeline" tabIndex={-1}>

@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
 import type { Card } from "../api/types";
-import { PullRequestChip } from "../card/Chips";
 import { COLUMNS, REASONS } from "../card/vocabulary";
 import { compactNumber } from "../format/numbers";
 import { baseName } from "../format/paths";
+import { PullRequestChips } from "../github/Chips";
 import { cards } from "../live/cards";
 import { Link } from "../navigation/Link";
 import { useStore } from "../state/store";
@@ -65,9 +65,7 @@ function groupsOf(card: Card): Record<string, Rows> {
       Terminal: terminals.length > 0 && terminals.map((pane) => copyable("tmux pane", pane)),
       "Pull requests": pullRequests.length > 0 && (
         <div className="chips">
-          {pullRequests.map((pr) => (
-            <PullRequestChip key={`${pr.repo}#${pr.number}`} pr={pr} />
-          ))}
+          <PullRequestChips card={card} most={pullRequests.length} />
         </div>
       ),
     },

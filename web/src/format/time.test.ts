@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { shortAge } from "./time";
+import { duration, shortAge } from "./time";
 
 const AT = "2026-05-15T12:00:00Z";
 
@@ -13,4 +13,9 @@ test.each([
   [86_400 * 800, "2y"],
 ])("%d seconds is %s", (seconds, age) => {
   expect(shortAge(AT, Date.parse(AT) + seconds * 1_000)).toBe(age);
+});
+
+test("a duration has its two largest units, and one that cannot be has none", () => {
+  const spans = [0, 59_999, 185_000, 4_320_000, -1, Number.NaN];
+  expect(spans.map(duration)).toEqual(["0s", "59s", "3m 5s", "1h 12m", "", ""]);
 });

@@ -29,3 +29,10 @@ function formatter(options: Intl.DateTimeFormatOptions) {
 export const fullTime = formatter({ dateStyle: "medium", timeStyle: "medium" });
 export const timeOfDay = formatter({ timeStyle: "short" });
 export const day = formatter({ dateStyle: "medium" });
+
+/** "45s", "3m 5s", "1h 12m". Nothing for a span that cannot be. */
+export function duration(ms: number): string {
+  if (!(ms >= 0)) return "";
+  const [hours, minutes, seconds] = [ms / HOUR, (ms % HOUR) / MINUTE, (ms % MINUTE) / 1_000].map(Math.floor);
+  return hours ? `${hours}h ${minutes}m` : minutes ? `${minutes}m ${seconds}s` : `${seconds}s`;
+}

@@ -1,7 +1,7 @@
 import "../settings/settings.css";
 import "./gates.css";
 import { ChevronDown } from "lucide-react";
-import { type ReactNode, type SubmitEvent, useId, useState } from "react";
+import { type SubmitEvent, useState } from "react";
 import { api } from "../api/client";
 import type { Card } from "../api/types";
 import { useResource } from "../api/use-resource";
@@ -10,6 +10,7 @@ import { baseName } from "../format/paths";
 import { Refusal } from "../settings/Rows";
 import { useSaving } from "../settings/use-saving";
 import { hasTouchKeyboard } from "../state/environment";
+import { Field } from "../ui/Field";
 import { Modal } from "../ui/Modal";
 import { TextArea } from "../ui/TextArea";
 import { toast } from "../ui/toasts";
@@ -157,19 +158,6 @@ function Scope({
   const choose = (choice: string) =>
     change(choice === start.card ? { card: choice, project: null } : { card: null, project: choice || null });
   return <Choice label="Where" value={draft.card ?? draft.project ?? ""} choices={[...choices]} choose={choose} />;
-}
-
-function Field({ label, about, children }: { label: string; about?: string; children(id: string): ReactNode }) {
-  const id = useId();
-  return (
-    <div className="gate-field">
-      <p>
-        <label htmlFor={id}>{label}</label>
-        <span className="quiet">{about}</span>
-      </p>
-      {children(id)}
-    </div>
-  );
 }
 
 interface ChoiceProps {

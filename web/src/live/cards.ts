@@ -1,6 +1,6 @@
 import { api } from "../api/client";
 import type { Ask, BoardStatus, Card, Command, Edit, LiveMessage } from "../api/types";
-import { createStore } from "../state/store";
+import { createStore, useStore } from "../state/store";
 import {
   type Cards,
   isAsked,
@@ -47,6 +47,11 @@ export function receive(messages: BoardMessage[]) {
   }
   publish();
   if (archiveChanged) archiveVersion.set(archiveVersion.get() + 1);
+}
+
+/** For a dialog, which follows the card that it was opened for and outlasts it. */
+export function useCard(opened: Card): Card {
+  return useStore(cards, (all) => all.get(opened.id)) ?? opened;
 }
 
 /** Keeps a card that came from a request, so that it is followed live from now on. */

@@ -15,6 +15,7 @@ test.each([
   "/audit?text=a+b&kind=ask&actor=Claude&card=card_2&since=2026-05-01&until=2026-05-15",
   "/cards/card_1?card=card_2&from=audit",
   "/cards/card_1",
+  "/cards/card_1?tab=pull-request&pr=acme%2Fshop%2342",
   "/cards/card_1?from=inbox",
   "/cards/a%2Fb?q=x&from=archive&tab=timeline&agent=a1&view=focus",
 ])("%s survives a round trip", (address) => {

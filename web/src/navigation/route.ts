@@ -3,6 +3,7 @@ export const TAB_NAMES = {
   conversation: "Conversation",
   terminal: "Terminal",
   changes: "Changes",
+  "pull-request": "Pull request",
   timeline: "Timeline",
 };
 
@@ -21,6 +22,8 @@ export interface Route {
   tab: Tab;
   /** The subagent whose conversation shows. */
   agent: string;
+  /** The pull request that its tab shows, as `owner/name#42`. */
+  pr: string;
   /** The card fills the window, with the others as a sidebar. */
   focus: boolean;
   project: string;
@@ -55,6 +58,7 @@ export function parseRoute(pathname: string, search: string): Route {
     card,
     tab: Object.hasOwn(TAB_NAMES, tab) ? (tab as Tab) : "conversation",
     agent: params.get("agent") ?? "",
+    pr: params.get("pr") ?? "",
     focus: card !== "" && params.get("view") === "focus",
     project: params.get("project") ?? "",
     machine: params.get("machine") ?? "",
@@ -72,6 +76,7 @@ export function formatRoute(route: Route): string {
     from: page !== "board" && staysBehindCard(page) && page,
     tab: tab !== "conversation" && tab,
     agent,
+    pr: tab === "pull-request" && route.pr,
     view: focus && "focus",
   };
   const ofPage = page === "audit" ? route.audit : page === "settings" && !card ? { section: route.section } : {};

@@ -9,6 +9,7 @@ import { useStore } from "../state/store";
 import { AddChannel } from "./AddChannel";
 import { BrowserRow } from "./BrowserRow";
 import { ChannelRow } from "./ChannelRow";
+import { PullRequestRows } from "./PullRequestRows";
 import { requests } from "./requests";
 
 const ABOUT = "One for each time that a card waits for you, unless you are already there.";
@@ -76,6 +77,7 @@ export function NotificationsSection() {
         value={settings.titles_only}
         save={(titles_only) => change({ titles_only })}
       />
+      <PullRequestRows kinds={settings.pull_requests} changed={set} />
     </Section>
   );
 }

@@ -1,4 +1,4 @@
-import type { Card } from "../api/types";
+import type { Card, Schemas } from "../api/types";
 
 export interface Forecast {
   /** The words on the button. */
@@ -32,4 +32,11 @@ export function forecast(card: Card): Forecast {
   if (card.queue.paused) return { verb: "Send", note: "Goes ahead of the paused queue.", canHurry: false, jumps: true };
   if (card.queue.prompts.length > 0) return queued("Follows the prompts above.", true);
   return { verb: "Send", note: "", canHurry: false };
+}
+
+/** Nothing if the card takes a prompt now. */
+export function whyNotSend(card: Card): Schemas["Warning"] | undefined {
+  if (card.actions.includes("send")) return undefined;
+  const why = card.unavailable.find(({ action }) => action === "send");
+  return why ?? { message: "It has no conversation", hint: "What you write stays here as a draft." };
 }

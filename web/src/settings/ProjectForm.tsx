@@ -1,6 +1,7 @@
 import type { Project, Schemas } from "../api/types";
 import { overlay } from "../app/overlay";
 import { baseName } from "../format/paths";
+import { IssueSettings } from "../github/IssueSettings";
 import { PERMISSION_MODES } from "../task/form";
 import { ChoiceSetting, Refusal, SwitchSetting, TextSetting } from "./Rows";
 import { requests } from "./requests";
@@ -93,6 +94,7 @@ export function ProjectForm({ project, changed }: { project: Project; changed(pr
             value={settings.setup ?? ""}
             save={(setup) => change({ setup })}
           />
+          <IssueSettings project={project} change={change} />
         </>
       )}
       {project.configured && (

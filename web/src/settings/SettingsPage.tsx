@@ -4,9 +4,11 @@ import { useRef } from "react";
 import type { Schemas } from "../api/types";
 import { DevicesSection } from "../devices/DevicesSection";
 import { GatesSection } from "../gates/GatesSection";
+import { GitHubSection } from "../github/GitHubSection";
 import { boardStatus } from "../live/cards";
 import { NotificationsSection } from "../notifications/NotificationsSection";
 import { useStore } from "../state/store";
+import { Hint } from "../ui/Hint";
 import { Failed, Loading } from "../ui/Placeholder";
 import { Contents } from "./Contents";
 import { HooksSection } from "./HooksSection";
@@ -41,7 +43,9 @@ export function SettingsPage() {
               <TriangleAlert data-tone="attention" />
               <div className="setting-words">
                 <strong>{message}</strong>
-                <p>{withCode(hint)}</p>
+                <p>
+                  <Hint text={hint} />
+                </p>
               </div>
             </div>
           ))}
@@ -83,12 +87,8 @@ export function SettingsPage() {
       <GatesSection />
       <NotificationsSection />
       <DevicesSection />
+      <GitHubSection />
       <Projects />
     </div>
   );
-}
-
-/** The server's hints mark commands with backticks. */
-function withCode(text: string) {
-  return text.split("`").map((part, index) => (index % 2 ? <code key={part}>{part}</code> : part));
 }

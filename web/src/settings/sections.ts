@@ -1,4 +1,4 @@
-import { Bell, Fence, Folder, type LucideIcon, SlidersHorizontal, Smartphone, Zap } from "lucide-react";
+import { Bell, Fence, Folder, GitPullRequest, type LucideIcon, SlidersHorizontal, Smartphone, Zap } from "lucide-react";
 import { navigate, route } from "../navigation/navigate";
 import { createStore } from "../state/store";
 
@@ -9,7 +9,8 @@ export const SECTIONS: { title: string; icon: LucideIcon; words: string }[] = [
   { title: "Gates", icon: Fence, words: "rules presets" },
   { title: "Notifications", icon: Bell, words: "quiet hours ntfy pushover slack discord webhook desktop" },
   { title: "Devices", icon: Smartphone, words: "pair a device phone revoke" },
-  { title: "Projects", icon: Folder, words: "folders" },
+  { title: "GitHub", icon: GitPullRequest, words: "gh login quota rate limit pull requests" },
+  { title: "Projects", icon: Folder, words: "folders issues" },
 ];
 
 export const sectionName = (title: string) => title.toLowerCase();

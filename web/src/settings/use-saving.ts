@@ -5,7 +5,7 @@ import { toast } from "../ui/toasts";
 type Saving = { stage: "idle" | "busy" | "saved"; failure?: undefined } | { stage: "failed"; failure: Failure };
 
 /** Runs one control's requests, and keeps how the last one went. `attempt` tells whether it succeeded. */
-export function useSaving() {
+export function useSaving(notDone = "Not saved") {
   const [saving, setSaving] = useState<Saving>({ stage: "idle" });
   const isShown = useRef(true);
   useEffect(() => {
@@ -24,7 +24,7 @@ export function useSaving() {
     } catch (error) {
       const failure = asFailure(error);
       if (isShown.current) setSaving({ stage: "failed", failure });
-      else toast({ text: `Not saved: ${failure.message}`, hint: failure.hint, failed: true });
+      else toast({ text: `${notDone}: ${failure.message}`, hint: failure.hint, failed: true });
       return false;
     }
   }

@@ -7,6 +7,7 @@ import type { Card, Project } from "../api/types";
 import { closeOverlay, overlay } from "../app/overlay";
 import { bindingOf } from "../commands/bindings";
 import { baseName } from "../format/paths";
+import { IssueSource } from "../github/IssuePrompt";
 import { boardStatus } from "../live/cards";
 import { route } from "../navigation/navigate";
 import { AttachButton, Images, useImageIntake } from "../prompts/Images";
@@ -136,6 +137,7 @@ export function TaskDialog({ card }: { card?: Card }) {
             value={form.title}
             onChange={({ target }) => change({ title: target.value })}
           />
+          {card?.issue && <IssueSource issue={card.issue} />}
           <TextArea
             ref={prompt}
             className="task-prompt"

@@ -2,6 +2,7 @@ import "./task.css";
 import type { Card } from "../api/types";
 import { offerOf } from "../card/actions";
 import { OfferButton } from "../card/OfferButton";
+import { IssuePrompt } from "../github/IssuePrompt";
 import { Images } from "../prompts/Images";
 import { Hint } from "../ui/Hint";
 import { BLANK_TASK, PERMISSION_MODES } from "./form";
@@ -13,14 +14,21 @@ export function TaskView({ card }: { card: Card }) {
   const place = card.worktree ?? (worktree ? `A new worktree of ${card.project_name}` : card.project);
   return (
     <section className="task-view reading-width" aria-label="Task">
-      <div className="task-view-prompt">
-        {prompt ? (
-          <p dir="auto">{prompt}</p>
-        ) : (
-          <p className="quiet">There is no prompt, so Claude Code will start and wait for one.</p>
-        )}
-        <Images ids={images} />
-      </div>
+      {card.issue ? (
+        <>
+          <IssuePrompt card={card} />
+          <Images ids={images} />
+        </>
+      ) : (
+        <div className="task-view-prompt">
+          {prompt ? (
+            <p dir="auto">{prompt}</p>
+          ) : (
+            <p className="quiet">There is no prompt, so Claude Code will start and wait for one.</p>
+          )}
+          <Images ids={images} />
+        </div>
+      )}
       <dl>
         <dt>Works in</dt>
         <dd>

@@ -13,6 +13,8 @@ function project(path: string, fields: Partial<Project> = {}, hidden = false): P
     permission_mode: null,
     copy: [],
     setup: null,
+    issue_search: null,
+    issue_template: null,
   };
   return {
     path,
@@ -23,6 +25,7 @@ function project(path: string, fields: Partial<Project> = {}, hidden = false): P
     cards: 0,
     configured: false,
     settings,
+    issue_defaults: { search: "", template: "", placeholders: [] },
     ...fields,
   };
 }

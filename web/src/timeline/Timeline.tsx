@@ -1,5 +1,5 @@
 import "./timeline.css";
-import { Cog, History, Link2, Pencil } from "lucide-react";
+import { Cog, GitPullRequest, History, Link2, Pencil } from "lucide-react";
 import { useCallback } from "react";
 import { api } from "../api/client";
 import type { Card, TimelineEntry } from "../api/types";
@@ -8,7 +8,7 @@ import { COLUMNS, type Look, REASONS } from "../card/vocabulary";
 import { day, fullTime, timeOfDay } from "../format/time";
 import { Failed, Loading, Placeholder } from "../ui/Placeholder";
 
-const ICONS = { moved: History, edited: Pencil, linked: Link2, job: Cog };
+const ICONS = { moved: History, edited: Pencil, linked: Link2, job: Cog, pull_request: GitPullRequest };
 
 /** Every move with its evidence, newest first. */
 export function Timeline({ card }: { card: Card }) {
