@@ -4,6 +4,7 @@ mod columns;
 mod drive;
 mod driving;
 mod properties;
+mod pull_requests;
 mod stories;
 
 use std::time::Duration;

@@ -11,11 +11,14 @@ mod standing;
 mod watch;
 
 pub use self::issues::Searches;
+use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
 
 pub(super) use self::pull_requests::landed_commits;
 pub use self::report::examine;
 use super::Handle;
+use crate::board::github::Repo;
 
 /// What is known of GitHub besides the cards. None of it is stored.
 #[derive(Default)]
@@ -23,6 +26,8 @@ pub struct Knowledge {
     hosts: Mutex<gateway::Hosts>,
     checkouts: Mutex<remotes::Cache>,
     schedule: Mutex<watch::Schedule>,
+    /// When the last round that was reported began.
+    newest_rounds: tokio::sync::Mutex<BTreeMap<Repo, Instant>>,
     hurried: tokio::sync::Notify,
 }
 

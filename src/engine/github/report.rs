@@ -1,6 +1,7 @@
 //! How andon stands with GitHub: the logins, the quota, and what is wrong with any repository.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use super::gateway::{self, Asker, check_switch};
 use super::{issues, locked, watch};
@@ -9,6 +10,8 @@ use crate::api::wire::Warning;
 use crate::api::wire::github::{GitHubReport, GitHubRepository};
 use crate::engine::Handle;
 use crate::error::Result;
+
+const LOGIN_LIMIT: Duration = Duration::from_secs(10);
 
 #[async_trait::async_trait]
 impl GitHub for Handle {
@@ -56,7 +59,7 @@ pub async fn examine(handle: &Handle) -> Result<GitHubReport> {
     let ask = |host: String| async move {
         gateway::ask(handle, Asker::Person, &host, "query Login { viewer { login } }", serde_json::json!({})).await
     };
-    futures_util::future::join_all(silent.map(|host| ask(host.host))).await;
+    _ = tokio::time::timeout(LOGIN_LIMIT, futures_util::future::join_all(silent.map(|host| ask(host.host)))).await;
     handle.github().await
 }
 

@@ -3,6 +3,7 @@
 mod desktop;
 mod mock;
 mod ntfy;
+mod pull_requests;
 mod services;
 
 use serde_json::json;

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::time::Instant;
 
 use super::plan::{Search, Wants};
 use super::schedule::Outcome;
@@ -19,7 +20,7 @@ pub async fn run(handle: &Handle, asker: Asker, repo: &Repo, wants: &Wants) {
     let names: Vec<String> =
         wants.searches().map(|search| search.name.clone()).collect::<BTreeSet<_>>().into_iter().collect();
     let (mut outcome, mut gist) = (Outcome { is_answered: true, ..Outcome::default() }, DefaultHasher::new());
-    let mut findings = Vec::new();
+    let (mut findings, began_at) = (Vec::new(), Instant::now());
     for at in (0..numbers.len().max(names.len())).step_by(size) {
         let (some_numbers, some_names) = (part(&numbers, at, size), part(&names, at, size));
         match standing::read(handle, asker, repo, some_numbers, some_names).await {
@@ -46,6 +47,12 @@ pub async fn run(handle: &Handle, asker: Asker, repo: &Repo, wants: &Wants) {
         }
     }
     outcome.gist = gist.finish();
+    // Or a slow failure would mark as stale what a later round has just read.
+    let mut newest = handle.github.newest_rounds.lock().await;
+    if newest.get(repo).is_some_and(|newest| *newest > began_at) {
+        return;
+    }
+    newest.insert(repo.clone(), began_at);
     _ = handle.act(Action::Reported(Report { findings })).await;
     locked(&handle.github.schedule).record(repo, wants, outcome, now());
 }

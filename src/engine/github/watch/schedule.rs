@@ -138,3 +138,40 @@ impl Track {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::plan::Item;
+    use super::*;
+
+    /// The seconds between rounds, while nothing changes.
+    fn gaps(pace: Pace, outcome: impl Fn() -> Outcome) -> Vec<u64> {
+        let (mut schedule, repo) = (Schedule::default(), Repo::new("github.com", "a/b").unwrap());
+        let (mut wants, start) = (Wants::default(), Time::from_millis(1_800_000_000_000));
+        wants.add(Item::PullRequest(1), pace);
+        let mut rounds = Vec::new();
+        for second in 0..3600 {
+            let now = start + Duration::from_secs(second);
+            if let Ok(asked) = schedule.begin_if_due(&repo, wants.clone(), None, now) {
+                assert!(schedule.begin_if_due(&repo, wants.clone(), None, now).is_err());
+                schedule.record(&repo, &asked, outcome(), now);
+                schedule.end(&repo);
+                rounds.push(second);
+            }
+        }
+        let mut gaps: Vec<_> = rounds.windows(2).map(|pair| pair[1] - pair[0]).collect();
+        gaps.dedup();
+        gaps
+    }
+
+    #[test]
+    fn rounds_are_quick_while_checks_run_and_slow_when_idle_or_failing() {
+        let answered = || Outcome { is_answered: true, gist: 1, ..Outcome::default() };
+        assert_eq!(gaps(Pace::Running, answered), [15, 60]);
+        assert_eq!(gaps(Pace::Active, answered), [15, 60]);
+        assert_eq!(gaps(Pace::Idle, answered), [15, 180]);
+        assert!(gaps(Pace::Once, answered).is_empty());
+        assert_eq!(gaps(Pace::Running, Outcome::default), [15, 30, 60, 120, 180]);
+        assert_eq!(gaps(Pace::Running, || Outcome { is_gone: true, ..Outcome::default() }), [900]);
+    }
+}
