@@ -97,12 +97,14 @@ export interface CheckRun {
   workflow?: string;
   event?: string;
   log?: string;
+  detailsUrl?: string;
   annotations?: { path: string; line?: number; message: string }[];
 }
 
 export interface CommitStatus {
   context: string;
   state: "SUCCESS" | "PENDING" | "EXPECTED" | "FAILURE" | "ERROR";
+  targetUrl?: string;
   isRequired?: boolean;
 }
 

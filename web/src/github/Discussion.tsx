@@ -120,7 +120,7 @@ function ThreadView({ thread }: { thread: Thread }) {
             </pre>
           )}
           {comments.map((comment) => (
-            <Remark key={comment.url} remark={comment} />
+            <Remark key={`${comment.url} ${comment.at}`} remark={comment} />
           ))}
           {leftOut > 0 && (
             <p className="pr-remark quiet">
