@@ -17,6 +17,8 @@ use crate::host::github::Address;
 /// A change to the repository's own config shows at once. This is for the person's global one, and for logins.
 const KEPT: Duration = Duration::from_mins(10);
 const KEPT_WITHOUT_GITHUB: Duration = Duration::from_mins(2);
+/// Every project is asked about for its issues, also on a board where nothing happens.
+const KEPT_FOR_ISSUES: Duration = Duration::from_hours(6);
 
 /// Where a branch is pushed to, and where its pull request is opened. In a fork's clone these differ.
 #[derive(Debug, Clone, PartialEq)]
@@ -48,8 +50,12 @@ pub struct Known {
 pub type Cache = BTreeMap<PathBuf, Known>;
 
 /// The repository that a project's issues and pull requests are in.
-pub async fn base_of(handle: &Handle, dir: &Path) -> Result<Repo> {
-    Ok(checkout(handle, Asker::Background, dir).await?.base.clone())
+pub async fn base_of(handle: &Handle, asker: Asker, dir: &Path) -> Result<Repo> {
+    let kept = |known: &Known| match &known.checkout {
+        Err(error) if error.kind == ErrorKind::Unavailable => KEPT,
+        _ => KEPT_FOR_ISSUES,
+    };
+    Ok(checkout_within(handle, asker, dir, kept).await?.base.clone())
 }
 
 pub async fn destination_of(handle: &Handle, dir: &Path, branch: &str) -> Result<Destination> {
@@ -58,6 +64,15 @@ pub async fn destination_of(handle: &Handle, dir: &Path, branch: &str) -> Result
 
 /// Fails with `NotFound` if the folder is no repository, or has no remote at all.
 pub async fn checkout(handle: &Handle, asker: Asker, dir: &Path) -> Result<Arc<Checkout>> {
+    checkout_within(handle, asker, dir, |known| if known.checkout.is_ok() { KEPT } else { KEPT_WITHOUT_GITHUB }).await
+}
+
+async fn checkout_within(
+    handle: &Handle,
+    asker: Asker,
+    dir: &Path,
+    kept: fn(&Known) -> Duration,
+) -> Result<Arc<Checkout>> {
     gateway::check_switch(handle).await?;
     let folder = dir.to_owned();
     let (repository, configured_at) = aside(move || {
@@ -67,8 +82,7 @@ pub async fn checkout(handle: &Handle, asker: Asker, dir: &Path) -> Result<Arc<C
     })
     .await?;
     let is_fresh = |known: &&Known| {
-        let kept = if known.checkout.is_ok() { KEPT } else { KEPT_WITHOUT_GITHUB };
-        asker == Asker::Background && known.configured_at == configured_at && known.at.elapsed() < kept
+        asker == Asker::Background && known.configured_at == configured_at && known.at.elapsed() < kept(known)
     };
     if let Some(known) = locked(&handle.github.checkouts).get(&repository.root).filter(is_fresh) {
         return known.checkout.clone();

@@ -85,7 +85,7 @@ impl Question<'_> {
             (variables["search"], variables["after"]) = (json!(text), json!(after));
         }
         let query = format!(
-            "query Issues($owner: String!, $name: String!{parameters}) {{ viewer {{ login }} \
+            "query Issues($owner: String!, $name: String!{parameters}) {{ rateLimit {{ cost }} viewer {{ login }} \
              repository(owner: $owner, name: $name) {{ nameWithOwner{issues} }} {search} }} {FIELDS}"
         );
         (query, variables)

@@ -40,7 +40,7 @@ pub async fn fetch(handle: &Handle, asker: Asker, repo: &Repo, errand: &Errand) 
         let (query, variables) = question.request();
         let page = match gateway::graphql(handle, asker, repo, &query, variables).await {
             Ok(answer) => question.page(&answer),
-            Err(error) => return Outcome::Listed(listing, Some(Warning { message: error.message, hint: error.hint })),
+            Err(error) => return Outcome::Listed(listing, Some(error.into())),
         };
         problem = problem.or(page.fault.as_deref().map(|fault| unreadable(repo, fault)));
         match page.repo {

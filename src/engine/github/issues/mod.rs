@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use tokio::sync::broadcast::Receiver;
 use tokio::sync::broadcast::error::RecvError;
-use tokio::sync::{Mutex, watch};
+use tokio::sync::{Mutex, Notify, watch};
 use tokio::time::{Instant, sleep, sleep_until};
 
 use self::fetch::Outcome;
@@ -28,6 +28,8 @@ const GATHERING: Duration = Duration::from_secs(1);
 pub struct Searches {
     /// Held for a whole round, so that an older answer never overtakes a newer one.
     memory: Mutex<Memory>,
+    /// Polling gives way to a person, since it may wait long for its share of the quota.
+    asked_now: Notify,
     problems: watch::Sender<Vec<(String, Warning)>>,
 }
 
@@ -52,7 +54,9 @@ pub async fn attend(handle: &Handle) {
 
 /// Asks about every repository now.
 pub async fn refresh(handle: &Handle) {
-    _ = round(handle, Asker::Person, Reach::Everything).await;
+    // In this order, so that this round is first in line when polling lets go.
+    let interrupt = async { handle.issues.asked_now.notify_waiters() };
+    _ = tokio::join!(biased; round(handle, Asker::Person, Reach::Everything), interrupt);
 }
 
 /// Those of the last round, each under its repository or its project's folder.
@@ -65,15 +69,20 @@ async fn keep_up(handle: &Handle) -> Result<()> {
     let (mut changes, mut due) = (handle.changes.subscribe(), Instant::now());
     loop {
         let reach = if due <= Instant::now() { Reach::Everything } else { Reach::Changes };
-        let considered = round(handle, Asker::Background, reach).await?;
+        let considered = tokio::select! {
+            considered = round(handle, Asker::Background, reach) => Some(considered?),
+            () = handle.issues.asked_now.notified() => None,
+        };
         if reach == Reach::Everything {
             due = Instant::now() + INTERVAL;
         }
+        let Some(considered) = considered else { continue };
         tokio::select! {
             () = sleep_until(due) => {}
             _ = configs.changed() => {}
             () = new_project(&mut changes, considered) => sleep(GATHERING).await,
         }
+        // The round looks at all cards, so what has piled up is of no use.
         changes = changes.resubscribe();
     }
 }
@@ -102,9 +111,9 @@ async fn round(handle: &Handle, asker: Asker, reach: Reach) -> Result<Option<BTr
     if reach == Reach::Everything {
         memory.asked.clear();
     }
-    let mut plan = plan::make(handle, &memory.renames).await?;
+    let mut plan = plan::make(handle, asker, &memory.renames).await?;
     if memory.carry_out(handle, asker, &plan).await? {
-        plan = plan::make(handle, &memory.renames).await?;
+        plan = plan::make(handle, asker, &memory.renames).await?;
         memory.carry_out(handle, asker, &plan).await?;
     }
     memory.asked.retain(|repo, _| plan.errands.contains_key(repo));

@@ -9,6 +9,7 @@ use crate::api::wire::Warning;
 use crate::board::github::{IssueWish, Repo};
 use crate::board::{Card, Column, Time};
 use crate::config::{LOCAL, Project};
+use crate::engine::github::gateway::Asker;
 use crate::engine::github::remotes;
 use crate::engine::{Engine, Handle, now};
 use crate::error::Result;
@@ -80,7 +81,7 @@ fn survey(engine: &Engine) -> Survey {
 }
 
 /// `renames` gives the present names of repositories that a remote or a card still calls by an old one.
-pub async fn make(handle: &Handle, renames: &BTreeMap<Repo, Repo>) -> Result<Plan> {
+pub async fn make(handle: &Handle, asker: Asker, renames: &BTreeMap<Repo, Repo>) -> Result<Plan> {
     let Survey { mut projects, followed, considered } = handle.read(survey).await?;
     let present = |repo: Repo| renames.get(&repo).cloned().unwrap_or(repo);
     let mut plan = Plan { considered, ..Plan::default() };
@@ -100,10 +101,10 @@ pub async fn make(handle: &Handle, renames: &BTreeMap<Repo, Repo>) -> Result<Pla
         if unnamed > MAX_UNNAMED_PROJECTS && !used.has_issues {
             continue;
         }
-        match remotes::base_of(handle, &project.path).await {
+        match remotes::base_of(handle, asker, &project.path).await {
             Ok(repo) => _ = plan.errands.entry(present(repo)).or_default().wish.get_or_insert(wish),
             Err(error) if project.issue_search.is_some() => {
-                plan.problems.push((folder, Warning { message: error.message, hint: error.hint }));
+                plan.problems.push((folder, error.into()));
             }
             Err(_) => {}
         }
