@@ -26,10 +26,12 @@ impl IssueSearch {
         &self.text
     }
 
-    /// Without an order of its own, pages could overlap or leave gaps.
+    /// Closed issues would use up the pages, and without an order those could overlap or leave gaps.
     pub fn within(&self, repo: &Repo) -> String {
         let order = if self.terms.iter().any(|term| term.qualifier == "sort") { "" } else { " sort:created-desc" };
-        format!("repo:{} is:issue {}{order}", repo.name(), self.text)
+        let says_open = |term: &Term| matches!(&*term.qualifier, "is" | "state") && term.value == "open";
+        let state = if self.terms.iter().any(says_open) { "" } else { " is:open" };
+        format!("repo:{} is:issue {}{state}{order}", repo.name(), self.text)
     }
 
     /// Whether an open issue matches. `None` if only GitHub can tell.

@@ -162,6 +162,7 @@ fn a_renamed_repository_keeps_its_cards_and_is_still_searched() {
 fn a_long_search_is_paged_up_to_its_limit_and_those_beyond_it_stay() {
     with_github(|machine, github| {
         project(machine, github, "shop", SHOP);
+        machine.run(&["project", "set", "shop", "--issue-search", "assignee:@me"]);
         assign(github, SHOP, 1..=120);
         let server = machine.serve();
         refresh(&server);
@@ -197,6 +198,21 @@ fn a_new_project_search_or_template_is_followed_without_a_refresh() {
         becomes(&[]);
         check(&set("issue_search", "assignee:@me is:open"), json!({"settings": {"issue_search": null}}));
         becomes(&[1]);
+    });
+}
+
+#[test]
+fn a_search_that_hangs_holds_up_neither_the_board_nor_a_refresh() {
+    with_github(|machine, github| {
+        project(machine, github, "shop", SHOP);
+        assign(github, SHOP, [1]);
+        github.fault(json!({"kind": "hang", "when": "query Issues", "times": 1}));
+        let server = machine.serve();
+        github.wait_until_a_request_hangs();
+        check(&server.get("/api/cards"), json!([]));
+        refresh(&server);
+        assert_eq!(backlog(&server), [1]);
+        github.clear_faults();
     });
 }
 
