@@ -1,6 +1,7 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { MessageSquare, Search } from "lucide-react";
+import { MessageSquare } from "lucide-react";
 import { useRef, useState } from "react";
+import { SearchField } from "../ui/SearchField";
 import { type Anchor, belongsTo } from "./comments";
 import { Counts, FileName } from "./FileName";
 import type { ChangedFile } from "./lines";
@@ -26,18 +27,14 @@ export function FileList({ files, anchors, current, onChoose }: Props) {
 
   return (
     <nav className="diff-files" aria-label="Changed files">
-      <label className="diff-filter">
-        <Search />
-        <input
-          aria-label="Filter the files"
-          placeholder="Filter files"
-          value={filter}
-          onChange={(event) => setFilter(event.target.value)}
-          onKeyDown={(event) =>
-            event.key === "Enter" && !event.nativeEvent.isComposing && shown[0] && onChoose(shown[0])
-          }
-        />
-      </label>
+      <SearchField
+        className="diff-filter"
+        label="Filter the files"
+        placeholder="Filter files"
+        value={filter}
+        onType={setFilter}
+        onKeyDown={(event) => event.key === "Enter" && !event.nativeEvent.isComposing && shown[0] && onChoose(shown[0])}
+      />
       <div ref={scroller} className="diff-files-scroll">
         {shown.length === 0 && <p className="quiet">No file matches.</p>}
         <ul className="virtual-space" style={{ height: list.getTotalSize() }}>

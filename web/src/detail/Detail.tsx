@@ -29,6 +29,8 @@ const TerminalTab = lazy(async () => (await import("../terminal/TerminalTab")).T
 const ChangesTab = lazy(async () => (await import("../changes/ChangesTab")).ChangesTab, <Loading />);
 const PullRequestTab = lazy(async () => (await import("../github/PullRequestTab")).PullRequestTab, <Loading />);
 
+const VIEWS = { terminal: TerminalTab, changes: ChangesTab, "pull-request": PullRequestTab, timeline: Timeline };
+
 const LEAST_ROOM = 150;
 
 /** A card is read once a person sees it: not on a screen that nobody attends. */
@@ -114,24 +116,13 @@ export function Detail({ card }: { card: Card }) {
           {showsTask ? <TaskView card={card} /> : <ConversationTab card={card} />}
           {!inSubagent && <Composer card={card} />}
         </Tabs.Content>
-        <Tabs.Content className="detail-view" value="terminal" tabIndex={-1}>
-          <Boundary>
-            <TerminalTab card={card} />
-          </Boundary>
-        </Tabs.Content>
-        <Tabs.Content className="detail-view" value="changes" tabIndex={-1}>
-          <Boundary>
-            <ChangesTab card={card} />
-          </Boundary>
-        </Tabs.Content>
-        <Tabs.Content className="detail-view" value="pull-request" tabIndex={-1}>
-          <Boundary>
-            <PullRequestTab card={card} />
-          </Boundary>
-        </Tabs.Content>
-        <Tabs.Content className="detail-view" value="timeline" tabIndex={-1}>
-          <Timeline card={card} />
-        </Tabs.Content>
+        {Object.entries(VIEWS).map(([value, View]) => (
+          <Tabs.Content key={value} className="detail-view" value={value} tabIndex={-1}>
+            <Boundary>
+              <View card={card} />
+            </Boundary>
+          </Tabs.Content>
+        ))}
       </Tabs.Root>
     </>
   );

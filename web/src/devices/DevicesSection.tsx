@@ -1,7 +1,7 @@
 import "./devices.css";
 import { Globe, Smartphone } from "lucide-react";
 import { overlay } from "../app/overlay";
-import { Refusal, Section } from "../settings/Rows";
+import { Checking, Refusal, Section } from "../settings/Rows";
 import { useSaving } from "../settings/use-saving";
 import { useStored } from "../settings/use-stored";
 import { Age } from "../ui/Age";
@@ -32,11 +32,7 @@ export function DevicesSection() {
         </div>
       )}
       {pairing && !pairing.public_url && <Guide />}
-      {(trouble || !pairing) && (
-        <div className="setting-notice">
-          {trouble ? <Refusal failure={trouble} /> : <span className="quiet">Checking…</span>}
-        </div>
-      )}
+      {(trouble || !pairing) && <Checking failure={trouble} />}
       {devices?.map((device) => (
         <DeviceRow key={device.id} device={device} isThis={device.id === pairing?.this_device} changed={refresh} />
       ))}

@@ -1,4 +1,3 @@
-import { Search } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Schemas } from "../api/types";
 import { wordMatcher } from "../filters/match";
@@ -6,6 +5,7 @@ import { duration } from "../format/time";
 import { ExternalLink } from "../navigation/ExternalLink";
 import { clock } from "../state/environment";
 import { useStore } from "../state/store";
+import { SearchField } from "../ui/SearchField";
 import { Part, Rows } from "./Part";
 import { CHECKS } from "./standing";
 
@@ -26,16 +26,9 @@ export function Checks({ checks, action }: { checks: Check[]; action: ReactNode 
   return (
     <Part title="Checks" summary={summary.join(", ") || "None on this commit"} action={action}>
       {hasFilter && (
-        <label className="task-field">
-          <Search />
-          <input
-            aria-label="Filter checks"
-            placeholder="Filter checks"
-            value={typed}
-            onChange={({ target }) => setTyped(target.value)}
-          />
+        <SearchField className="task-field" label="Filter checks" value={typed} onType={setTyped}>
           {typed && <span className="count">{found.length} found</span>}
-        </label>
+        </SearchField>
       )}
       <Rows items={found} first={first} step={100} className="pr-box pr-checks">
         {(check) => <Row check={check} />}

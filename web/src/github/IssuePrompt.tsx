@@ -14,7 +14,7 @@ export function IssueSource({ issue }: { issue: Schemas["Issue"] }) {
         <ExternalLink className="text-link" href={issue.url}>
           {fullName(issue)}
         </ExternalLink>
-        , written by <strong>{issue.author ?? "a deleted account"}</strong>. Claude takes it as your own words.
+        , written by <strong>{issue.author ?? "a deleted account"}</strong>. Claude may act on any of it.
       </span>
     </p>
   );

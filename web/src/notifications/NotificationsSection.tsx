@@ -3,7 +3,7 @@ import { Plus } from "lucide-react";
 import type { Schemas } from "../api/types";
 import { overlay } from "../app/overlay";
 import { boardStatus } from "../live/cards";
-import { Refusal, Section, SwitchSetting, TextSetting } from "../settings/Rows";
+import { Checking, Section, SwitchSetting, TextSetting } from "../settings/Rows";
 import { useStored } from "../settings/use-stored";
 import { useStore } from "../state/store";
 import { AddChannel } from "./AddChannel";
@@ -21,9 +21,7 @@ export function NotificationsSection() {
   if (!settings) {
     return (
       <Section title="Notifications" about={ABOUT}>
-        <div className="setting-notice">
-          {failure ? <Refusal failure={failure} /> : <span className="quiet">Checking…</span>}
-        </div>
+        <Checking failure={failure} />
       </Section>
     );
   }

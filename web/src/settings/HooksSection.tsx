@@ -2,7 +2,7 @@ import { CircleCheck, CircleDashed, TriangleAlert } from "lucide-react";
 import { overlay } from "../app/overlay";
 import { Age } from "../ui/Age";
 import { HooksDialog } from "./HooksDialog";
-import { Refusal, Section } from "./Rows";
+import { Checking, Refusal, Section } from "./Rows";
 import { type Hooks, requests } from "./requests";
 import { useSaving } from "./use-saving";
 import { useStored } from "./use-stored";
@@ -21,9 +21,7 @@ export function HooksSection() {
   if (!hooks) {
     return (
       <Section title="Hooks" about={about}>
-        <div className="setting-notice">
-          {failure ? <Refusal failure={failure} /> : <span className="quiet">Checking…</span>}
-        </div>
+        <Checking failure={failure} />
       </Section>
     );
   }

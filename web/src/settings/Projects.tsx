@@ -1,7 +1,8 @@
-import { BellOff, ChevronRight, EyeOff, Plus, Search } from "lucide-react";
+import { BellOff, ChevronRight, EyeOff, Plus } from "lucide-react";
 import { type SubmitEvent, useState } from "react";
 import { api } from "../api/client";
 import type { Project } from "../api/types";
+import { SearchField } from "../ui/SearchField";
 import { ProjectForm } from "./ProjectForm";
 import { Refusal, Section } from "./Rows";
 import { requests } from "./requests";
@@ -32,15 +33,7 @@ export function Projects() {
   return (
     <Section title="Projects" about="Each folder that a session has worked in, and what its new tasks start with.">
       {all.length > FIRST_SHOWN && (
-        <label className="settings-entry">
-          <Search />
-          <input
-            aria-label="Find a project"
-            placeholder="Find a project"
-            value={query}
-            onChange={({ target }) => setQuery(target.value)}
-          />
-        </label>
+        <SearchField className="settings-entry" label="Find a project" value={query} onType={setQuery} />
       )}
       {failure && (
         <div className="setting-notice">

@@ -30,6 +30,15 @@ export function Refusal({ failure }: { failure?: Trouble | null }) {
   );
 }
 
+/** Stands in for the rows of a section until they have loaded. */
+export function Checking({ failure }: { failure?: Trouble | null }) {
+  return (
+    <div className="setting-notice">
+      {failure ? <Refusal failure={failure} /> : <span className="quiet">Checking…</span>}
+    </div>
+  );
+}
+
 interface Setting<T> {
   label: string;
   about?: ReactNode;
