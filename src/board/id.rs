@@ -1,6 +1,7 @@
 //! Card ids. They are derived from what the card first stood for, so a read that stores nothing still gives stable ids.
 
 use std::fmt;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use svix_ksuid::{Ksuid, KsuidLike};
@@ -12,7 +13,8 @@ use super::Time;
 /// `card_` and a KSUID of 27 characters.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema)]
 #[serde(transparent)]
-pub struct CardId(String);
+#[schema(value_type = String)]
+pub struct CardId(Arc<str>);
 
 impl CardId {
     /// The seconds that a KSUID can hold.
@@ -22,7 +24,7 @@ impl CardId {
     pub(super) fn derive(machine: &str, origin: &str, created_at: Time, attempt: u64) -> Self {
         let payload = xxh3_128_with_seed(format!("{machine}\0{origin}").as_bytes(), attempt).to_be_bytes();
         let seconds = (created_at.millis() / 1000).clamp(Self::SECONDS.0, Self::SECONDS.1);
-        Self(format!("card_{}", Ksuid::from_seconds(Some(seconds), Some(&payload)).to_base62()))
+        Self(format!("card_{}", Ksuid::from_seconds(Some(seconds), Some(&payload)).to_base62()).into())
     }
 
     pub fn as_str(&self) -> &str {
@@ -32,7 +34,7 @@ impl CardId {
 
 impl From<String> for CardId {
     fn from(id: String) -> Self {
-        Self(id)
+        Self(id.into())
     }
 }
 

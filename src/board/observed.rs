@@ -62,7 +62,7 @@ pub struct Session {
     /// Without `dir`: the folder's path with every symbol turned into a dash.
     pub dashed_dir: Option<String>,
     pub branch: Option<String>,
-    pub worktree: Option<EnteredWorktree>,
+    pub worktree: Option<Box<EnteredWorktree>>,
     /// The last worktree that it entered and then left.
     pub left_worktree: Option<String>,
     /// Its process wrote a closing record after the last message.
@@ -82,7 +82,7 @@ pub struct Session {
     pub prompted_at: Option<Time>,
     /// As `prompted_at`, but a prompt counts as soon as it enters Claude Code's own queue.
     pub heard_at: Option<Time>,
-    pub goal: Option<Goal>,
+    pub goal: Option<Box<Goal>>,
     /// It has no transcript, and was put together from hooks.
     pub only_in_hooks: bool,
     /// `None` until there is a conversation.
@@ -112,9 +112,9 @@ pub struct Turn {
     /// When it last made progress.
     pub at: Time,
     /// The oldest call that has no result.
-    pub tool: Option<Tool>,
+    pub tool: Option<Box<Tool>>,
     /// The last thing that Claude said in it, or the error that ended it.
-    pub said: Option<String>,
+    pub said: Option<Arc<str>>,
     pub ends_in_question: bool,
 }
 

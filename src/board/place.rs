@@ -16,7 +16,7 @@ pub struct Place {
 /// Where the work was started, or moved on purpose. Only this may join it to a card.
 pub fn home(world: &World, thread: &Thread) -> Place {
     let recorded_branch = thread.session.and_then(|session| session.branch.clone());
-    let entered = thread.session.and_then(|session| session.worktree.as_ref());
+    let entered = thread.session.and_then(|session| session.worktree.as_deref());
     if let Some(entered) = entered.or_else(|| thread.job?.worktree.as_ref()) {
         let origin = entered.origin.as_deref().map(|dir| locate(world, dir).repository);
         let location = locate(world, &entered.path);

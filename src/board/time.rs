@@ -1,6 +1,7 @@
 //! An instant, as a plain number, so that the rules can do arithmetic that never fails.
 
 use std::fmt;
+use std::num::NonZeroU64;
 use std::ops::Add;
 use std::time::Duration;
 
@@ -9,16 +10,17 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use utoipa::ToSchema;
 
 /// An RFC 3339 time in UTC.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, ToSchema)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, ToSchema)]
 #[schema(value_type = String, format = DateTime)]
-pub struct Time(i64);
+// One more than its milliseconds, so that an `Option` of it is no larger.
+pub struct Time(NonZeroU64);
 
 impl Time {
     /// The first instant of the year 9999, which every date library can print.
     const LATEST: i64 = 253_370_764_800_000;
 
     pub fn from_millis(millis: i64) -> Self {
-        Self(millis.clamp(0, Self::LATEST))
+        Self(NonZeroU64::MIN.saturating_add(millis.clamp(0, Self::LATEST).cast_unsigned()))
     }
 
     pub fn parse(text: &str) -> Option<Self> {
@@ -26,16 +28,16 @@ impl Time {
     }
 
     pub fn millis(self) -> i64 {
-        self.0
+        self.0.get().cast_signed() - 1
     }
 
     /// Zero if `earlier` is in fact later.
     pub fn since(self, earlier: Self) -> Duration {
-        Duration::from_millis(u64::try_from(self.0 - earlier.0).unwrap_or(0))
+        Duration::from_millis(self.0.get().saturating_sub(earlier.0.get()))
     }
 
     pub fn timestamp(self) -> Timestamp {
-        Timestamp::from_millisecond(self.0).unwrap_or_default()
+        Timestamp::from_millisecond(self.millis()).unwrap_or_default()
     }
 }
 
@@ -49,7 +51,19 @@ impl Add<Duration> for Time {
     type Output = Self;
 
     fn add(self, duration: Duration) -> Self {
-        Self::from_millis(self.0.saturating_add(i64::try_from(duration.as_millis()).unwrap_or(i64::MAX)))
+        Self::from_millis(self.millis().saturating_add(i64::try_from(duration.as_millis()).unwrap_or(i64::MAX)))
+    }
+}
+
+impl Default for Time {
+    fn default() -> Self {
+        Self::from_millis(0)
+    }
+}
+
+impl fmt::Debug for Time {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
     }
 }
 
@@ -62,7 +76,11 @@ impl fmt::Display for Time {
 
 impl Serialize for Time {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        if serializer.is_human_readable() { serializer.collect_str(self) } else { serializer.serialize_i64(self.0) }
+        if serializer.is_human_readable() {
+            serializer.collect_str(self)
+        } else {
+            serializer.serialize_i64(self.millis())
+        }
     }
 }
 

@@ -63,7 +63,8 @@ pub struct Report {
 }
 
 enum Message {
-    Hint(Hint),
+    /// Boxed, since the inbox has room for thousands.
+    Hint(Box<Hint>),
     Report(oneshot::Sender<Report>),
     Wake,
 }
@@ -96,7 +97,7 @@ impl Feed {
             let hooks =
                 (options.kind != FeedKind::Mounted).then(|| HookFeed::new(&options.places, options.writes_cache, wake));
             let hint = move |hint| {
-                _ = lost.hints_lost.fetch_or(hints.try_send(Message::Hint(hint)).is_err(), Ordering::Relaxed)
+                _ = lost.hints_lost.fetch_or(hints.try_send(Message::Hint(Box::new(hint))).is_err(), Ordering::Relaxed)
             };
             let cache = Cache::new(&options.places.cache_dir, &options.name, &options.dir);
             let mut reader = Reader {
@@ -201,7 +202,7 @@ impl Reader {
 
     fn take(&mut self, message: Message) {
         match message {
-            Message::Hint(hint) => match self.watch.as_mut().and_then(|watch| watch.understand(hint)) {
+            Message::Hint(hint) => match self.watch.as_mut().and_then(|watch| watch.understand(*hint)) {
                 Some(paths) => paths.iter().for_each(|path| self.scanner.look_at(path)),
                 None => self.next_full_look = Instant::now(),
             },

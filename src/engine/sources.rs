@@ -34,7 +34,7 @@ struct Source {
     /// What the feed itself last said, which holds again once it answers.
     reported: SourceState,
     last_pulse: (u64, Instant),
-    transcripts: HashMap<String, SessionPaths>,
+    transcripts: HashMap<String, Box<SessionPaths>>,
 }
 
 pub struct Taken {
@@ -104,7 +104,7 @@ impl Sources {
         for gone in &news.observation.sessions.gone {
             source.transcripts.remove(gone);
         }
-        source.transcripts.extend(news.paths.into_iter().map(|paths| (paths.session.clone(), paths)));
+        source.transcripts.extend(news.paths.into_iter().map(|paths| (paths.session.clone(), Box::new(paths))));
         Some(Taken { status_changed: source.status != before, machine: before.name, observation: news.observation })
     }
 
@@ -138,7 +138,7 @@ impl Sources {
             let message = format!("The folder of {} does not answer", card.machine);
             Error::new(ErrorKind::Unavailable, message, "Check its mount. The board picks it up again by itself.")
         })?;
-        Ok(card.links.session_ids().filter_map(|id| source.transcripts.get(id).cloned()).collect())
+        Ok(card.links.session_ids().filter_map(|id| source.transcripts.get(id).map(Box::as_ref).cloned()).collect())
     }
 
     pub fn ask_for_reports(&self) -> Vec<oneshot::Receiver<Report>> {

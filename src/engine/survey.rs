@@ -70,8 +70,8 @@ impl Surveyor {
         let sessions = &seen.sessions.changed;
         let entered = sessions
             .iter()
-            .map(|session| &session.worktree)
-            .chain(seen.jobs.changed.iter().map(|job| &job.worktree))
+            .map(|session| session.worktree.as_deref())
+            .chain(seen.jobs.changed.iter().map(|job| job.worktree.as_ref()))
             .flatten();
         let named = (sessions.iter().flat_map(|session| [&session.dir, &session.shell_dir]))
             .chain(seen.processes.changed.iter().map(|process| &process.dir))

@@ -151,7 +151,7 @@ impl<'a> Thread<'a> {
 
     /// The call that it is at. A subagent's call says more than the call that started the subagent.
     fn tool(&self) -> Option<&'a Tool> {
-        let own = self.turn().and_then(|turn| turn.tool.as_ref());
+        let own = self.turn().and_then(|turn| turn.tool.as_deref());
         let of_subagent = self.running_subagents().filter_map(|agent| agent.tool.as_ref()).max_by_key(|tool| tool.at);
         let started = self.process.map(|process| process.started_at).unwrap_or_default();
         let own = own.filter(|tool| tool.at >= started || self.mounted);

@@ -59,7 +59,7 @@ pub fn of_work(card: &Card, threads: &[Thread], leader: &Thread, activity: Activ
         asks: threads.iter().flat_map(Thread::open_asks).cloned().collect(),
         has_hooks: leader.fresh_hooks().is_some(),
         subagents_running: leader.count_subagents(matches!(activity.phase, Phase::Working | Phase::Blocked(_))),
-        goal: leader.session.and_then(|session| session.goal.clone()),
+        goal: leader.session.and_then(|session| session.goal.as_deref().cloned()),
         activity: if still_crashed { known.activity.clone() } else { activity },
         live,
         mounted: leader.mounted,

@@ -164,7 +164,7 @@ impl Run {
 
     fn conclude(&mut self, stage: Stage, said: Option<String>, at: Time) {
         if let Some(turn) = &mut self.turn {
-            (turn.stage, turn.said, turn.at) = (stage, said, at);
+            (turn.stage, turn.said, turn.at) = (stage, said.map(Into::into), at);
         }
     }
 

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
 
+use super::packed_map::PackedMap;
 use crate::board::{Time, Tokens};
 use crate::claude::transcript::{Counts, Usage};
 
@@ -12,8 +13,8 @@ use crate::claude::transcript::{Counts, Usage};
 pub struct Ledger {
     numbers: HashMap<String, u32>,
     accounts: Vec<Account>,
-    /// Messages that one session holds.
-    sole: BTreeMap<u64, (Holder, Counts)>,
+    /// Messages that one session holds. An entry means nothing once its message is in `shared`.
+    sole: PackedMap<(Holder, Counts)>,
     shared: BTreeMap<u64, (Vec<Holder>, Counts)>,
 }
 
@@ -44,7 +45,7 @@ impl Ledger {
         for usage in usages {
             let holder = Holder { account, copied: usage.copied };
             if !self.shared.contains_key(&usage.message) {
-                let (first, counts) = self.sole.entry(usage.message).or_insert((holder, Counts::default()));
+                let (first, counts) = self.sole.get_or_insert(usage.message, (holder, Counts::default()));
                 let owner = &mut self.accounts[first.account as usize];
                 owner.sole = std::array::from_fn(|i| owner.sole[i] - u64::from(counts[i]));
                 if first.account == account {
@@ -54,7 +55,6 @@ impl Ledger {
                 }
                 owner.shared.push(usage.message);
                 self.shared.insert(usage.message, (vec![*first], *counts));
-                self.sole.remove(&usage.message);
             }
             if let Some((holders, counts)) = self.shared.get_mut(&usage.message) {
                 *counts = Usage::largest(*counts, usage.counts);
@@ -86,7 +86,7 @@ impl Ledger {
     pub fn retire(&mut self, sessions: &[String]) {
         let retired: BTreeSet<u32> = sessions.iter().filter_map(|session| self.numbers.get(session)).copied().collect();
         if !retired.is_empty() {
-            self.sole.retain(|_, (holder, _)| !retired.contains(&holder.account));
+            self.sole.retain(|(holder, _)| !retired.contains(&holder.account));
             retired.iter().for_each(|account| self.accounts[*account as usize].sole = [0; 4]);
         }
     }

@@ -4,6 +4,7 @@ mod agents;
 mod history;
 mod layout;
 mod ledger;
+mod packed_map;
 mod session;
 mod session_files;
 mod small_files;

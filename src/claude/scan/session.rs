@@ -33,7 +33,7 @@ impl Assembler<'_> {
         let folder = || Some(main.path.parent()?.file_name()?.to_str()?.to_owned());
         let session = Session {
             id: id.to_owned(),
-            goal: digest.goal.as_deref().cloned(),
+            goal: digest.goal.clone(),
             heard_at: digest.prompted_at.max(digest.typed_at),
             only_in_hooks: false,
             started_at: digest.born_at,
@@ -88,7 +88,7 @@ impl Assembler<'_> {
             } else {
                 open_since.is_some_and(|since| turn.at >= since)
             };
-            runs.then_some(RunningSubagent { background, at: turn.at, tool: turn.tool })
+            runs.then_some(RunningSubagent { background, at: turn.at, tool: turn.tool.map(|tool| *tool) })
         };
         files.agents.iter().map(|(id, file)| (id, file.as_ref())).filter_map(running).collect()
     }

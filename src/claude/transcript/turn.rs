@@ -54,13 +54,13 @@ impl TurnTracker {
             asks: tool::asks(&call.name),
             at: call.at,
         });
-        Some(Turn { tool, ..self.turn.clone()? })
+        Some(Turn { tool: tool.map(Box::new), ..self.turn.clone()? })
     }
 
     /// Must follow each run of rows. Only the last text of a run is worth shortening.
     pub fn rest(&mut self) {
         if let (Some(turn), Some(text)) = (&mut self.turn, self.unshortened.take()) {
-            turn.said = Some(plain_line(&text));
+            turn.said = Some(plain_line(&text).into());
         }
         self.calls.shrink_to_fit();
     }

@@ -42,7 +42,7 @@ pub struct Digest {
     pub dir: Option<String>,
     pub shell_dir: Option<String>,
     pub branch: Option<String>,
-    pub worktree: Option<EnteredWorktree>,
+    pub worktree: Option<Box<EnteredWorktree>>,
     pub left_worktree: Option<String>,
     pub signed_off: bool,
     pub scripted: Option<bool>,

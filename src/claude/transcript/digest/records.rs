@@ -73,7 +73,9 @@ impl Digest {
             branch: state.text("worktreeBranch", problems),
             origin: state.text("originalCwd", problems),
         });
-        if let Some(left) = std::mem::replace(&mut self.worktree, entered).filter(|_| self.worktree.is_none()) {
+        if let Some(left) =
+            std::mem::replace(&mut self.worktree, entered.map(Box::new)).filter(|_| self.worktree.is_none())
+        {
             self.dir = left.origin.or(self.dir.take());
             self.left_worktree = Some(left.path);
         }
