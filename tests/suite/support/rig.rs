@@ -135,8 +135,10 @@ pub fn press(terminal: &str, key: &str) {
 }
 
 /// A key that comes just as a dialog or a line of text does may be dropped, so it is pressed until it has its effect.
+/// That must show at several looks in a row, since a screen can be caught half drawn.
 pub fn press_until(terminal: &str, key: &str, done: impl Fn(&str) -> bool) {
-    let mut polls = 0;
+    const LOOKS: usize = 4;
+    let (mut polls, mut good_looks) = (0, 0);
     eventually(|| {
         let screen = Command::new("tmux")
             .args(server_of(&[terminal]))
@@ -144,8 +146,9 @@ pub fn press_until(terminal: &str, key: &str, done: impl Fn(&str) -> bool) {
             .output()
             .unwrap();
         let screen = String::from_utf8_lossy(&screen.stdout);
-        if done(&screen) {
-            return Ok(());
+        good_looks = if done(&screen) { good_looks + 1 } else { 0 };
+        if good_looks > 0 {
+            return if good_looks == LOOKS { Ok(()) } else { Err(screen.into_owned()) };
         }
         if polls % 60 == 0 {
             press(terminal, key);
