@@ -46,7 +46,8 @@ fn a_task_is_started_steered_reviewed_forked_taken_back_killed_resumed_and_clean
         viewer.press("turn-2 [[bash /mnt/rig/hold go]]");
         wait_for_screen(terminal, |screen| input(screen).is_some_and(|typed| typed.contains("go]]")));
         drop(viewer);
-        press_until(terminal, "Enter", |screen| screen.contains("Do you want to proceed?"));
+        // Not until the dialog shows, which one more Enter could answer.
+        press_until(terminal, "Enter", |screen| input(screen).is_none_or(|typed| !typed.contains("go]]")));
         rig.only_card(json!({"reason": "permission"}));
         for text in ["turn-3", "turn-4"] {
             check(&andon(&["send", id, "--", text]), json!({"sent": false}));

@@ -25,15 +25,15 @@ for (const version of VERSIONS) {
     await rig.shows("Do you want to proceed?");
     expect(rig.has("project/made.txt")).toBe(false);
 
-    rig.press("Enter");
+    await rig.pressUntil("Enter", () => rig.has("project/made.txt"));
     await expect(board.card(TITLE, "in_progress")).toContainText("hold second");
-    expect(rig.has("project/made.txt")).toBe(true);
 
     rig.release("second");
     await expect(board.card(TITLE, "waiting")).toContainText("All made.");
     await expect(board.column("waiting").getByRole("heading", { level: 3 })).toHaveText(["Your turn 1"]);
 
     await rig.enter("/exit");
+    await rig.pressUntil("Enter", () => board.card(TITLE, "done").isVisible());
     await expect(board.card(TITLE, "done")).toHaveAttribute("data-card-id", id ?? "");
     await expect(board.titles()).toHaveText([TITLE]);
     expect(loads).toBe(1);

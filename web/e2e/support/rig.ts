@@ -142,6 +142,14 @@ export class Rig {
     this.tmux("send-keys", key);
   }
 
+  /** Claude Code can drop a key that comes just as it draws. Only for a key that does no harm when it comes twice. */
+  async pressUntil(key: string, isDone: () => boolean | Promise<boolean>) {
+    await expect(async () => {
+      this.press(key);
+      await expect.poll(isDone, { timeout: 3000, intervals: [50] }).toBe(true);
+    }).toPass({ timeout: 60_000 });
+  }
+
   async stop() {
     this.forwarder.close();
     this.sandbox.stdin?.end();
