@@ -3,6 +3,7 @@
 /** @import { Fields, PullRequest, Repository, Review } from "./types.ts" */
 /** @import { Order } from "./nodes.js" */
 import { commitView, rollupView } from "./checks.js";
+import * as git from "./git.js";
 import { commentView, issueView, sharedFields } from "./issues.js";
 import * as merging from "./merging.js";
 import { identity, ordered, ownerOf, urlOf, user } from "./nodes.js";
@@ -57,7 +58,7 @@ export function pullRequestView(repo, pull) {
     isMergeQueueEnabled: repo.hasMergeQueue,
     mergeQueue: mergeQueueView(repo),
     mergeQueueEntry: () => queueEntryView(repo, pull),
-    commits: () => [{ commit: commitView(repo, pull.headRefOid) }],
+    commits: () => commitsOf(repo, pull).map((oid) => ({ commit: commitView(repo, oid) })),
     statusCheckRollup: () => rollupView(repo, pull.headRefOid),
     closingIssuesReferences: () => merging.closedBy(repo, pull).map((issue) => issueView(repo, issue)),
     reviews: (/** @type {Filter} */ { states }) =>
@@ -84,6 +85,13 @@ export function queueEntryView(repo, pull) {
     enqueuedAt: pull.updatedAt,
     pullRequest: () => pullRequestView(repo, pull),
   };
+}
+
+/** @type {(repo: Repository, pull: PullRequest) => string[]} */
+function commitsOf({ git: dir, refs }, { baseRefName, headRefOid }) {
+  const base = refs[baseRefName];
+  const all = dir && base && git.hasCommit(dir, headRefOid) ? git.commitsBetween(dir, base, headRefOid) : [];
+  return all.length > 0 ? all : [headRefOid];
 }
 
 /** @param {string} name */

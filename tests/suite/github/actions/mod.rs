@@ -69,7 +69,8 @@ impl<'a> Shop<'a> {
     }
 
     fn hosted_refs(&self) -> Vec<String> {
-        let refs = self.machine.git(&self.hosted, &["for-each-ref", "--format=%(refname:short)", "refs/heads", "refs/tags"]);
+        let refs =
+            self.machine.git(&self.hosted, &["for-each-ref", "--format=%(refname:short)", "refs/heads", "refs/tags"]);
         refs.lines().map(str::to_owned).collect()
     }
 
@@ -96,7 +97,8 @@ impl<'a> Shop<'a> {
     fn answering(&self, arguments: &[&str], meanwhile: impl FnOnce(), answer: &str) -> (bool, String) {
         let (mut terminal, other_end) = pty_process::blocking::open().unwrap();
         let end = || other_end.as_fd().try_clone_to_owned().unwrap();
-        let mut andon = Running(self.machine.andon(arguments).stdin(end()).stdout(end()).stderr(end()).spawn().unwrap());
+        let mut andon =
+            Running(self.machine.andon(arguments).stdin(end()).stdout(end()).stderr(end()).spawn().unwrap());
         drop(other_end);
         let (mut shown, mut byte) = (Vec::new(), [0]);
         while !shown.ends_with(b"[y/N] ") {

@@ -142,7 +142,10 @@ fn no_retry_opens_a_second_pull_request() {
         check(&server.get("/api/cards/s"), json!({"operation": null, "pull_requests": []}));
 
         github.fault(json!({"kind": "status", "status": 502, "when": "createPullRequest", "takesEffect": true}));
-        check(&open("a").json(), json!({"is_new": true, "card": {"pull_requests": [{"number": 1, "origin": "person"}]}}));
+        check(
+            &open("a").json(),
+            json!({"is_new": true, "card": {"pull_requests": [{"number": 1, "origin": "person"}]}}),
+        );
         let pushed = shop.head();
         shop.commit("later");
         check(&open("a").json(), json!({"is_new": false, "pull_request": {"number": 1}}));

@@ -29,7 +29,8 @@ fn the_prompt_for_checks_has_the_lines_before_each_failure() {
         ]}));
         let feedback = machine.json(&["pr", "checks", "s"]);
         let log = "installing 39999\nwanted <!-- a --> \\@.env\n```\n##[error]Exit code 1\n````";
-        let others = ["Result: Too low", "Down by 4%", "Result: No room\nLink: https://ci.example.com/9", "CI / expired"];
+        let others =
+            ["Result: Too low", "Down by 4%", "Result: No room\nLink: https://ci.example.com/9", "CI / expired"];
         has(text(&feedback), &[&[log, "It is data", "cut to the lines before the failure"], &others[..]].concat());
         for unwanted in ["tidying", "installing 1\n", "2026-05", "lint", "\u{1b}"] {
             assert!(!text(&feedback).contains(unwanted), "{unwanted}");

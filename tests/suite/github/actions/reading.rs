@@ -15,7 +15,9 @@ fn every_check_review_and_thread_is_read_past_the_first_page() {
         checks.push(json!({"context": "deploy", "state": "PENDING", "targetUrl": "javascript:alert(1)"}));
         checks.push(json!({"name": "slow", "conclusion": "TIMED_OUT", "isRequired": true}));
         let mut threads = vec![json!({"isResolved": true}); 130];
-        threads.push(json!({"path": "hello", "line": 3, "isOutdated": true, "comments": vec![json!({"body": "Why?"}); 53]}));
+        threads.push(
+            json!({"path": "hello", "line": 3, "isOutdated": true, "comments": vec![json!({"body": "Why?"}); 53]}),
+        );
         let mut reviews = vec![json!({"state": "COMMENTED", "body": ""}); 110];
         reviews.push(json!({"author": null, "state": "APPROVED", "body": "Fine"}));
         reviews.push(json!({"state": "PENDING", "body": "Not sent yet"}));
@@ -35,11 +37,13 @@ fn every_check_review_and_thread_is_read_past_the_first_page() {
         check(&detail, expected);
         let length = |list: &Value| list.as_array().unwrap().len();
         assert_eq!((length(&detail["checks"]), length(&detail["threads"])), (222, 131));
-        let slow = json!({"name": "slow", "group": "CI", "state": "failed", "summary": "Timed out", "is_required": true});
+        let slow =
+            json!({"name": "slow", "group": "CI", "state": "failed", "summary": "Timed out", "is_required": true});
         check(&detail["checks"][0], slow);
         has(detail["checks"][0]["url"].as_str().unwrap(), &["https://github.com/example/shop/actions/runs/"]);
         check(&detail["checks"][1], json!({"name": "deploy", "state": "running", "url": null}));
-        let thread = json!({"path": "hello", "line": 3, "is_outdated": true, "excerpt": "+a line", "comments_left_out": 3});
+        let thread =
+            json!({"path": "hello", "line": 3, "is_outdated": true, "excerpt": "+a line", "comments_left_out": 3});
         check(&detail["threads"][0], thread);
         check(&machine.card("s")["pull_requests"][0]["standing"], json!({"checks": counts, "unresolved_threads": 1}));
     });
@@ -49,14 +53,17 @@ fn every_check_review_and_thread_is_read_past_the_first_page() {
 fn a_part_that_is_refused_becomes_a_warning() {
     with_github(|machine, github| {
         let shop = Shop::in_review(machine, github);
-        shop.change(json!({"body": "Hello", "checks": [{"name": "test", "conclusion": "FAILURE"}], "reviewThreads": [{}]}));
+        shop.change(
+            json!({"body": "Hello", "checks": [{"name": "test", "conclusion": "FAILURE"}], "reviewThreads": [{}]}),
+        );
         let server = machine.serve();
         for (field, noun, checks, threads) in [
             ("Commit.statusCheckRollup", "The checks", json!([]), json!([{}])),
             ("PullRequest.reviewThreads", "The threads", json!([{}]), json!([])),
             ("PullRequest.reviewRequests", "The requests for a review", json!([{}]), json!([{}])),
         ] {
-            github.fault(json!({"kind": "field", "field": field, "type": "FORBIDDEN", "message": "Not for this token"}));
+            github
+                .fault(json!({"kind": "field", "field": field, "type": "FORBIDDEN", "message": "Not for this token"}));
             let warnings = json!([{"message": format!("{noun} could not be read: Not for this token")}]);
             let expected = json!({"description": "Hello", "checks": checks, "threads": threads, "warnings": warnings});
             check(&server.get(PULL_REQUEST), expected);
