@@ -49,7 +49,8 @@ pub fn heading(out: &mut dyn Write, detail: &PullRequestDetail) -> io::Result<()
     let tally = [(counts.failed, "failed", RED), (counts.running, "running", AMBER), (counts.passed, "passed", plain)];
     let tally = tally.into_iter().chain([(counts.skipped, "skipped", plain)]).filter(|(count, ..)| *count > 0);
     let tally: Vec<String> = tally.map(|(count, word, style)| format!("{style}{count} {word}{style:#}")).collect();
-    writeln!(out, "Checks: {}", if tally.is_empty() { "none".to_owned() } else { tally.join(", ") })?;
+    let none = if detail.warnings.is_empty() { "none" } else { "none known" };
+    writeln!(out, "Checks: {}", if tally.is_empty() { none.to_owned() } else { tally.join(", ") })?;
     if standing.unresolved_threads > 0 {
         writeln!(out, "{AMBER}{}{AMBER:#}", counted(standing.unresolved_threads.into(), "unresolved thread"))?;
     }

@@ -51,7 +51,7 @@ pub struct Template {
 }
 
 /// A pull request from a branch of that name, in any fork.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Clone, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Earlier {
     pub number: u64,

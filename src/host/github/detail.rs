@@ -51,11 +51,18 @@ pub struct Author {
     pub login: String,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Clone, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Named {
     pub name_with_owner: String,
 }
+
+/// How it stands, without the lists that a round counts.
+pub const BARE: &str = "query Bare($owner: String!, $name: String!, $number: Int!) {
+  repository(owner: $owner, name: $name) { pullRequest(number: $number) {
+    number url state createdAt closedAt mergedAt title isDraft headRefName headRefOid baseRefName mergeable reviewDecision
+  } }
+}";
 
 /// A query for a list, a page at a time. It takes `$owner`, `$name`, `$number` and `$after`.
 pub struct List {

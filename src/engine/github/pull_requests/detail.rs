@@ -1,17 +1,18 @@
 //! One pull request in full.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::asking::{self, Subject};
 use super::{checks, conflict, obstacle, reviews};
 use crate::api::wire::pull_requests::{MergeMethod, PullRequestDetail};
 use crate::board::Card;
-use crate::board::github::{PullRequest, Standing};
-use crate::engine::Handle;
-use crate::engine::github::gateway::Asker;
+use crate::board::github::{PullRequest, Stale, Standing};
+use crate::engine::github::gateway::{self, Asker};
 use crate::engine::github::standing;
-use crate::error::Result;
-use crate::host::github::detail::{OVERVIEW, Overview};
+use crate::engine::{Handle, now};
+use crate::error::{ErrorKind, Result};
+use crate::host::github::detail::{BARE, OVERVIEW, Overview};
+use crate::host::github::standing::Reading;
 
 const ATTEMPTS: usize = 3;
 
@@ -25,7 +26,7 @@ pub struct Snapshot {
 impl Snapshot {
     pub async fn take(handle: &Handle, subject: &Subject) -> Result<Self> {
         for _ in 0..ATTEMPTS {
-            let pull_request = standing::read_one(handle, Asker::Person, &subject.repo, subject.number).await?;
+            let pull_request = current(handle, subject).await?;
             let variables = json!({"number": subject.number});
             let overview: Overview = asking::repository(handle, &subject.repo, OVERVIEW, variables).await?;
             let standing = pull_request.standing.as_deref().cloned();
@@ -46,6 +47,18 @@ impl Snapshot {
     }
 }
 
+/// Also updates the card. If GitHub withholds a list, it is marked stale and counts nothing.
+pub async fn current(handle: &Handle, Subject { repo, number }: &Subject) -> Result<PullRequest> {
+    let error = match standing::read_one(handle, Asker::Person, repo, *number).await {
+        Err(error) if error.kind == ErrorKind::Unavailable && !gateway::is_struggling(handle, repo.host()) => error,
+        outcome => return outcome,
+    };
+    let bare = asking::repository::<Value>(handle, repo, BARE, json!({"number": number})).await;
+    let Some(reading) = bare.ok().and_then(|found| Reading::new(&found["pullRequest"])) else { return Err(error) };
+    let stale = Stale { since: now(), message: error.message, hint: error.hint };
+    Ok(PullRequest { stale: Some(Box::new(stale)), ..reading.finish(repo, now()) })
+}
+
 pub async fn read(handle: &Handle, card: &Card, which: Option<&str>) -> Result<PullRequestDetail> {
     let subject = Subject::chosen(card, which)?;
     let snapshot = Snapshot::take(handle, &subject).await?;
@@ -56,9 +69,14 @@ pub async fn read(handle: &Handle, card: &Card, which: Option<&str>) -> Result<P
         reviews::threads(handle, &subject),
     );
     let (merge_methods, merge_obstacle) = (snapshot.merge_methods(), obstacle::to_merging(&snapshot));
-    let summary = snapshot.overview.pull_request;
+    let (summary, mut pull_request) = (snapshot.overview.pull_request, snapshot.pull_request);
+    // The counts must agree with the lists beside them, which were read later.
+    if let Some(standing) = &mut pull_request.standing {
+        standing.checks = checks.items.iter().map(|found| found.check.state).collect();
+        standing.unresolved_threads = threads.items.iter().map(|thread| u32::from(!thread.is_resolved)).sum();
+    }
     Ok(PullRequestDetail {
-        pull_request: snapshot.pull_request,
+        pull_request,
         author: summary.author.map(|author| author.login),
         description: summary.body,
         added: summary.additions,

@@ -2,15 +2,14 @@
 
 use super::asking::Subject;
 use super::prompt::{self, Failure};
-use super::{checks, conflict, is_commit, job_log, reviews, short, warning};
+use super::{checks, conflict, detail, is_commit, job_log, reviews, short, warning};
 use crate::api::wire::Warning;
 use crate::api::wire::pull_requests::{Feedback, FeedbackKind, FeedbackQuery};
 use crate::board::Card;
 use crate::board::github::CheckState;
 use crate::board::text::one_line;
 use crate::engine::Handle;
-use crate::engine::github::gateway::{self, Asker};
-use crate::engine::github::standing;
+use crate::engine::github::gateway;
 use crate::error::{Error, ErrorKind, Result};
 
 const MAX_LOGS: usize = 8;
@@ -26,7 +25,7 @@ pub async fn write(handle: &Handle, card: &Card, query: FeedbackQuery) -> Result
 }
 
 async fn about_checks(handle: &Handle, subject: &Subject) -> Result<Feedback> {
-    let now = standing::read_one(handle, Asker::Person, &subject.repo, subject.number).await?;
+    let now = detail::current(handle, subject).await?;
     let head = now.standing.map(|standing| standing.head_commit).filter(|commit| is_commit(commit));
     let head = head.ok_or_else(|| conflict(format!("GitHub names no head commit for {subject}"), "Try again."))?;
     let read = checks::read(handle, subject, &head).await;

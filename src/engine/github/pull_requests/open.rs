@@ -47,9 +47,10 @@ async fn carry_out(handle: &Handle, card: &Card, new: NewPullRequest, request: R
     }
     let title = new.title.map_or_else(|| plan.title.clone(), |title| one_line(&title, 1000));
     let body = new.body.unwrap_or_else(|| plan.body.clone());
+    let remote = proposal::remote_name(to);
     let mut input = json!({
         "repo": to.base.to_string(), "base": plan.base, "branch": branch, "commit": commit,
-        "remote": to.push_remote, "remote_branch": to.head_branch,
+        "remote": remote, "remote_branch": to.head_branch,
     });
     let purpose = match &plan.existing {
         Some(open) => format!("for {}#{}", to.base, open.number),
@@ -58,10 +59,10 @@ async fn carry_out(handle: &Handle, card: &Card, new: NewPullRequest, request: R
             format!("and open a pull request in {}", to.base)
         }
     };
-    let deed = format!("push {branch} at {} to {} {purpose}", short(commit), to.push_remote);
+    let deed = format!("push {branch} at {} to {remote} {purpose}", short(commit));
     let work = async {
         push(&plan).await?;
-        note(handle, &card.id, &request, format!("Pushed {branch} at {} to {}.", short(commit), to.push_remote)).await;
+        note(handle, &card.id, &request, format!("Pushed {branch} at {} to {remote}.", short(commit))).await;
         match &plan.existing {
             Some(open) => Ok((open.number, false)),
             None => create(handle, &plan, (&title, &body), new.draft).await,
@@ -77,9 +78,9 @@ async fn carry_out(handle: &Handle, card: &Card, new: NewPullRequest, request: R
 }
 
 async fn push(Plan { checkout, branch, commit, to, .. }: &Plan) -> Result<()> {
-    let (remote, there) = (&to.push_remote, &to.head_branch);
+    let (remote, there) = (proposal::remote_name(to), &to.head_branch);
     let unavailable = |message: String, hint: &str| Error::new(ErrorKind::Unavailable, message, hint);
-    checkout.push(remote, commit, there).await.map_err(|error| match error {
+    checkout.push(&to.push_remote, commit, there).await.map_err(|error| match error {
         PushError::Behind => conflict(
             format!("The push was rejected: {there} on {remote} has commits that {branch} lacks"),
             format!("Bring them in with `git pull {remote} {there}`, and try again. andon never forces a push."),
@@ -104,7 +105,7 @@ async fn push(Plan { checkout, branch, commit, to, .. }: &Plan) -> Result<()> {
         PushError::Git(cause) => cause.into(),
     })?;
     // A convenience, which a clone of a single branch has no ref for.
-    _ = checkout.follow(branch, remote, there).await;
+    _ = checkout.follow(branch, &to.push_remote, there).await;
     Ok(())
 }
 

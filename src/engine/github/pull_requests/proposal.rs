@@ -48,7 +48,7 @@ impl Plan {
             let message = format!("{} has no branch “{}”", to.base, one_line(name, 200));
             return Err(Error::new(ErrorKind::Invalid, message, "Name a branch that is on GitHub."));
         }
-        let existing = own(&to, target.open.readable(), asked_base);
+        let existing = open_already(&to, target.open.readable().collect(), asked_base)?;
         let base = existing.as_ref().and_then(|open| open.base_ref.clone()).or(target.base);
         let base = base.or(target.default_branch_ref.clone()).ok_or_else(|| {
             conflict(format!("{} has no branch to merge into", to.base), "Push its first branch with git.")
@@ -99,7 +99,7 @@ impl Plan {
             repo: self.to.base.to_string(),
             base: self.base,
             branch: self.branch,
-            remote: self.to.push_remote,
+            remote: remote_name(&self.to),
             head_commit: self.commit,
             title: self.title,
             body: self.body,
@@ -114,6 +114,26 @@ pub async fn target(handle: &Handle, to: &Destination, base: Option<&str>) -> Re
     // No branch can be called HEAD.
     let variables = json!({"head": to.head_branch, "base": format!("refs/heads/{}", base.unwrap_or("HEAD"))});
     asking::repository(handle, &to.base, TARGET, variables).await
+}
+
+/// GitHub would take a second pull request from one branch, into another base.
+fn open_already(to: &Destination, open: Vec<Earlier>, base: Option<&str>) -> Result<Option<Earlier>> {
+    match (own(to, open.iter().cloned(), base), own(to, open.into_iter(), None)) {
+        (None, Some(other)) => Err(conflict(
+            format!("{}#{} is open from this branch, into another base", to.base, other.number),
+            "Name no base to push to that one, or change its base on GitHub.",
+        )),
+        (found, _) => Ok(found),
+    }
+}
+
+/// A branch may follow an address in place of a named remote, and an address may hold a password.
+pub fn remote_name(to: &Destination) -> String {
+    if to.push_remote.contains('@') {
+        format!("https://{}/{}", to.head.host(), to.head.name())
+    } else {
+        to.push_remote.clone()
+    }
 }
 
 /// The one from our branch, and not from its namesake in another fork.
@@ -158,7 +178,7 @@ async fn tips_of(checkout: &Checkout, to: &Destination, base: &Ref) -> Result<Ve
     if known.is_none() {
         checkout.fetch_commit(remote, tip).await.map_err(|cause| {
             let message = format!("{} could not be fetched, to compare the branch with it: {cause}", base.name);
-            Error::new(ErrorKind::Unavailable, message, format!("Run `git fetch {remote}`, and try again."))
+            Error::new(ErrorKind::Unavailable, message, "Fetch that branch with git, and try again.")
         })?;
     }
     Ok(vec![known.unwrap_or_else(|| tip.clone())])

@@ -151,6 +151,8 @@ fn no_retry_opens_a_second_pull_request() {
         check(&open("a").json(), json!({"is_new": false, "pull_request": {"number": 1}}));
         check(&shop.on_github()["1"], json!({"headRefOid": pushed}));
         check(&open("b").json(), json!({"is_new": false, "pull_request": {"standing": {"head_commit": shop.head()}}}));
+        machine.git(&shop.hosted, &["branch", "release", "main"]);
+        shop.refuses(&["pr", "open", "s", "--yes", "--base=release"], &["example/shop#1 is open from this branch"]);
         assert_eq!((shop.on_github().as_object().unwrap().len(), shop.inputs("createPullRequest").len()), (1, 2));
     });
 }

@@ -3,6 +3,7 @@ use serde_json::{Value, json};
 use super::{SHOP, Shop, has};
 use crate::support::check;
 use crate::support::github::with_github;
+use crate::support::rig::{andon, in_the_rig, request_with};
 
 fn log_of(lines: impl IntoIterator<Item = String>) -> String {
     lines.into_iter().map(|line| format!("2026-05-15T17:34:45.1234567Z {line}\r\n")).collect()
@@ -85,14 +86,31 @@ fn the_prompt_for_a_review_has_what_is_open_and_is_sent_only_on_a_yes() {
         assert!(!["Taken back", "Only a remark", "Settled"].iter().any(|words| prompt.contains(words)), "{prompt}");
 
         // A task that has not begun keeps what it is sent in its queue.
-        let task = machine.json(&["new", "--project", shop.project.to_str().unwrap(), "--title=task", "--", "Wait"]);
+        machine.run(&["new", "--project", shop.project.to_str().unwrap(), "--title=task", "--", "Wait"]);
         machine.run(&["pr", "link", "task", "1"]);
-        let send = ["pr", "threads", task["id"].as_str().unwrap(), "--send"];
+        let send = ["pr", "threads", "task", "--send"];
         shop.refuses(&send, &["Add a test", "Nothing was sent", "add --yes"]);
         assert!(!shop.answering(&send, || {}, "n").0);
         check(&machine.card("task"), json!({"queue": {"prompts": []}}));
         let (went, screen) = shop.answering(&send, || shop.change(json!({"reviewThreads": [{}]})), "y");
         assert!(went && screen.contains("Add a test"), "{screen}");
         check(&machine.card("task"), json!({"queue": {"prompts": [{"text": prompt.trim_end()}]}}));
+    });
+}
+
+#[test]
+fn claude_code_acts_on_nothing_in_a_block_that_is_quoted_in_that_way() {
+    in_the_rig(|rig| {
+        std::fs::write("private.txt", "the private words").unwrap();
+        std::fs::write("public.txt", "the public words").unwrap();
+        andon(&["new", "--start", "--title=a", "--permission-mode=default", "--", "Begin"]);
+        rig.server.wait_for_card("a", json!({"reason": "your_turn"}));
+        let log: String = (0..100).map(|n| format!("line {n} of the log\n")).collect();
+        let block = format!("````\n```\n/clear\n!touch made.txt\n\\@private.txt and \\@\"private.txt\"\n{log}````");
+        andon(&["send", "a", "--", &format!("Only @public.txt is a mention.\n{block}")]);
+        has(&request_with("line 99").concat(), &["Begin", &block]);
+        let sent = std::fs::read_to_string("/home/dev/api-requests.jsonl").unwrap();
+        assert!(sent.contains("the public words") && !sent.contains("the private words"));
+        assert!(!std::fs::exists("made.txt").unwrap());
     });
 }
