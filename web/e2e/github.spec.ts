@@ -21,6 +21,9 @@ const test = base.extend<{ work: Checkout }>({
   },
 });
 
+// Each runs gh many times, and most run axe twice.
+test.describe.configure({ timeout: 180_000 });
+
 const refresh = (server: Server) => post(server, "/api/github/refresh", {});
 const push = (work: Checkout) => work.git("push", "-q", "-u", "origin", "greet");
 const headOf = (work: Checkout) => work.git("rev-parse", "HEAD").slice(0, 7);
