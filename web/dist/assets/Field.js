@@ -1,0 +1,1 @@
+import{r}from"./rolldown-runtime.js";import{P as t,Vn as n}from"./vendor.js";var e=r(n(),1),i=t();function a({label:r,about:t,children:n}){let a=e.useId();return i.jsxs(`div`,{className:`field`,children:[i.jsxs(`p`,{children:[i.jsx(`label`,{htmlFor:a,children:r}),i.jsx(`span`,{className:`quiet`,children:t})]}),n(a)]})}export{a as t};

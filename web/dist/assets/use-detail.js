@@ -1,0 +1,1 @@
+import{r}from"./rolldown-runtime.js";import{Vn as n}from"./vendor.js";import{t}from"./use-resource.js";import{t as e}from"./requests2.js";import{kt as i}from"./app.js";var a=r(n(),1);function o({id:r},n){let[o,s]=a.useState(!0),c=a.useCallback(()=>(s(!0),e.detail(r,n.url).finally(()=>s(!1))),[r,n.url]),{data:l,...u}=t(c,i(n));return{detail:l,isReading:o,...u}}export{o as t};
