@@ -35,10 +35,10 @@ def process_stat(pid: int) -> dict[int, str]:
 class Session:
     """Starts idle, with one finished turn."""
 
-    def __init__(self, config_dir: Path, title: str, project: str = PROJECT) -> None:
+    def __init__(self, config_dir: Path, title: str, project: str = PROJECT, branch: str = "main") -> None:
         self.id = str(uuid.uuid4())
         self.step = 0
-        self._project = project
+        self._project, self._branch = project, branch
         # It waits on a pipe, so it ends with the benchmark however that ends.
         self._process = subprocess.Popen(["cat"], stdin=subprocess.PIPE, env={})
         self._proc_start = process_stat(self._process.pid)[22]
@@ -92,7 +92,7 @@ class Session:
         parent, self._parent = self._parent, str(uuid.uuid4())
         now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
         row: Json = {"type": role, "uuid": self._parent, "parentUuid": parent, "timestamp": now, "isSidechain": False}
-        place = {"cwd": self._project, "gitBranch": "main", "version": VERSION, "entrypoint": "cli"}
+        place = {"cwd": self._project, "gitBranch": self._branch, "version": VERSION, "entrypoint": "cli"}
         return row | place | {"message": {"role": role} | message}
 
     def _append(self, *rows: Json) -> None:
