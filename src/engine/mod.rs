@@ -147,6 +147,9 @@ pub async fn start(options: Options) -> Result<Arc<dyn Backend>> {
         tokio::spawn(github::attend(handle.clone()));
         tokio::spawn(notifications::attend(handle.clone()));
     }
+    if options.demo {
+        tokio::spawn(github::demo::play(handle.clone()));
+    }
     if options.serves {
         tokio::spawn(setup::attend(handle.clone()));
     }

@@ -172,7 +172,18 @@ fn the_demo_moves_and_touches_nothing_of_the_users() {
     for column in ["backlog", "in_progress", "waiting", "in_review", "done"] {
         assert!(first.as_array().unwrap().iter().any(|card| card["column"] == column), "{column}");
     }
-    eventually(|| Some(()).filter(|()| ask("list") != first).ok_or("nothing moved".to_owned()));
+    let cards = eventually(|| {
+        let cards = ask("list");
+        if cards.to_string().contains(r#""state":"merged""#) { Ok(cards) } else { Err(cards.to_string()) }
+    });
+    let titled = |title: &str| cards.as_array().unwrap().iter().find(|card| card["title"] == title).unwrap();
+    check(titled("Show the exchange rate on invoices"), json!({"column": "backlog", "issue": {"number": 415}}));
+    check(titled("Remove the old feature flags"), json!({"column": "done"}));
+    let red = "Round tax per line, not per order";
+    check(titled(red), json!({"column": "in_review", "pull_requests": [{"standing": {"checks": {"failed": 1}}}]}));
+    let shown = machine.andon(&["pr", "show", red]).env("ANDON_HOME", &home).output().unwrap();
+    assert!(String::from_utf8_lossy(&shown.stdout).contains("2 of 318 tests failed"), "{shown:?}");
+    eventually(|| Some(()).filter(|()| ask("list") != cards).ok_or("nothing moved".to_owned()));
     check(&ask("doctor"), json!({"sources": [{"problems": []}, {"problems": []}]}));
     assert!(!machine.home.exists() && !machine.claude.exists());
 }

@@ -1,6 +1,7 @@
 //! Follows pull requests and issues on GitHub, and acts on them.
 
 mod allowance;
+pub mod demo;
 mod gateway;
 mod issues;
 mod links;

@@ -6,9 +6,9 @@ use super::asking::{self, Subject};
 use super::{checks, conflict, obstacle, reviews};
 use crate::api::wire::pull_requests::{MergeMethod, PullRequestDetail};
 use crate::board::Card;
-use crate::board::github::{PullRequest, Stale, Standing};
+use crate::board::github::{self, PullRequest, Stale, Standing};
 use crate::engine::github::gateway::{self, Asker};
-use crate::engine::github::standing;
+use crate::engine::github::{demo, standing};
 use crate::engine::{Handle, now};
 use crate::error::{ErrorKind, Result};
 use crate::host::github::detail::{BARE, OVERVIEW, Overview};
@@ -60,6 +60,11 @@ pub async fn current(handle: &Handle, Subject { repo, number }: &Subject) -> Res
 }
 
 pub async fn read(handle: &Handle, card: &Card, which: Option<&str>) -> Result<PullRequestDetail> {
+    if handle.read(|engine| engine.options.demo).await?
+        && let Some(detail) = demo::detail(github::choose(&card.links.pull_requests, which)?)
+    {
+        return Ok(detail);
+    }
     let subject = Subject::chosen(card, which)?;
     let snapshot = Snapshot::take(handle, &subject).await?;
     let (checks, reviews, awaited, threads) = tokio::join!(
