@@ -17,7 +17,8 @@ export function OneCard({ card: opened }: { card: Card }) {
   const [doing, setDoing] = useState<"cleaning" | "stopping" | null>(null);
   const load = useCallback(() => preview(opened.id), [opened.id]);
   // It looks again when the session starts or ends, and not at each of its steps.
-  const { data, failure, refresh } = useResource(load, Number(card.actions.includes("stop")));
+  const isLive = card.actions.includes("stop") || card.operation === "stopping";
+  const { data, failure, refresh } = useResource(load, Number(isLive));
   const cleanup = data?.[0];
   const isFree = cleanup?.obstacles.length === 0;
 
@@ -38,7 +39,6 @@ export function OneCard({ card: opened }: { card: Card }) {
   async function stop() {
     setDoing("stopping");
     await commandCard(card, "stop");
-    refresh();
     setDoing(null);
   }
 
