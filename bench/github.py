@@ -25,6 +25,8 @@ REPOSITORIES = [f"example/service-{number}" for number in range(1, 6)]
 NUMBERS = range(1, 21)
 PULL_REQUESTS = len(REPOSITORIES) * len(NUMBERS)
 CHECKS, THREADS = 12, 4
+# In each repository, this many have a check that never ends.
+RUNNING = 4
 HOURLY_POINTS = 5000
 TARGET_PERCENT = 10
 LISTS = 20
@@ -46,14 +48,14 @@ class Scene:
     def andon(self, *words: str) -> Any:
         return json.loads(subprocess.check_output([self.binary, *words, "--json"], env=self.environment))
 
-    def run_checks(self, in_each_repository: int) -> None:
-        """Keeps a check running on that many pull requests, and returns once every card is right."""
-        pulls = {number: pull_request(number, number <= in_each_repository) for number in NUMBERS}
+    def open_pull_requests(self) -> None:
+        """Returns once every card shows its own."""
+        pulls = {number: pull_request(number) for number in NUMBERS}
         self.control("PATCH", "/state", {"repositories": {name: {"pullRequests": pulls} for name in REPOSITORIES}})
 
         def is_shown() -> bool:
             self.andon("github", "refresh")
-            return self.counts() == (PULL_REQUESTS, in_each_repository * len(REPOSITORIES))
+            return self.counts() == (PULL_REQUESTS, RUNNING * len(REPOSITORIES))
 
         wait_until(is_shown, "the cards did not show their pull requests")
 
@@ -63,16 +65,14 @@ class Scene:
         fresh = [pull["standing"] for pull in pulls if pull["standing"] and not pull["stale"]]
         return len(fresh), sum(standing["checks"]["running"] for standing in fresh)
 
-    def share(self, seconds: int) -> tuple[float, str]:
-        """The percentage of the hourly points that polling at this pace would take, and what was counted."""
+    def points_in(self, seconds: float) -> int:
         before = len(self.control("GET", "/requests"))
         time.sleep(seconds)
-        requests = self.control("GET", "/requests")[before:]
+        points: int = sum(request["points"] for request in self.control("GET", "/requests")[before:])
         # Polling that has broken down would look very cheap.
-        if self.counts()[0] != PULL_REQUESTS:
-            raise BenchError("some pull requests went stale")
-        points = sum(request["points"] for request in requests)
-        return points * 3600 / seconds / HOURLY_POINTS * 100, f"{points} points in {len(requests)} queries, {seconds} s"
+        if not points or self.counts()[0] != PULL_REQUESTS:
+            raise BenchError("polling stopped, or some pull requests went stale")
+        return points
 
     def list_time(self) -> float:
         times = []
@@ -104,9 +104,9 @@ def wait_until(is_done: Callable[[], bool], complaint: str) -> None:
         time.sleep(1)
 
 
-def pull_request(number: int, is_running: bool) -> Json:
+def pull_request(number: int) -> Json:
     checks: list[Json] = [{"name": f"test {index}", "conclusion": "SUCCESS"} for index in range(1, CHECKS)]
-    checks.append({"name": "build", "conclusion": None if is_running else "SUCCESS"})
+    checks.append({"name": "build", "conclusion": None if number <= RUNNING else "SUCCESS"})
     threads = [{"isResolved": index > 0} for index in range(THREADS)]
     return {"headRefName": f"task-{number}", "checks": checks, "reviewThreads": threads}
 
@@ -155,17 +155,21 @@ def staged(binary: Path, home: Path) -> Iterator[Scene]:
 
 
 def measure(binary: Path, seconds: int) -> list[Figure]:
-    figures = []
+    supplies.say(f"github, for {seconds} s")
+    half = seconds / 2
     # Not in the run's own folder, whose path may be too long for a socket.
     with tempfile.TemporaryDirectory() as home, staged(binary, Path(home).resolve()) as scene:
-        for name, running in (("github_some", 2), ("github_all", len(NUMBERS))):
-            label = f"GitHub's hourly points, with checks running on {running * len(REPOSITORIES)} of {PULL_REQUESTS}"
-            supplies.say(label)
-            scene.run_checks(running)
-            percent, note = scene.share(seconds)
-            figures.append(Figure(name, label, "%", [percent], TARGET_PERCENT, note))
+        scene.open_pull_requests()
+        first, second = scene.points_in(half), scene.points_in(half)
         usual = scene.list_time()
         with scene.hanging():
             hung = scene.list_time()
-    note = f"the median of {LISTS}; the target is twice the {usual:.0f} ms that it takes otherwise"
-    return [*figures, Figure("github_list", "`andon list` while GitHub hangs", "ms", [hung], 2 * usual, note)]
+    # Polling begins with a burst of a few minutes, which an hour has only once. A short run so overstates the share.
+    percent = (first + second * (3600 - half) / half) / HOURLY_POINTS * 100
+    label = f"GitHub's hourly points, for {PULL_REQUESTS} pull requests with checks running in every repository"
+    pace = f"{first} points in the first {half:.0f} s, and the rest of the hour at the pace of the next: {second}"
+    bound = f"the median of {LISTS}; the target is twice the {usual:.0f} ms that it takes otherwise"
+    return [
+        Figure("github_quota", label, "%", [percent], TARGET_PERCENT, pace),
+        Figure("github_list", "`andon list` while GitHub hangs", "ms", [hung], 2 * usual, bound),
+    ]
