@@ -22,6 +22,7 @@ const GH = [join(process.env.CARGO_TARGET_DIR ?? join(REPOSITORY, "target"), "gh
 export class GitHub {
   private constructor(
     private readonly home: string,
+    private readonly seenAs: string,
     private readonly mock: ChildProcess,
   ) {}
 
@@ -32,7 +33,7 @@ export class GitHub {
       stdio: ["pipe", "pipe", "inherit"],
     });
     await once(mock.stdout, "readable");
-    return new GitHub(home, mock);
+    return new GitHub(home, seenAs, mock);
   }
 
   /** Makes or changes it. `repo` is `owner/name`, or `host/owner/name`. */
@@ -56,16 +57,19 @@ export class GitHub {
     return (await this.control<State>("GET", "/state")).repositories[repo];
   }
 
-  /** Backs `repo` with a bare repository, makes that the origin of `dir`, and pushes `main`. */
+  /** Backs `repo` with a bare repository, makes that the origin of `dir`, and pushes `main`. Gives its path. */
   async origin(dir: string, repo: string) {
-    const [url, bare] = [`https://github.com/${repo}.git`, join(this.home, `hosted/${repo}.git`)];
+    const [url, path] = [`https://github.com/${repo}.git`, `hosted/${repo}.git`];
+    const bare = join(this.home, path);
     const git = (...words: string[]) => execFileSync("git", words, { cwd: dir, env: { PATH: process.env.PATH } });
     git("init", "-q", "--bare", "-b", "main", bare);
-    git("config", `url.${bare}.insteadOf`, url);
+    git("config", `url.${join(this.seenAs, path)}.insteadOf`, url);
     git("remote", "add", "origin", url);
-    git("push", "-q", "origin", "main");
+    git("push", "-q", bare, "main");
+    git("update-ref", "refs/remotes/origin/main", "main");
     git("remote", "set-head", "origin", "main");
     await this.repository(repo, { git: bare });
+    return bare;
   }
 
   async fault(fault: Fault) {
@@ -94,9 +98,9 @@ export class GitHub {
 }
 
 /** Skips the test where gh or the mock cannot run, except in CI. */
-export function needGitHub(info: TestInfo) {
+export function needGitHub(info: TestInfo, gh: string | null = GH ?? null) {
   const reason = "gh or the mock's packages are missing: run scripts/test";
-  const isMissing = !GH || !existsSync(join(MOCK, "node_modules"));
+  const isMissing = !gh || !existsSync(join(MOCK, "node_modules"));
   if (isMissing && process.env.CI === "true") throw new Error(`CI may not skip this test, but ${reason}`);
   if (isMissing) console.warn(`Skipping: ${reason}`);
   info.skip(isMissing, reason);
