@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::activity::Phase;
 use super::github::{self, News, Turn};
-use super::{Card, Time};
+use super::{Card, Operation, Time};
 
 /// Names the end of one turn. Later writes to the same turn give the same name, so they are no news.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -40,6 +40,9 @@ pub fn update_unread(before: &Card, card: &mut Card, ending: Option<Ending>, his
 pub fn update_news(before: &Card, card: &mut Card, is_no_news: bool, now: Time) {
     if card.choices.ending != before.choices.ending || began_a_turn(before, card) {
         card.choices.news = None;
+    }
+    if card.operation == Some(Operation::Merging) && card.links.pull_requests_finished_at().is_some() {
+        card.choices.unread = false;
     }
     let turns = if is_no_news { Vec::new() } else { github::turns(before, card, now) };
     let needs_work = turns.iter().any(|(_, turn)| turn.needs_work());

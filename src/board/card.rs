@@ -104,6 +104,8 @@ pub struct Facts {
     pub has_hooks: bool,
     /// When the newest process that was seen alive on it started.
     pub last_run_at: Option<Time>,
+    /// When its first transcript was begun.
+    pub began_at: Option<Time>,
     pub turn_started_at: Option<Time>,
     pub prompted_at: Option<Time>,
     pub updated_at: Time,

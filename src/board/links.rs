@@ -23,6 +23,9 @@ pub struct Links {
     pub project: Option<String>,
     pub worktree: Option<String>,
     pub branch: Option<String>,
+    /// Other branches that its sessions have worked on.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub former_branches: Vec<String>,
     pub terminals: Vec<String>,
     pub pull_requests: Vec<PullRequest>,
     pub issue: Option<Box<Issue>>,

@@ -62,6 +62,8 @@ pub struct Session {
     /// Without `dir`: the folder's path with every symbol turned into a dash.
     pub dashed_dir: Option<String>,
     pub branch: Option<String>,
+    /// The last few that it was on before, but for `main` and its like.
+    pub earlier_branches: Vec<String>,
     pub worktree: Option<Box<EnteredWorktree>>,
     /// The last worktree that it entered and then left.
     pub left_worktree: Option<String>,

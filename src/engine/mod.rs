@@ -13,6 +13,7 @@ mod github;
 mod handle;
 mod hooks;
 mod lineage;
+mod notes;
 mod notifications;
 mod panes;
 mod refusal;

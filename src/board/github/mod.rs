@@ -30,4 +30,4 @@ pub use repo::Repo;
 pub use report::{Candidate, Finding, Report};
 pub(super) use report::{follow_branch, follow_sessions, take};
 pub use standing::{CheckCounts, CheckState, ReviewDecision, Standing};
-pub use wanted::{Pace, pace_of_branch, pace_of_pull_request};
+pub use wanted::{Pace, branches_to_search, pace_of_branch, pace_of_pull_request};

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::choice::MAX_PULL_REQUESTS;
-use super::{Origin, PullRequest, PullRequestState, Repo, Stale};
+use super::{Origin, PullRequest, PullRequestState, Repo, Stale, Standing};
 use crate::board::cards::Key;
 use crate::board::draft::Draft;
 use crate::board::{Card, CardId, Setback, Time, reconcile};
@@ -32,8 +32,8 @@ pub enum Finding {
 pub struct Candidate {
     pub pull_request: PullRequest,
     pub opened_at: Time,
-    /// Its head has another name, which the branch follows. The work may only have begun from there.
-    pub is_followed: bool,
+    /// Its head is not the card's branch, but one that the work was pushed to or has left.
+    pub only_if_newer: bool,
 }
 
 type Answer = Result<PullRequest, Setback>;
@@ -109,18 +109,31 @@ fn answered(known: PullRequest, answer: &Answer, now: Time) -> PullRequest {
 fn adopt(draft: &mut Draft, id: &CardId, branch: &str, mut candidates: Vec<Candidate>) -> Option<CardId> {
     let mut card = draft.copy(id).filter(|card| card.links.branch.as_deref() == Some(branch))?;
     let key = Key::Branch { project: card.links.project.clone()?, branch: branch.to_owned() };
-    let has_original = || draft.state.cards.holding(&card.machine, &key).any(|other| other.facts.forked_from.is_none());
-    if card.facts.forked_from.is_some() && has_original() {
+    let mut sharers = draft.state.cards.holding(&card.machine, &key).filter(|other| other.id != card.id);
+    let shipped_at = card.links.pull_requests_finished_at().filter(|at| card.facts.prompted_at <= Some(*at));
+    let has_the_better_claim = |other: &Card| {
+        let is_its_original = card.facts.forked_from.is_some() && other.facts.forked_from.is_none();
+        is_its_original || shipped_at.is_some_and(|at| other.facts.began_at >= Some(at) && !other.facts.scripted)
+    };
+    if sharers.any(|other| has_the_better_claim(other)) {
         return None;
     }
+    drop(sharers);
     let had = card.links.pull_requests.len();
     candidates.sort_by_key(|candidate| candidate.opened_at);
-    for Candidate { pull_request, opened_at, is_followed } in candidates {
+    for Candidate { pull_request, opened_at, only_if_newer } in candidates {
         // Names of branches are used again, so what ended before the work began was other work.
         let is_earlier = pull_request.finished_at.is_some_and(|at| is_before(at, &card));
-        let is_known = card.links.pull_requests.iter().any(|known| known.is_same(&pull_request));
+        // A merged one is not read again, so it keeps its repository's name through a rename.
+        let is_twin = |known: &PullRequest| {
+            let is_as_old = known.standing.as_ref().is_some_and(|standing| standing.opened_at == opened_at);
+            is_as_old
+                && (known.number, known.finished_at) == (pull_request.number, pull_request.finished_at)
+                && known.finished_at.is_some()
+        };
+        let is_known = card.links.pull_requests.iter().any(|known| known.is_same(&pull_request) || is_twin(known));
         let is_unwanted =
-            is_earlier || (is_followed && is_before(opened_at, &card)) || card.choices.has_dismissed(&pull_request);
+            is_earlier || (only_if_newer && is_before(opened_at, &card)) || card.choices.has_dismissed(&pull_request);
         if !is_known && !is_unwanted && card.links.pull_requests.len() < MAX_PULL_REQUESTS {
             card.links.pull_requests.push(PullRequest { origin: Origin::Branch, ..pull_request });
         }
@@ -133,15 +146,19 @@ fn adopt(draft: &mut Draft, id: &CardId, branch: &str, mut candidates: Vec<Candi
 
 /// GitHub cuts its times to whole seconds.
 fn is_before(at: Time, card: &Card) -> bool {
-    at + Duration::from_secs(1) <= card.created_at
+    at + Duration::from_secs(1) <= card.facts.began_at.unwrap_or(card.created_at)
 }
 
-/// Work that leaves a branch leaves behind the pull requests that the branch had before the work began.
+/// A card that leaves a branch keeps only the pull requests that are newer than its work, of branches that it worked on.
 pub fn follow_branch(before: &Card, card: &mut Card) {
     if before.links.branch.is_some() && card.links.branch.is_some() && before.links.branch != card.links.branch {
         let mut all = std::mem::take(&mut card.links.pull_requests);
-        let is_own =
-            |pr: &PullRequest| pr.standing.as_ref().is_some_and(|standing| !is_before(standing.opened_at, card));
+        let was_worked_on = |branch: &String| card.links.former_branches.contains(branch);
+        let is_own = |pr: &PullRequest| {
+            let Some(Standing { head_branch, opened_at, .. }) = pr.standing.as_deref() else { return false };
+            let is_its_branch = before.links.branch.iter().chain([head_branch]).any(was_worked_on);
+            card.links.branch.as_ref() == Some(head_branch) || (is_its_branch && !is_before(*opened_at, card))
+        };
         all.retain(|pr| pr.origin != Origin::Branch || is_own(pr));
         card.links.pull_requests = all;
     }

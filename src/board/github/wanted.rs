@@ -52,15 +52,30 @@ pub fn pace_of_pull_request(card: &Card, pull_request: &PullRequest, now: Time) 
     }
 }
 
-/// For the search for a pull request on its branch.
-pub fn pace_of_branch(card: &Card, now: Time) -> Option<Pace> {
+/// Its own, and those that its sessions have left. One that has brought a pull request needs no search.
+pub fn branches_to_search(card: &Card) -> impl Iterator<Item = &str> {
     let (links, facts) = (&card.links, &card.facts);
-    let branch = links.branch.as_deref().filter(|branch| !is_trunk(branch) && !facts.mounted && !facts.scripted)?;
-    let is_its_head = |pr: &PullRequest| pr.open_standing().is_some_and(|standing| standing.head_branch == branch);
+    let has = move |branch: &str, counts: fn(&PullRequest) -> bool| {
+        links
+            .pull_requests
+            .iter()
+            .any(|pr| counts(pr) && pr.standing.as_ref().is_some_and(|it| it.head_branch == branch))
+    };
+    let current = links.branch.iter().filter(move |branch| !has(branch, PullRequest::may_be_open));
+    // A fork's transcript has its original's branches too.
+    let former =
+        links.former_branches.iter().filter(move |branch| facts.forked_from.is_none() && !has(branch, |_| true));
+    let is_undated = !links.sessions.is_empty() && facts.began_at.is_none();
+    let is_searched = !(facts.mounted || facts.scripted || is_undated);
+    current.chain(former).map(String::as_str).filter(move |branch| is_searched && !is_trunk(branch))
+}
+
+/// For the search for pull requests on its branches.
+pub fn pace_of_branch(card: &Card, now: Time) -> Option<Pace> {
+    branches_to_search(card).next()?;
     match card.status.column {
-        Column::Archive if links.worktree.is_none() || !links.pull_requests.is_empty() => None,
+        Column::Archive if card.links.worktree.is_none() || !card.links.pull_requests.is_empty() => None,
         Column::Archive => once_if_recent(card, now),
-        _ if links.pull_requests.iter().any(is_its_head) => None,
         _ => Some(pace_of(card, now)),
     }
 }

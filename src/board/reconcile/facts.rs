@@ -55,6 +55,7 @@ pub fn of_work(card: &Card, threads: &[Thread], leader: &Thread, activity: Activ
         )
         .unwrap_or_else(untitled),
         first_prompt,
+        began_at: sessions().filter_map(|session| session.started_at).min(),
         seat: Seat::read(threads, leader, &activity),
         asks: threads.iter().flat_map(Thread::open_asks).cloned().collect(),
         has_hooks: leader.fresh_hooks().is_some(),

@@ -1,5 +1,7 @@
 //! Reads one card's links and facts afresh from the evidence. Dead links fall away here.
 
+use std::collections::BTreeSet;
+
 use super::{Pass, facts};
 use crate::board::activity::{Activity, Phase, Thread};
 use crate::board::attention::{self, Ending};
@@ -143,6 +145,11 @@ impl<'a> Pass<'a, '_> {
             let branch = if was_removed { known.or(place.branch) } else { place.branch.or(known) };
             (links.project, links.worktree, links.branch) = (place.project, place.worktree, branch);
         }
+
+        let sessions = threads.iter().filter_map(|thread| thread.session);
+        let worked_on = sessions.flat_map(|session| session.earlier_branches.iter().chain(&session.branch));
+        let former = worked_on.filter(|branch| !place::is_trunk(branch) && Some(*branch) != links.branch.as_ref());
+        links.former_branches = former.collect::<BTreeSet<_>>().into_iter().cloned().collect();
 
         let of_session = |thread: &Thread<'_>| thread.session.map(|session| session.pull_requests.clone());
         let of_job = |thread: &Thread<'_>| thread.job.map(|job| job.pull_requests.clone());

@@ -51,7 +51,7 @@ fn a_fork_leaves_the_branchs_pull_request_to_its_original() {
     board.see(&[session("a", 900, Some("greet")), fork], &[]);
     for card in board.cards() {
         let candidate =
-            Candidate { pull_request: PullRequest::of(&repo(), 1), opened_at: minute(960), is_followed: false };
+            Candidate { pull_request: PullRequest::of(&repo(), 1), opened_at: minute(960), only_if_newer: false };
         board.act(report(Finding::OnBranch { card: card.id, branch: "greet".to_owned(), candidates: vec![candidate] }));
     }
     let holders = board.cards().into_iter().filter(|card| !card.links.pull_requests.is_empty());

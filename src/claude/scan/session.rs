@@ -42,6 +42,7 @@ impl Assembler<'_> {
             shell_dir: digest.shell_dir.clone(),
             dashed_dir: digest.dir.is_none().then(folder).flatten(),
             branch: digest.branch.clone(),
+            earlier_branches: digest.earlier_branches.clone(),
             worktree: digest.worktree.clone(),
             left_worktree: digest.left_worktree.clone(),
             signed_off: digest.signed_off,

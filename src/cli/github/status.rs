@@ -7,6 +7,7 @@ use crate::api::wire::github::{GitHubHost, GitHubReport};
 use crate::cli::doctor::finding;
 use crate::cli::output::{self, Format, Outcome, counted};
 use crate::cli::{Launcher, connect};
+use crate::error::{Error, ErrorKind};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -26,7 +27,12 @@ enum Action {
 pub async fn run(Arguments { action, json }: Arguments, launcher: &dyn Launcher) -> Outcome {
     connect::with_client(launcher, Vec::new(), async |client| {
         let report = if action.is_some() { client.refresh_github().await? } else { client.github().await? };
-        Format { json }.print(&report, |out| describe(out, &report))
+        Format { json }.print(&report, |out| describe(out, &report))?;
+        let problem = report.problem.or_else(|| report.hosts.into_iter().find_map(|host| host.problem));
+        match problem.filter(|_| action.is_some()) {
+            Some(Warning { message, hint }) => Err(Error::new(ErrorKind::Unavailable, message, hint).into()),
+            None => Ok(()),
+        }
     })
     .await
 }
@@ -49,12 +55,11 @@ pub fn describe(out: &mut dyn Write, report: &GitHubReport) -> io::Result<()> {
             (Some(problem), _) if told.contains(&problem) => finding(out, false, &format!("{name}: not asked"))?,
             (Some(problem), _) => finding(out, false, &format!("{name}: {}", said(problem)))?,
             (None, at) => {
-                let asked =
-                    at.map_or_else(|| "not asked yet".to_owned(), |at| format!("asked {} ago", output::age(at)));
+                let asked = at.map(|at| format!(", asked {} ago", output::age(at))).unwrap_or_default();
                 finding(
                     out,
                     true,
-                    &format!("{name}: {}, {asked}", counted(repository.pull_requests as u64, "pull request")),
+                    &format!("{name}: {}{asked}", counted(repository.pull_requests as u64, "pull request")),
                 )?;
             }
         }

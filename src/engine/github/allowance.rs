@@ -3,6 +3,8 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 use crate::board::Time;
 use crate::host::github::Quota;
 
@@ -15,7 +17,8 @@ const RESERVE_PERCENT: u64 = 10;
 /// GitHub asks for at least a minute, and then for ever longer.
 const FIRST_PAUSE: Duration = Duration::from_mins(1);
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Allowance {
     pub quota: Option<Quota>,
     paused_until: Time,

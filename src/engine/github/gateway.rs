@@ -12,10 +12,13 @@ use crate::api::wire::Warning;
 use crate::api::wire::github::{GitHubHost, GitHubQuota};
 use crate::board::Time;
 use crate::board::github::Repo;
-use crate::engine::{Handle, now};
+use crate::engine::{Handle, notes, now};
 use crate::error::{Error, ErrorKind, Result};
 use crate::host::github::{self, Answer, GhError};
 
+/// A pause and a share of the quota hold across restarts, and for commands.
+const QUOTA_FILE: &str = "github-quota.json";
+const LIMITED: &str = "GitHub's rate limit was reached";
 /// For this long, polling does not look again for a login that was not there.
 const NO_LOGIN_KEPT: Duration = Duration::from_mins(2);
 
@@ -54,6 +57,11 @@ pub async fn check_switch(handle: &Handle) -> Result<()> {
 
 /// No other host is ever asked, whatever a transcript or a remote names.
 pub async fn has_login(handle: &Handle, asker: Asker, host: &str) -> Result<bool> {
+    let recall = async || {
+        let kept: BTreeMap<String, Allowance> = notes::recall(&handle.places.data_dir.join(QUOTA_FILE)).await;
+        kept.into_iter().for_each(|(name, allowance)| with_host(handle, &name, |host| host.allowance = allowance));
+    };
+    handle.github.has_recalled.get_or_init(recall).await;
     match with_host(handle, host, |host| host.has_login) {
         Some((true, _)) => return Ok(true),
         Some((false, at)) if asker == Asker::Background && at.elapsed() < NO_LOGIN_KEPT => return Ok(false),
@@ -93,12 +101,12 @@ pub async fn ask(handle: &Handle, asker: Asker, host: &str, query: &str, variabl
         Err(GhError::TimedOut(_) | GhError::Refused { .. }) => host.allowance.spend(1, is_polling, now()),
         Err(_) => {}
     });
-    conclude(handle, host, outcome)
+    conclude(handle, host, outcome).await
 }
 
 pub async fn rest(handle: &Handle, repo: &Repo, method: &str, path: &str, body: Option<Value>) -> Result<Vec<u8>> {
     admit(handle, Asker::Person, repo.host()).await?;
-    conclude(handle, repo.host(), github::rest(repo.host(), method, path, body).await)
+    conclude(handle, repo.host(), github::rest(repo.host(), method, path, body).await).await
 }
 
 /// Brings the next round for this repository forward, after something was changed there.
@@ -113,7 +121,7 @@ async fn admit(handle: &Handle, asker: Asker, host: &str) -> Result<()> {
         return Err(logged_out(host));
     }
     with_host(handle, host, |host| match (host.allowance.pause(now()), host.allowance.polling_pause(now())) {
-        (Some(until), _) => Err(paused("GitHub's rate limit was reached", until)),
+        (Some(until), _) => Err(paused(LIMITED, until)),
         (_, Some(until)) if asker == Asker::Background => {
             Err(paused("Less than a tenth of your GitHub quota is left", until))
         }
@@ -121,21 +129,28 @@ async fn admit(handle: &Handle, asker: Asker, host: &str) -> Result<()> {
     })
 }
 
-fn conclude<T>(handle: &Handle, name: &str, outcome: std::result::Result<T, GhError>) -> Result<T> {
-    with_host(handle, name, |host| {
-        let is_about_one_request = matches!(outcome, Err(GhError::Refused { status: ..500, .. }));
+async fn conclude<T>(handle: &Handle, name: &str, outcome: std::result::Result<T, GhError>) -> Result<T> {
+    let outcome = with_host(handle, name, |host| {
+        let is_passing = matches!(outcome, Err(GhError::Refused { status: ..500, .. } | GhError::RateLimited { .. }));
         host.is_struggling = matches!(outcome, Err(GhError::TimedOut(_) | GhError::Refused { status: 502 | 504, .. }));
         let outcome = outcome.map_err(|cause| match cause {
-            GhError::RateLimited { until } => paused(&cause.to_string(), host.allowance.limited(until, now())),
+            GhError::RateLimited { until } => paused(LIMITED, host.allowance.limited(until, now())),
             GhError::LoggedOut => {
                 (host.has_login, host.login) = (None, None);
                 explained(name, cause)
             }
             _ => explained(name, cause),
         });
-        host.problem = outcome.as_ref().err().filter(|_| !is_about_one_request).cloned();
+        host.problem = outcome.as_ref().err().filter(|_| !is_passing).cloned();
         outcome
-    })
+    });
+    if handle.read(|engine| engine.options.lock.is_some()).await == Ok(true) {
+        let _turn = handle.github.keeping.lock().await;
+        let all: BTreeMap<_, _> =
+            locked(&handle.github.hosts).iter().map(|(name, host)| (name.clone(), host.allowance.clone())).collect();
+        _ = notes::keep(&handle.places.data_dir.join(QUOTA_FILE), &all).await;
+    }
+    outcome
 }
 
 pub fn logged_out(host: &str) -> Error {
@@ -145,7 +160,7 @@ pub fn logged_out(host: &str) -> Error {
 
 fn paused(message: &str, until: Time) -> Error {
     let local = until.timestamp().to_zoned_datetime(jiff::tz::TimeZone::system());
-    Error::new(ErrorKind::Unavailable, message, format!("andon asks again after {}.", local.strftime("%H:%M:%S")))
+    Error::new(ErrorKind::Unavailable, message, format!("The pause ends at {}.", local.strftime("%H:%M:%S")))
 }
 
 fn explained(host: &str, cause: GhError) -> Error {
@@ -181,7 +196,12 @@ pub fn describe(handle: &Handle) -> Vec<GitHubHost> {
         }),
         points_spent: host.allowance.spent_in_the_last_hour(now()),
         paused_until: host.allowance.polling_pause(now()),
-        problem: host.problem.clone().map(Warning::from),
+        problem: host
+            .allowance
+            .pause(now())
+            .map(|until| paused(LIMITED, until))
+            .or(host.problem.clone())
+            .map(Warning::from),
     };
     let is_used = |(_, host): &(&String, &Host)| matches!(host.has_login, Some((true, _))) || host.problem.is_some();
     locked(&handle.github.hosts).iter().filter(is_used).map(describe).collect()

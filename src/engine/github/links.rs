@@ -51,7 +51,10 @@ async fn repo_of(handle: &Handle, card: &Card, name: &Name) -> Result<Repo> {
             Repo::new(name.host.as_deref().or(own.as_ref().map(Repo::host)).unwrap_or("github.com"), repo)
                 .ok_or_else(nowhere)
         }
-        (None, Some(own)) => own.map_err(|error| unknown(error.message)),
+        (None, Some(own)) => own.map_err(|error| Error {
+            hint: format!("{} Or give the pull request's whole address.", error.hint),
+            ..error
+        }),
         (None, None) => Err(nowhere()),
     }
 }

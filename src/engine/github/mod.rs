@@ -29,6 +29,8 @@ pub struct Knowledge {
     schedule: Mutex<watch::Schedule>,
     /// When the last round that was reported began.
     newest_rounds: tokio::sync::Mutex<BTreeMap<Repo, Instant>>,
+    has_recalled: tokio::sync::OnceCell<()>,
+    keeping: tokio::sync::Mutex<()>,
     hurried: tokio::sync::Notify,
 }
 

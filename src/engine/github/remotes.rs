@@ -8,13 +8,13 @@ use std::time::{Duration, Instant, SystemTime};
 use super::gateway::{self, Asker};
 use super::locked;
 use crate::board::github::Repo;
-use crate::board::is_trunk;
-use crate::engine::{Handle, aside};
+use crate::board::{Card, is_trunk};
+use crate::engine::{Engine, Handle, aside};
 use crate::error::{Error, ErrorKind, Result};
-use crate::host::git::{Remotes, Repository};
+use crate::host::git::{Pushes, Remotes, Repository};
 use crate::host::github::Address;
 
-/// A change to the repository's own config shows at once. This is for the person's global one, and for logins.
+/// A push, or a change to the repository's own config, shows at once. This is for the person's global one, and for logins.
 const KEPT: Duration = Duration::from_mins(10);
 const KEPT_WITHOUT_GITHUB: Duration = Duration::from_mins(2);
 /// Every project is asked about for its issues, also on a board where nothing happens.
@@ -36,6 +36,7 @@ pub struct Destination {
 #[derive(Debug)]
 pub struct Checkout {
     config: Remotes,
+    pushes: Pushes,
     base: Repo,
     /// By name, where each fetches from and where it pushes to.
     remotes: BTreeMap<String, (Repo, Repo)>,
@@ -43,7 +44,7 @@ pub struct Checkout {
 
 pub struct Known {
     at: Instant,
-    configured_at: Option<SystemTime>,
+    changed_at: Option<SystemTime>,
     checkout: Result<Arc<Checkout>>,
 }
 
@@ -59,7 +60,16 @@ pub async fn base_of(handle: &Handle, asker: Asker, dir: &Path) -> Result<Repo> 
 }
 
 pub async fn destination_of(handle: &Handle, dir: &Path, branch: &str) -> Result<Destination> {
-    Ok(checkout(handle, Asker::Person, dir).await?.destination(branch))
+    let name = branch.to_owned();
+    let look = move |engine: &Engine| {
+        let cards = engine.state.cards().filter(|card| card.links.branch.as_ref() == Some(&name));
+        cards.flat_map(|card| open_heads(card)).collect::<Vec<_>>()
+    };
+    Ok(checkout(handle, Asker::Person, dir).await?.destination(branch, &handle.read(look).await?))
+}
+
+pub fn open_heads(card: &Card) -> impl Iterator<Item = String> {
+    card.links.pull_requests.iter().filter_map(|pr| Some(pr.open_standing()?.head_branch.clone()))
 }
 
 /// Fails with `NotFound` if the folder is no repository, or has no remote at all.
@@ -75,20 +85,20 @@ async fn checkout_within(
 ) -> Result<Arc<Checkout>> {
     gateway::check_switch(handle).await?;
     let folder = dir.to_owned();
-    let (repository, configured_at) = aside(move || {
+    let (repository, changed_at) = aside(move || {
         let missing =
             || Error::new(ErrorKind::NotFound, format!("{} is not a git repository", folder.display()), ADD_ONE);
-        Repository::named(&folder).map(|found| (found.clone(), found.configured_at())).ok_or_else(missing)
+        Repository::named(&folder).map(|found| (found.clone(), found.remotes_changed_at())).ok_or_else(missing)
     })
     .await?;
     let is_fresh = |known: &&Known| {
-        asker == Asker::Background && known.configured_at == configured_at && known.at.elapsed() < kept(known)
+        asker == Asker::Background && known.changed_at == changed_at && known.at.elapsed() < kept(known)
     };
     if let Some(known) = locked(&handle.github.checkouts).get(&repository.root).filter(is_fresh) {
         return known.checkout.clone();
     }
     let checkout = read(handle, asker, &repository).await.map(Arc::new);
-    let known = Known { at: Instant::now(), configured_at, checkout: checkout.clone() };
+    let known = Known { at: Instant::now(), changed_at, checkout: checkout.clone() };
     locked(&handle.github.checkouts).insert(repository.root, known);
     checkout
 }
@@ -111,7 +121,7 @@ async fn read(handle: &Handle, asker: Asker, repository: &Repository) -> Result<
         });
     let usual = ["upstream", "github", "origin"].iter().find_map(|name| remotes.get(*name));
     match chosen.or_else(|| Some(usual.or(remotes.values().next())?.0.clone())) {
-        Some(base) => Ok(Checkout { config, base, remotes }),
+        Some(base) => Ok(Checkout { config, pushes: repository.pushes().await.unwrap_or_default(), base, remotes }),
         None if hosts.contains("github.com") => Err(gateway::logged_out("github.com")),
         None => {
             let kind = if config.names().next().is_some() { ErrorKind::Conflict } else { ErrorKind::NotFound };
@@ -164,16 +174,29 @@ impl Checkout {
         self.remotes.values().flat_map(|(fetch, push)| [fetch.clone(), push.clone()]).collect()
     }
 
-    /// Another name that the branch follows. It may have been pushed there, or only have begun from there.
-    pub fn followed(&self, branch: &str) -> Option<&str> {
-        self.config.upstream(branch).map(|(_, name)| name).filter(|name| *name != branch && !is_trunk(name))
+    /// The remotes and the branches there that work on this branch was pushed to, newest first.
+    pub fn pushed_as(&self, branch: &str) -> impl Iterator<Item = (&str, &str)> {
+        let split = |target| {
+            self.remotes
+                .keys()
+                .find_map(|remote| Some((remote.as_str(), str::strip_prefix(target, remote)?.strip_prefix('/')?)))
+        };
+        self.pushes.of(branch).filter_map(split).filter(|(_, name)| !is_trunk(name))
     }
 
-    pub fn destination(&self, branch: &str) -> Destination {
+    pub fn has_pushed(&self, branch: &str) -> bool {
+        self.remotes.keys().any(|remote| self.pushes.has_pushed_to(remote, branch))
+    }
+
+    /// `open_heads` are the branches that the card's open pull requests come from.
+    pub fn destination(&self, branch: &str, open_heads: &[String]) -> Destination {
         let pushes_upstream = matches!(self.config.setting("push.default"), Some("upstream" | "tracking"));
-        // A branch that began from `upstream/main` follows that, and must not be pushed there.
-        let upstream =
-            self.config.upstream(branch).filter(|(_, name)| *name == branch || (pushes_upstream && !is_trunk(name)));
+        let follows = self.config.upstream(branch);
+        // A branch follows what it began from, and a push to `staging` is a deployment. Neither is its home.
+        let has_pull_request = |(_, name): &(&str, &str)| open_heads.iter().any(|head| head == name);
+        let upstream = (follows.filter(|(_, name)| *name == branch || (pushes_upstream && !is_trunk(name))))
+            .or_else(|| self.pushed_as(branch).find(has_pull_request))
+            .or_else(|| self.pushed_as(branch).find(|pushed| pushed.1 == branch || Some(*pushed) == follows));
         let base_remote =
             self.remotes.iter().find(|(_, (fetch, _))| *fetch == self.base).map(|(name, _)| name.as_str());
         let pushed_to = |remote: &str| {

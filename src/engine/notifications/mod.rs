@@ -11,7 +11,6 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use jiff::SignedDuration;
-use serde::de::DeserializeOwned;
 
 pub(super) use self::results::warnings;
 pub(super) use self::watch::attend;
@@ -23,7 +22,8 @@ use crate::api::wire::notifications::{Channel, NewChannel, NotificationChange, N
 use crate::board::CardId;
 use crate::board::notice::{Due, Notifier, Rules};
 use crate::board::text::folder_name;
-use crate::config::{self, Config, notifications};
+use crate::config::{Config, notifications};
+use crate::engine::notes::{keep, recall};
 use crate::error::{Error, ErrorKind, Result};
 use crate::notify::{self, Item, Message};
 
@@ -147,14 +147,4 @@ async fn described(handle: &Handle, name: &str) -> Result<Channel> {
 
 fn no_such_channel() -> Error {
     Error::new(ErrorKind::NotFound, "There is no channel of that name", "`andon notify list` shows them.")
-}
-
-/// These files may be deleted at any time, so one that cannot be read counts as empty.
-async fn recall<T: DeserializeOwned + Default>(path: &Path) -> T {
-    tokio::fs::read(path).await.ok().and_then(|json| serde_json::from_slice(&json).ok()).unwrap_or_default()
-}
-
-async fn keep(path: &Path, value: &impl serde::Serialize) -> Result<()> {
-    let (path, json) = (path.to_owned(), serde_json::to_vec(value).expect("it holds only plain data"));
-    aside(move || config::write_private(&path, &json)).await
 }

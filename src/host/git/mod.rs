@@ -6,6 +6,7 @@ mod checkout;
 mod diff;
 mod patch;
 mod push;
+mod pushes;
 mod remotes;
 #[cfg(test)]
 mod tests;
@@ -20,6 +21,7 @@ pub use self::call::{GitError, INHERITED};
 pub use self::checkout::{Checkout, Standing};
 pub use self::diff::{Budget, Comparison};
 pub use self::push::{Message, PushError};
+pub use self::pushes::Pushes;
 pub use self::remotes::Remotes;
 pub use self::worktree::{Registered, WORKTREES_FOLDER};
 use crate::board::Time;

@@ -1,6 +1,8 @@
 //! A repository's remotes, and where each branch is pushed.
 
 use std::collections::BTreeMap;
+use std::fs;
+use std::path::PathBuf;
 use std::time::SystemTime;
 
 use super::Repository;
@@ -15,8 +17,15 @@ pub struct Remotes {
 }
 
 impl Repository {
-    pub fn configured_at(&self) -> Option<SystemTime> {
-        self.common_dir.join("config").metadata().ok()?.modified().ok()
+    /// When its config last changed, or a push or a fetch moved a remote-tracking branch.
+    pub fn remotes_changed_at(&self) -> Option<SystemTime> {
+        let folders_in = |dir: PathBuf| {
+            let entries = fs::read_dir(dir).into_iter().flatten().flatten();
+            entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir())).map(|entry| entry.path())
+        };
+        let remotes = folders_in(self.common_dir.join("refs/remotes"));
+        let paths = remotes.flat_map(|remote| folders_in(remote.clone()).chain([remote]));
+        paths.chain([self.common_dir.join("config")]).filter_map(|path| path.metadata().ok()?.modified().ok()).max()
     }
 
     pub async fn remotes(&self) -> Result<Remotes, GitError> {

@@ -152,7 +152,7 @@ async fn send(
         403 if retry_at.is_some() || said().is_some_and(|said| names_a_limit(&said)) => {
             Err(GhError::RateLimited { until: retry_at })
         }
-        status => Err(GhError::Refused { status, message: said().unwrap_or(complaint) }),
+        status => Err(GhError::Refused { status, message: said().unwrap_or_else(|| "it gave no reason".to_owned()) }),
     }
 }
 

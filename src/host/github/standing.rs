@@ -73,7 +73,7 @@ pub fn query(repo: &Repo, numbers: &[(u64, Cursors)], branches: &[String]) -> (S
 #[derive(Debug, Clone, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Identity {
-    number: u64,
+    pub number: u64,
     url: String,
     state: String,
     pub created_at: Time,

@@ -67,35 +67,89 @@ fn a_forks_pull_request_is_found_in_its_parent() {
         github.pull_request("example/shop", 4, json!({"headRefName": "greet", "headRepository": "team/shop"}));
         assert_eq!(found(machine, "shop"), ["example/shop#4 open"]);
 
-        // Pushed under another name, to a fork that is no remote of the clone.
+        // In the person's own fork, which is no remote of the clone.
         machine.session_in("other", machine.worktree(&dir, "other")).aged(600).turn("More");
-        machine.git(&dir, &["config", "branch.other.remote", "https://github.com/dev/shop.git"]);
-        machine.git(&dir, &["config", "branch.other.merge", "refs/heads/renamed"]);
         github.repository("dev/shop", json!({"parent": "example/shop"}));
-        github.pull_request("example/shop", 5, json!({"headRefName": "renamed", "headRepository": "dev/shop"}));
+        github.pull_request("example/shop", 5, json!({"headRefName": "other", "headRepository": "dev/shop"}));
         assert_eq!(found(machine, "other"), ["example/shop#5 open"]);
+    });
+}
 
-        // A branch that only began from that one.
-        machine.session_in("stacked", machine.worktree(&dir, "stacked")).turn("On top");
-        machine.git(&dir, &["config", "branch.stacked.remote", "origin"]);
-        machine.git(&dir, &["config", "branch.stacked.merge", "refs/heads/greet"]);
-        github.pull_request("example/shop", 4, json!({"createdAt": ago(300)}));
+#[test]
+fn what_a_branch_was_pushed_to_counts_and_what_it_began_from_does_not() {
+    with_github(|machine, github| {
+        let dir = machine.repository("shop");
+        github.remote(&dir, "origin", "example/shop");
+        github.remote(&dir, "mine", "dev/shop");
+        github.repository("dev/shop", json!({"parent": "example/shop"}));
+        let work = |name: &str, start: &str, push: &[&str]| {
+            let tree = worktree(&dir, name);
+            machine.git(&dir, &["worktree", "add", "-qb", name, tree.to_str().unwrap(), start]);
+            machine.session_in(name, &tree).aged(600).turn("Work");
+            machine.git(&tree, &["commit", "-q", "--allow-empty", "-m", name]);
+            push.iter().for_each(|push| _ = machine.git(&tree, &push.split(' ').collect::<Vec<_>>()));
+        };
+        work("plain", "main", &["push origin HEAD:elsewhere"]);
+        work("stacked", "origin/elsewhere", &[]);
+        work("forked", "main", &["push mine HEAD"]);
+        work("old-name", "main", &["push -u origin HEAD", "branch -m new-name"]);
+        github.pull_request("example/shop", 1, json!({"headRefName": "elsewhere"}));
+        github.pull_request("example/shop", 2, json!({"headRefName": "forked", "headRepository": "dev/shop"}));
+        github.pull_request("example/shop", 3, json!({"headRefName": "old-name"}));
         assert!(found(machine, "stacked").is_empty());
+        for (card, number, remote) in [("plain", 1, "origin"), ("forked", 2, "mine"), ("old-name", 3, "origin")] {
+            assert_eq!(found(machine, card), [format!("example/shop#{number} open")]);
+            let proposal = machine.json(&["pr", "open", card, "--dry-run"]);
+            check(&proposal, json!({"remote": remote, "existing": {"number": number}}));
+        }
     });
 }
 
 #[test]
 fn a_switched_branch_keeps_only_what_the_work_opened() {
     with_github(|machine, github| {
-        let dir = shop(machine, github);
+        let dir = machine.repository("shop");
+        github.remote(&dir, "origin", "example/shop");
+        let tree = machine.worktree(&dir, "greet");
+        let switch = |branch: &str| _ = machine.git(&tree, &["switch", "-qC", branch]);
+        let turn_on =
+            |branch: &str| _ = machine.session_in("shop", &tree).aged(600).with("gitBranch", branch).turn("Work");
+        turn_on("greet");
         github.pull_request("example/shop", 1, json!({"headRefName": "greet", "createdAt": ago(9000)}));
-        github.pull_request("example/shop", 2, json!({"headRefName": "second"}));
-        github.pull_request("example/shop", 3, json!({"headRefName": "third"}));
+        for (number, branch) in [(2, "second"), (3, "colleagues"), (4, "brief")] {
+            github.pull_request("example/shop", number, json!({"headRefName": branch}));
+        }
         assert_eq!(found(machine, "shop"), ["example/shop#1 open"]);
-        machine.git(&worktree(&dir, "greet"), &["switch", "-qc", "second"]);
+        switch("second");
+        turn_on("second");
         assert_eq!(found(machine, "shop"), ["example/shop#2 open"]);
-        machine.git(&worktree(&dir, "greet"), &["switch", "-qc", "third"]);
+        switch("colleagues");
         assert_eq!(found(machine, "shop"), ["example/shop#2 open", "example/shop#3 open"]);
+        switch("brief");
+        turn_on("brief");
+        machine.git(&tree, &["push", "-q", "origin", "HEAD"]);
+        switch("last");
+        turn_on("last");
+        assert_eq!(found(machine, "shop"), ["example/shop#2 open", "example/shop#4 open"]);
+    });
+}
+
+#[test]
+fn work_after_a_merge_has_its_own_pull_request_on_the_same_branch() {
+    with_github(|machine, github| {
+        let (tree, process) = (worktree(&shop(machine, github), "greet"), machine.process());
+        let merged = json!({"headRefName": "greet", "state": "MERGED", "createdAt": ago(500), "mergedAt": ago(400)});
+        github.pull_request("example/shop", 1, merged);
+        assert_eq!(found(machine, "shop"), ["example/shop#1 merged"]);
+        let cleared = machine.session_in("cleared", &tree);
+        let started_at = jiff::Timestamp::now().as_millisecond() - 700_000;
+        cleared.session_file(process.0.id(), json!({"status": "idle", "startedAt": started_at}));
+        assert!(found(machine, "cleared").is_empty());
+        cleared.turn("Next");
+        github.pull_request("example/shop", 2, json!({"headRefName": "greet"}));
+        assert_eq!(found(machine, "cleared"), ["example/shop#2 open"]);
+        github.repository("example/shop", json!({"nameWithOwner": "example/store"}));
+        assert_eq!(found(machine, "shop"), ["example/shop#1 merged"]);
     });
 }
 

@@ -171,7 +171,7 @@ fn without_gh_or_its_login_a_card_keeps_its_last_state() {
         );
         machine.config("github = false");
         machine.run(&["pr", "link", "greet", "example/other#7"]);
-        assert!(machine.run(&["github", "refresh"]).contains("GitHub is switched off"));
+        assert!(machine.fail(&["github", "refresh"]).contains("GitHub is switched off"));
         assert!(github.requests().iter().all(|request| request["variables"]["name"] != "other"));
     });
 }
@@ -201,6 +201,8 @@ fn nothing_is_sent_while_github_asks_for_a_pause() {
             let said = machine.run(&["pr", "link", "greet", "example/other#7"]);
             assert!(said.contains("example/other#7  state unknown"), "{said}");
             refresh(&server);
+            drop(server);
+            assert!(machine.fail(&["github", "refresh"]).contains("rate limit was reached"));
             assert!(github.requests().iter().all(|request| request["variables"]["name"] != "other"));
         });
     }

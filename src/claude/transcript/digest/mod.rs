@@ -25,6 +25,7 @@ const IGNORED_RECORDS: &str = "progress agent-name agent-color agent-setting las
     api-request api-request-shape api-request-blob api-request-route call-started declined-call tools-used \
     file-history-delta atis-latch content-replacement";
 
+const MAX_EARLIER_BRANCHES: usize = 10;
 /// The most pull requests, summaries or background subagents that one transcript may hold.
 const MAX_LISTED: usize = 1000;
 
@@ -42,6 +43,7 @@ pub struct Digest {
     pub dir: Option<String>,
     pub shell_dir: Option<String>,
     pub branch: Option<String>,
+    pub earlier_branches: Vec<String>,
     pub worktree: Option<Box<EnteredWorktree>>,
     pub left_worktree: Option<String>,
     pub signed_off: bool,
@@ -145,7 +147,10 @@ impl Digest {
         }
         let branch = problems.text("gitBranch", row.git_branch).filter(|branch| branch != "HEAD");
         if let Some(branch) = branch.filter(|branch| self.branch.as_deref() != Some(branch)) {
-            self.branch = Some(branch.into_owned());
+            self.earlier_branches.retain(|earlier| *earlier != branch);
+            let left = self.branch.replace(branch.into_owned());
+            self.earlier_branches.extend(left.filter(|left| !crate::board::is_trunk(left)));
+            self.earlier_branches.drain(..self.earlier_branches.len().saturating_sub(MAX_EARLIER_BRANCHES));
         }
         if let Some(entrypoint) = problems.text("entrypoint", row.entrypoint) {
             self.scripted = Some(self.scripted.unwrap_or(true) && entrypoint.starts_with("sdk"));

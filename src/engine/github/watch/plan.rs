@@ -5,10 +5,11 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::board::github::{Pace, Repo, pace_of_branch, pace_of_pull_request};
+use crate::board::github::{Pace, Repo, branches_to_search, pace_of_branch, pace_of_pull_request};
 use crate::board::{Card, CardId, Time};
 use crate::engine::github::gateway::Asker;
-use crate::engine::github::{locked, remotes};
+use crate::engine::github::locked;
+use crate::engine::github::remotes::{self, Checkout};
 use crate::engine::{Engine, Handle, now};
 use crate::error::{Error, ErrorKind, Result};
 
@@ -26,8 +27,9 @@ pub struct Search {
     /// The branch's name on GitHub.
     pub name: String,
     pub card: CardId,
-    pub local_name: String,
-    pub is_followed: bool,
+    /// The one that the card is on.
+    pub branch: String,
+    pub only_if_newer: bool,
     /// The repositories that this clone may have pushed it to.
     pub heads: Arc<BTreeSet<Repo>>,
 }
@@ -102,13 +104,11 @@ pub async fn plan(handle: &Handle, asker: Asker) -> Result<Plan> {
                 plan.repos.entry(repo).or_default().add(Item::PullRequest(pr.number), pace);
             }
         }
-        if let (Some(project), Some(branch), Some(pace)) =
-            (&card.links.project, &card.links.branch, pace_of_branch(card, now))
-        {
-            by_project.entry(project).or_default().push((&card.id, branch, pace));
+        if let Some((project, pace)) = card.links.project.as_ref().zip(pace_of_branch(card, now)) {
+            by_project.entry(project).or_default().push((card, pace));
         }
     }
-    for (project, branches) in by_project.into_iter().filter(|_| is_on) {
+    for (project, cards) in by_project.into_iter().filter(|_| is_on) {
         let checkout =
             match tokio::time::timeout(PROJECT_LIMIT, remotes::checkout(handle, asker, Path::new(project))).await {
                 Ok(Ok(checkout)) => checkout,
@@ -118,34 +118,44 @@ pub async fn plan(handle: &Handle, asker: Asker) -> Result<Plan> {
                 }
                 _ => continue,
             };
-        let heads = Arc::new(checkout.heads());
         let parent = locked(&handle.github.schedule).parent_of(checkout.base());
-        for (card, branch, pace) in branches {
-            let destination = checkout.destination(branch);
-            let heads = match heads.contains(&destination.head) {
+        let heads = Arc::new(checkout.heads());
+        for (card, pace) in cards {
+            plan.add_branches(card, pace, (&checkout, &heads), parent.as_ref());
+        }
+    }
+    Ok(plan)
+}
+
+impl Plan {
+    fn add_branches(
+        &mut self,
+        card: &Card,
+        pace: Pace,
+        (checkout, heads): (&Checkout, &Arc<BTreeSet<Repo>>),
+        parent: Option<&Repo>,
+    ) {
+        let (open_heads, current): (Vec<_>, _) = (remotes::open_heads(card).collect(), card.links.branch.clone());
+        for branch in branches_to_search(card) {
+            let (to, is_current) = (checkout.destination(branch, &open_heads), Some(branch) == current.as_deref());
+            let heads = match heads.contains(&to.head) {
                 true => heads.clone(),
-                false => Arc::new(heads.iter().chain([&destination.head]).cloned().collect()),
+                false => Arc::new(heads.iter().chain([&to.head]).cloned().collect()),
             };
-            let followed = checkout.followed(branch).filter(|name| *name != destination.head_branch);
-            let names =
-                std::iter::once((destination.head_branch.as_str(), false)).chain(followed.map(|name| (name, true)));
-            for (name, is_followed) in names {
-                let search = Search {
-                    name: name.to_owned(),
-                    card: card.clone(),
-                    local_name: branch.clone(),
-                    is_followed,
-                    heads: heads.clone(),
-                };
+            // A branch that was only looked at has brought no pull request.
+            let own =
+                (is_current || checkout.has_pushed(&to.head_branch)).then_some((to.head_branch.as_str(), !is_current));
+            let others =
+                checkout.pushed_as(branch).map(|(_, name)| (name, true)).filter(|(name, _)| *name != to.head_branch);
+            for (name, only_if_newer) in own.into_iter().chain(others) {
+                let (name, branch) = (name.to_owned(), current.clone().unwrap_or_default());
+                let search = Search { name, card: card.id.clone(), branch, only_if_newer, heads: heads.clone() };
                 // A fork's pull requests are usually in its parent, and sometimes in the fork itself.
-                let others = [Some(&destination.head), parent.as_ref()].into_iter().flatten();
-                let others =
-                    others.map(|repo| (repo, if Some(repo) == parent.as_ref() { pace } else { pace.min(Pace::Idle) }));
-                for (repo, pace) in others.chain([(&destination.base, pace)]) {
-                    plan.repos.entry(repo.clone()).or_default().add(Item::Branch(search.clone()), pace);
+                let repos = [(Some(&to.base), pace), (parent, pace), (Some(&to.head), pace.min(Pace::Idle))];
+                for (repo, pace) in repos.into_iter().filter_map(|(repo, pace)| Some((repo?, pace))) {
+                    self.repos.entry(repo.clone()).or_default().add(Item::Branch(search.clone()), pace);
                 }
             }
         }
     }
-    Ok(plan)
 }

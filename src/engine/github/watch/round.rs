@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use super::plan::{Search, Wants};
 use super::schedule::Outcome;
-use crate::board::github::{Candidate, Finding, Repo, Report};
+use crate::board::github::{Candidate, Finding, PullRequest, Repo, Report};
 use crate::board::{Action, Setback};
 use crate::engine::github::gateway::{self, Asker};
 use crate::engine::github::locked;
@@ -71,15 +71,18 @@ fn on_branch(repo: &Repo, search: &Search, batch: &Batch) -> Option<Finding> {
         .filter(|_| batch.default_branch.as_ref() != Some(&search.name))?;
     let is_ours = |head: &Repo| search.heads.contains(head) || batch.login.as_deref() == Some(head.owner_and_name().0);
     let candidate = |Namesake { identity, .. }: &Namesake| Candidate {
-        pull_request: crate::board::PullRequest { checked_at: None, ..identity.pull_request(repo, now()) },
+        pull_request: PullRequest {
+            checked_at: None,
+            ..PullRequest::of(repo, identity.number).updated(identity.pull_request(repo, now()))
+        },
         opened_at: identity.created_at,
-        is_followed: search.is_followed,
+        only_if_newer: search.only_if_newer,
     };
     let candidates: Vec<_> =
         found.iter().filter(|namesake| namesake.head.as_ref().is_some_and(is_ours)).map(candidate).collect();
     (!candidates.is_empty()).then(|| Finding::OnBranch {
         card: search.card.clone(),
-        branch: search.local_name.clone(),
+        branch: search.branch.clone(),
         candidates,
     })
 }
