@@ -260,6 +260,30 @@ test("a merge is of the commit that was shown, and cleanup follows", async ({
   expect(existsSync(work.dir)).toBe(false);
 });
 
+test("the dialogs tell of work that a merge leaves out, and of merged commits", async ({
+  page,
+  board,
+  github,
+  work,
+  start,
+}) => {
+  push(work);
+  await github.pullRequest(SHOP, 1, { headRefName: "greet" });
+  work.commit({ "late.txt": "x" });
+  await refresh(await start());
+  await board.card("Greet").click({ button: "right" });
+  await page.getByRole("menuitem", { name: "Merge…" }).click();
+  const dialog = page.getByRole("dialog");
+  await expect(dialog).toContainText("greet has 1 unpushed commit, which a merge would leave out");
+  await dialog.getByRole("radio", { name: "Squash" }).check();
+  await dialog.getByRole("button", { name: "Merge", exact: true }).click();
+  await dialog.getByRole("button", { name: "Not now" }).click();
+
+  await board.card("Greet", "done").click({ button: "right" });
+  await page.getByRole("menuitem", { name: "Open a pull request…" }).click();
+  await expect(dialog).toContainText(/greet still holds 1 merged commit.*git rebase --onto/);
+});
+
 test("a pull request of another repository is linked, chosen and dismissed", async ({
   page,
   board,

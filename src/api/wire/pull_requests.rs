@@ -39,6 +39,9 @@ pub struct PullRequestDetail {
     /// Why it cannot be merged now.
     #[schema(required)]
     pub merge_obstacle: Option<Warning>,
+    /// Commits and files on its branch, in the card's folder, that a merge would leave out.
+    #[schema(required)]
+    pub unpushed_work: Option<Warning>,
     /// Merging puts it in the base branch's queue, which has its own method.
     pub has_merge_queue: bool,
     /// GitHub deletes the branch by itself after a merge.
@@ -151,10 +154,13 @@ pub struct Proposal {
     pub head_commit: String,
     pub title: String,
     pub body: String,
-    /// The subjects of the commits that the base lacks, oldest first. At most the newest 250.
+    /// The subjects of the commits that the base lacks and that were not merged, oldest first. At most the newest 250.
     pub commits: Vec<String>,
     /// Changed or untracked files, which would not be in it.
     pub uncommitted_files: u64,
+    /// The branch still holds commits that a squash or a rebase has merged.
+    #[schema(required)]
+    pub merged_commits: Option<Warning>,
     /// The branch's open pull request. With one, the branch is only pushed.
     #[schema(required)]
     pub existing: Option<PullRequest>,

@@ -67,6 +67,9 @@ fn describe(out: &mut dyn Write, plan: &Proposal, is_draft: bool) -> io::Result<
     if plan.uncommitted_files > 0 {
         writeln!(out, "{AMBER}Left out:{AMBER:#} {}", counted(plan.uncommitted_files, "uncommitted file"))?;
     }
+    if let Some(held) = &plan.merged_commits {
+        writeln!(out, "{AMBER}{}.{AMBER:#} {}", clean(&held.message), clean(&held.hint))?;
+    }
     if let Some(open) = &plan.existing {
         return writeln!(out, "\n{} is open already, and keeps its title and description.", name(open));
     }

@@ -8,7 +8,7 @@ use super::actions::{Chosen, look, warn_of};
 use crate::api::wire::pull_requests::{
     Check, PullRequestDetail, PullRequestQuery, Review, ReviewThread, ReviewVerdict,
 };
-use crate::board::github::CheckState;
+use crate::board::github::{CheckState, ReviewDecision};
 use crate::board::text::printable;
 use crate::board::{PullRequest, PullRequestState};
 use crate::cli::Launcher;
@@ -54,6 +54,12 @@ pub fn heading(out: &mut dyn Write, detail: &PullRequestDetail) -> io::Result<()
     if standing.unresolved_threads > 0 {
         writeln!(out, "{AMBER}{}{AMBER:#}", counted(standing.unresolved_threads.into(), "unresolved thread"))?;
     }
+    if standing.review == Some(ReviewDecision::ChangesRequested) {
+        writeln!(out, "{AMBER}Changes were requested{AMBER:#}")?;
+    }
+    if let Some(work) = &detail.unpushed_work {
+        writeln!(out, "{AMBER}{}.{AMBER:#} {}", clean(&work.message), clean(&work.hint))?;
+    }
     Ok(())
 }
 
@@ -64,7 +70,7 @@ fn print(out: &mut dyn Write, detail: &PullRequestDetail) -> io::Result<()> {
         _ if detail.pull_request.state != PullRequestState::Open => {}
         Some(why) => writeln!(out, "{AMBER}Cannot be merged.{AMBER:#} {}. {}", clean(&why.message), clean(&why.hint))?,
         None if detail.has_merge_queue => writeln!(out, "Can be put in the merge queue")?,
-        None => writeln!(out, "Can be merged by {}", methods.join(" or "))?,
+        None => writeln!(out, "Can be merged. Methods: {}", methods.join(", "))?,
     }
     let section = |out: &mut dyn Write, title: &str, is_empty: bool| {
         if is_empty { Ok(()) } else { writeln!(out, "\n{BOLD}{title}{BOLD:#}") }

@@ -114,6 +114,7 @@ pub fn detail(pull_request: &PullRequest) -> Option<PullRequestDetail> {
         threads: it.threads.iter().cloned().map(thread).collect(),
         merge_methods: vec![MergeMethod::Squash],
         merge_obstacle: None,
+        unpushed_work: None,
         has_merge_queue: false,
         deletes_branch: true,
         warnings: Vec::new(),

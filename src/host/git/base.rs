@@ -75,7 +75,7 @@ impl Checkout {
     }
 
     /// The newest commit that `tip` shares with any of the others.
-    pub(super) async fn merge_base(&self, tip: &str, others: &[String]) -> Result<Option<String>, GitError> {
+    pub async fn merge_base(&self, tip: &str, others: &[String]) -> Result<Option<String>, GitError> {
         if others.is_empty() {
             return Ok(None);
         }

@@ -1,5 +1,6 @@
 //! Repositories, their worktrees and their changes. Looking never takes a lock, so it cannot get in a person's way.
 
+mod ancestry;
 mod base;
 mod call;
 mod checkout;

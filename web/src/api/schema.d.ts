@@ -2132,13 +2132,14 @@ export interface components {
             head_commit: string;
             title: string;
             body: string;
-            /** @description The subjects of the commits that the base lacks, oldest first. At most the newest 250. */
+            /** @description The subjects of the commits that the base lacks and that were not merged, oldest first. At most the newest 250. */
             commits: string[];
             /**
              * Format: int64
              * @description Changed or untracked files, which would not be in it.
              */
             uncommitted_files: number;
+            merged_commits: components["schemas"]["Warning"] | null;
             existing: components["schemas"]["PullRequest"] | null;
         };
         PullRequest: {
@@ -2179,6 +2180,7 @@ export interface components {
             /** @description Those that the repository allows, the person's usual one first. */
             merge_methods: components["schemas"]["MergeMethod"][];
             merge_obstacle: components["schemas"]["Warning"] | null;
+            unpushed_work: components["schemas"]["Warning"] | null;
             /** @description Merging puts it in the base branch's queue, which has its own method. */
             has_merge_queue: boolean;
             /** @description GitHub deletes the branch by itself after a merge. */

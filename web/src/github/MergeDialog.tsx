@@ -104,7 +104,7 @@ function Order({ card, opened, done }: { card: Card; opened: PullRequest; done(m
         </Notice>
       )}
       {detail && !isFinished(detail.pull_request) && <Options detail={detail} method={method} choose={choose} />}
-      <Warnings warnings={[...(obstacle ? [obstacle] : []), ...(detail?.warnings ?? [])]} />
+      <Warnings warnings={[obstacle, detail?.unpushed_work, ...(detail?.warnings ?? [])].flatMap((one) => one ?? [])} />
     </DialogForm>
   );
 }

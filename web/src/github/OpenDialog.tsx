@@ -161,6 +161,7 @@ function Plan({ proposal }: { proposal: Schemas["Proposal"] }) {
           </details>
         )}
       </div>
+      {proposal.merged_commits && <Notice tone="attention" {...proposal.merged_commits} />}
       {left > 0 && (
         <Notice
           tone="attention"

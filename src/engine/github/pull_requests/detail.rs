@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::asking::{self, Subject};
-use super::{checks, conflict, obstacle, reviews};
+use super::{checks, conflict, obstacle, reviews, unpushed};
 use crate::api::wire::pull_requests::{MergeMethod, PullRequestDetail};
 use crate::board::Card;
 use crate::board::github::{self, PullRequest, Stale, Standing};
@@ -67,11 +67,12 @@ pub async fn read(handle: &Handle, card: &Card, which: Option<&str>) -> Result<P
     }
     let subject = Subject::chosen(card, which)?;
     let snapshot = Snapshot::take(handle, &subject).await?;
-    let (checks, reviews, awaited, threads) = tokio::join!(
+    let (checks, reviews, awaited, threads, unpushed_work) = tokio::join!(
         checks::read(handle, &subject, &snapshot.standing.head_commit),
         reviews::verdicts(handle, &subject),
         reviews::awaited(handle, &subject),
         reviews::threads(handle, &subject),
+        unpushed::work(handle, card, &subject, &snapshot),
     );
     let (merge_methods, merge_obstacle) = (snapshot.merge_methods(), obstacle::to_merging(&snapshot));
     let (summary, mut pull_request) = (snapshot.overview.pull_request, snapshot.pull_request);
@@ -93,6 +94,7 @@ pub async fn read(handle: &Handle, card: &Card, which: Option<&str>) -> Result<P
         threads: threads.items,
         merge_methods,
         merge_obstacle,
+        unpushed_work,
         has_merge_queue: summary.is_merge_queue_enabled,
         deletes_branch: snapshot.overview.delete_branch_on_merge,
         warnings: [checks.gap, reviews.gap, awaited.gap, threads.gap].into_iter().flatten().collect(),

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{asking, is_commit};
 use crate::board::Card;
-use crate::board::github::{PullRequest, PullRequestState};
+use crate::board::github::{PullRequest, PullRequestState, Repo};
 use crate::engine::Handle;
 use crate::error::Result;
 use crate::host::git::Checkout;
@@ -35,7 +35,26 @@ pub async fn landed_commits(handle: &Handle, card: &Card, checkout: &Checkout) -
 }
 
 async fn holds(handle: &Handle, merged: &PullRequest, commit: &str) -> Option<bool> {
-    let found: Value =
-        asking::repository(handle, &merged.place()?, COMMITS, json!({"number": merged.number})).await.ok()?;
-    Some(found["pullRequest"]["commits"]["nodes"].as_array()?.iter().any(|node| node["commit"]["oid"] == commit))
+    Some(listed(handle, &merged.place()?, merged.number).await.ok()?.iter().any(|it| it == commit))
+}
+
+/// A pull request's head, or if that was never fetched, those of its commits that are here.
+pub async fn commits_here(
+    handle: &Handle,
+    checkout: &Checkout,
+    (repo, number): (&Repo, u64),
+    head: &str,
+) -> Result<Vec<String>> {
+    if is_commit(head)
+        && let Some(head) = checkout.commit(head).await?
+    {
+        return Ok(vec![head]);
+    }
+    Ok(checkout.known(&listed(handle, repo, number).await?).await?)
+}
+
+async fn listed(handle: &Handle, repo: &Repo, number: u64) -> Result<Vec<String>> {
+    let found: Value = asking::repository(handle, repo, COMMITS, json!({"number": number})).await?;
+    let nodes = found["pullRequest"]["commits"]["nodes"].as_array().into_iter().flatten();
+    Ok(nodes.filter_map(|node| node["commit"]["oid"].as_str()).filter(|it| is_commit(it)).map(str::to_owned).collect())
 }

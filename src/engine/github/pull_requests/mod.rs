@@ -7,12 +7,14 @@ mod detail;
 mod feedback;
 mod job_log;
 mod landed;
+mod leftovers;
 mod merge;
 mod obstacle;
 mod open;
 mod prompt;
 mod proposal;
 mod reviews;
+mod unpushed;
 mod wording;
 
 pub(in crate::engine) use self::landed::landed_commits;
@@ -60,6 +62,10 @@ fn conflict(message: impl std::fmt::Display, hint: impl std::fmt::Display) -> Er
 
 fn is_commit(text: &str) -> bool {
     matches!(text.len(), 40 | 64) && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 fn short(commit: &str) -> &str {

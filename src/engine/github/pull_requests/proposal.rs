@@ -5,9 +5,11 @@ use std::path::Path;
 use serde_json::json;
 
 use super::asking;
-use super::{branch, conflict, is_commit, wording};
+use super::{branch, conflict, is_commit, leftovers, wording};
+use crate::api::wire::Warning;
 use crate::api::wire::pull_requests::Proposal;
 use crate::board::Card;
+use crate::board::github::PullRequestState;
 use crate::board::text::one_line;
 use crate::engine::Handle;
 use crate::engine::github::gateway::Asker;
@@ -31,6 +33,7 @@ pub struct Plan {
     pub title: String,
     pub body: String,
     pub subjects: Vec<String>,
+    pub merged_commits: Option<Warning>,
     pub existing: Option<Earlier>,
 }
 
@@ -39,8 +42,8 @@ impl Plan {
         let asked_base = asked_base.map(str::trim).filter(|name| !name.is_empty());
         let (checkout, branch, commit) = work_of(card).await?;
         let to = remotes::destination_of(handle, &checkout.top, &branch).await?;
-        let began_from = card.links.base.as_deref().filter(|name| *name != to.head_branch);
-        let target = target(handle, &to, asked_base.or(began_from)).await?;
+        let began_from = began_from(card, &checkout, &branch).await.filter(|name| *name != to.head_branch);
+        let target = target(handle, &to, asked_base.or(began_from.as_deref())).await?;
         if target.is_archived {
             return Err(conflict(format!("{} is archived", to.base), "An owner can unarchive it on GitHub."));
         }
@@ -60,12 +63,16 @@ impl Plan {
             let message = format!("The work is on {name} itself, which andon never pushes to");
             return Err(conflict(message, "Put it on a branch of its own, with `git switch -c NAME`."));
         }
-        let is_this_work = |merged: &Earlier| merged.head_ref_oid == commit;
-        if let Some(merged) = own(&to, target.merged.readable().filter(is_this_work), Some(&base.name)) {
+        let earlier: Vec<Earlier> = target.merged.readable().collect();
+        if let Some(merged) = own(&to, earlier.iter().filter(|it| it.head_ref_oid == commit).cloned(), Some(&base.name))
+        {
             let message = format!("{branch} has nothing new since {}#{} was merged", to.base, merged.number);
             return Err(conflict(message, "Commit further work first."));
         }
-        let commits = checkout.messages(&commit, &tips_of(&checkout, &to, &base).await?, MAX_COMMITS).await?;
+        let tips = tips_of(&checkout, &to, &base).await?;
+        let merged = leftovers::merged_commits(handle, card, &checkout, (&to, &base), earlier).await?;
+        let merged_commits = leftovers::warn_of(&checkout, (&branch, &commit), (&to, &base), &merged).await?;
+        let commits = checkout.messages(&commit, &[tips, merged].concat(), MAX_COMMITS).await?;
         if commits.is_empty() {
             let message = format!("{branch} has no commit that {} lacks", base.name);
             return Err(conflict(message, "Commit the work first, or ask Claude to. andon commits nothing."));
@@ -81,16 +88,13 @@ impl Plan {
             branch,
             commit,
             to,
+            merged_commits,
             existing,
         })
     }
 
     pub async fn shown(self, handle: &Handle) -> Result<Proposal> {
-        let is_checked_out = self.checkout.branch().await?.as_ref() == Some(&self.branch);
-        let files = if is_checked_out { self.checkout.status().await? } else { Vec::new() };
-        let is_left_out = |(standing, path): &&(Standing, std::path::PathBuf)| {
-            *standing != Standing::Ignored && !path.starts_with(WORKTREES_FOLDER)
-        };
+        let uncommitted_files = uncommitted(&self.checkout, &self.branch).await?;
         let existing = match self.existing {
             Some(open) => Some(standing::read_one(handle, Asker::Person, &self.to.base, open.number).await?),
             None => None,
@@ -104,10 +108,32 @@ impl Plan {
             title: self.title,
             body: self.body,
             commits: self.subjects,
-            uncommitted_files: files.iter().filter(is_left_out).count() as u64,
+            uncommitted_files,
+            merged_commits: self.merged_commits,
             existing,
         })
     }
+}
+
+/// A branch that has been merged since is no place for further work.
+async fn began_from(card: &Card, checkout: &Checkout, branch: &str) -> Option<String> {
+    let name = match &card.links.base {
+        Some(recorded) => recorded.clone(),
+        None => checkout.began_from(branch).await.ok()??,
+    };
+    let merged = card.links.pull_requests.iter().filter(|it| it.state == PullRequestState::Merged);
+    let is_merged = merged.filter_map(|it| it.standing.as_ref()).any(|it| it.head_branch == name);
+    (!is_merged || crate::board::is_trunk(&name)).then_some(name)
+}
+
+/// Changed and untracked files, if the checkout is on that branch.
+pub async fn uncommitted(checkout: &Checkout, branch: &str) -> Result<u64> {
+    if checkout.branch().await?.as_deref() != Some(branch) {
+        return Ok(0);
+    }
+    let files = checkout.status().await?.into_iter();
+    Ok(files.filter(|(standing, path)| *standing != Standing::Ignored && !path.starts_with(WORKTREES_FOLDER)).count()
+        as u64)
 }
 
 pub async fn target(handle: &Handle, to: &Destination, base: Option<&str>) -> Result<Target> {
@@ -152,7 +178,7 @@ pub fn checkout_of(card: &Card) -> Option<Checkout> {
 }
 
 /// A worktree is the card's own, so its branch counts. A shared checkout may have gone on to another's.
-async fn work_of(card: &Card) -> Result<(Checkout, String, String)> {
+pub async fn work_of(card: &Card) -> Result<(Checkout, String, String)> {
     let checkout = checkout_of(card)
         .ok_or_else(|| conflict("The card's folder is gone, or is not a git checkout", "There is nothing to push."))?;
     let is_own = card.links.worktree.as_ref().is_some_and(|worktree| checkout.top == Path::new(worktree));
@@ -176,10 +202,15 @@ async fn tips_of(checkout: &Checkout, to: &Destination, base: &Ref) -> Result<Ve
         known = checkout.commit(&format!("refs/remotes/{remote}/{}", base.name)).await?;
     }
     if known.is_none() {
-        checkout.fetch_commit(remote, tip).await.map_err(|cause| {
-            let message = format!("{} could not be fetched, to compare the branch with it: {cause}", base.name);
-            Error::new(ErrorKind::Unavailable, message, "Fetch that branch with git, and try again.")
-        })?;
+        fetch_base(checkout, to, base).await?;
     }
     Ok(vec![known.unwrap_or_else(|| tip.clone())])
+}
+
+pub async fn fetch_base(checkout: &Checkout, to: &Destination, base: &Ref) -> Result<()> {
+    let remote = to.base_remote.as_ref().unwrap_or(&to.push_remote);
+    checkout.fetch_commit(remote, &base.target.oid).await.map_err(|cause| {
+        let message = format!("{} could not be fetched, to compare the branch with it: {cause}", base.name);
+        Error::new(ErrorKind::Unavailable, message, "Fetch that branch with git, and try again.")
+    })
 }

@@ -1,5 +1,6 @@
 //! Reading, opening and merging pull requests, and the prompts that are made from them.
 
+mod local_work;
 mod merging;
 mod opening;
 mod prompts;
