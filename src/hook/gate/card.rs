@@ -38,16 +38,23 @@ impl<'a> Owner<'a> {
 /// Notes which session a new one continues. Only the process links the two sides of a `/clear`.
 pub fn follow(event: &Event, places: &Places) {
     let (files, process) = (GateFiles(places), format!("pid-{}", event.origin.pid));
-    if !matches!(event.what, What::Started { .. } | What::Ended { cleared: true }) || files.cards().is_empty() {
+    let names_its_session =
+        matches!(event.what, What::Started { .. } | What::Prompted { .. } | What::Ended { cleared: true });
+    if !names_its_session || files.cards().is_empty() {
         return;
     }
+    let last = files.earlier_session(&process);
     let earlier = match event.what {
-        What::Started { cleared: true } => files.earlier_session(&process),
+        What::Started { cleared: true } => last.clone(),
         // 2.1.142 says this only in its roster, and only while the job runs.
         What::Started { .. } => backgrounded_from(&places.claude_dir, &event.session),
-        _ => return files.set_earlier_session(&process, &event.session),
+        _ => None,
     };
-    if let Some(earlier) = earlier {
+    if let Some(earlier) = earlier.filter(|earlier| *earlier != event.session) {
         files.set_earlier_session(&event.session, &earlier);
+    }
+    // Not only at its end: 2.1.142 cuts that hook short on a busy machine.
+    if last.as_ref() != Some(&event.session) {
+        files.set_earlier_session(&process, &event.session);
     }
 }

@@ -137,6 +137,15 @@ fn a_cards_gate_follows_it_through_clear_and_into_a_job_and_holds_no_other() {
     has(push("12345678-job"), "deny: ");
     assert_eq!(push("other"), "pass");
 
+    // The hook for the session's end never ran.
+    for event in [
+        json!({"session_id": "cleared", "hook_event_name": "UserPromptSubmit", "prompt": "Go on"}),
+        json!({"session_id": "again", "hook_event_name": "SessionStart", "source": "clear"}),
+    ] {
+        assert_eq!(decision(start_hook(&machine, &event.to_string())), "pass");
+    }
+    has(push("again"), "deny: ");
+
     fs::remove_file(machine.home.join("gates/cards.json")).unwrap();
     has(push("other"), "ask: Held by the gate “pushes” in andon. It runs git push. The gate is for one card");
 }
