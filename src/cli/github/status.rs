@@ -59,7 +59,7 @@ pub fn describe(out: &mut dyn Write, report: &GitHubReport) -> io::Result<()> {
                 finding(
                     out,
                     true,
-                    &format!("{name}: {}{asked}", counted(repository.pull_requests as u64, "pull request")),
+                    &format!("{name}: following {}{asked}", counted(repository.pull_requests as u64, "pull request")),
                 )?;
             }
         }

@@ -149,6 +149,7 @@ pub struct Reviewer {
 pub const THREADS: List = List {
     noun: "threads",
     query: "query Threads($owner: String!, $name: String!, $number: Int!, $after: String) {
+  rateLimit { cost }
   repository(owner: $owner, name: $name) { pullRequest(number: $number) {
     reviewThreads(first: 100, after: $after) {
       pageInfo { hasNextPage endCursor }
