@@ -129,6 +129,11 @@ impl Card {
         self.choices.name.as_ref().or(of_issue).unwrap_or(&self.facts.title)
     }
 
+    /// Every title that it has or had, the present one first.
+    pub fn all_titles(&self) -> Vec<&str> {
+        vec![self.title()]
+    }
+
     pub fn pinned(&self) -> bool {
         self.choices.pin.unwrap_or(self.facts.pinned_in_claude)
     }

@@ -27,6 +27,7 @@ pub mod queue;
 mod reconcile;
 mod reducer;
 mod refusal;
+pub mod search;
 mod seat;
 mod state;
 mod step;

@@ -6,8 +6,9 @@ use std::time::Duration;
 
 use super::activity::Thread;
 use super::ask::Ask;
-use super::cards::Cards;
+use super::cards::{Cards, Key};
 use super::github::{Lack, PullRequest};
+use super::observed::Session;
 use super::world::World;
 use super::{Card, CardId, Dependency, Launch};
 
@@ -78,6 +79,14 @@ impl State {
 
     pub fn has_transcript(&self, machine: &str, session: &str) -> bool {
         self.worlds.get(machine).is_some_and(|world| world.sessions.contains_key(session))
+    }
+
+    pub fn session(&self, machine: &str, session: &str) -> Option<&Session> {
+        self.worlds.get(machine)?.sessions.get(session).map(Box::as_ref)
+    }
+
+    pub fn card_of_session(&self, machine: &str, session: &str) -> Option<&Arc<Card>> {
+        self.cards.holding(machine, &Key::Session(session.to_owned())).next()
     }
 
     /// Whether a live process has announced itself on the session.

@@ -1,12 +1,11 @@
 //! Background jobs: `jobs/<id>/state.json`, its `timeline.jsonl`, and `jobs/pins.json`.
 
-use std::fs::File;
 use std::path::Path;
 
 use super::DETAIL_CHARS;
 use super::fields::{Object, Raw};
 use super::problems::Problems;
-use super::transcript::{self, Line, Lines};
+use super::transcript::{self, Line, Lines, TranscriptFile};
 use crate::board::observed::{EnteredWorktree, Job, JobState};
 use crate::board::text::one_line;
 use crate::board::{Reason, Tempo, TimelineEntry, TimelineKind};
@@ -93,7 +92,7 @@ pub fn read_timeline(config_dir: &Path, job: &str) -> Vec<TimelineEntry> {
     let Some(size) = path.metadata().ok().filter(|file| file.is_file()).map(|file| file.len()) else {
         return Vec::new();
     };
-    let lines = File::open(&path).and_then(|file| Lines::new(file, size.saturating_sub(TIMELINE_BYTES)));
+    let lines = TranscriptFile::open(&path).and_then(|file| Lines::new(file, size.saturating_sub(TIMELINE_BYTES)));
     let Ok(mut lines) = lines else { return Vec::new() };
     let mut entries: Vec<TimelineEntry> = Vec::new();
     while let Ok(Some(line)) = lines.next() {

@@ -10,17 +10,21 @@ mod devices;
 mod doctor;
 mod drive;
 mod edit;
+mod forget;
 mod gates;
 mod github;
+mod kept;
 mod lineage;
 mod list;
 mod notifications;
 mod output;
+mod search;
 mod serve;
 mod setup;
 mod show;
 mod terminals;
 mod transcript;
+mod usage;
 mod worktrees;
 
 use std::process::ExitCode;
@@ -100,6 +104,14 @@ enum Command {
     Devices(devices::Command),
     #[command(flatten)]
     Audit(audit::Command),
+    #[command(flatten)]
+    Search(search::Command),
+    #[command(flatten)]
+    Usage(usage::Command),
+    #[command(flatten)]
+    Kept(kept::Command),
+    #[command(flatten)]
+    Forget(forget::Command),
     /// Check the set-up, and count what could not be read
     Doctor(doctor::Arguments),
     /// Show a moving board made of generated files
@@ -152,6 +164,10 @@ async fn run(command: Command, launcher: &dyn Launcher) -> Outcome {
         Command::Notifications(command) => notifications::run(command, launcher).await,
         Command::Devices(command) => devices::run(command, launcher).await,
         Command::Audit(command) => audit::run(command, launcher).await,
+        Command::Search(command) => search::run(command, launcher).await,
+        Command::Usage(command) => usage::run(command, launcher).await,
+        Command::Kept(command) => kept::run(command, launcher).await,
+        Command::Forget(command) => forget::run(command, launcher).await,
         Command::Doctor(arguments) => doctor::run(arguments, launcher).await,
         Command::Demo(listening) => demo::run(listening, launcher).await,
         Command::Openapi => Format::print_json(&crate::api::openapi()),

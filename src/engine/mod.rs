@@ -8,20 +8,25 @@ mod devices;
 mod doctor;
 mod drive;
 mod feed;
+mod followers;
+mod forget;
 mod gates;
 mod github;
 mod handle;
 mod hooks;
+mod kept;
 mod lineage;
 mod notes;
 mod notifications;
 mod panes;
 mod refusal;
 mod repositories;
+mod search;
 mod setup;
 mod sources;
 mod survey;
 mod terminals;
+mod usage;
 mod watch;
 mod worktrees;
 
@@ -379,6 +384,7 @@ impl Engine {
             archived: self.state.archived(),
             sources: self.sources.statuses().cloned().collect(),
             missing: self.surroundings.missing.iter().copied().map(MissingProgram::from).collect(),
+            indexing: None,
             offer_hooks: self.surroundings.offers_hooks,
             warnings: faults
                 .cloned()

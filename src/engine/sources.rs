@@ -2,11 +2,13 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use tokio::sync::{mpsc, oneshot};
 
 use super::feed::{Feed, FeedKind, FeedOptions, News, Report};
+use super::followers::{Follower, Followers};
 use super::{Event, Options, now};
 use crate::api::wire::{SourceState, SourceStatus};
 use crate::board::Card;
@@ -24,6 +26,7 @@ pub struct Sources {
     events: mpsc::Sender<Event>,
     all: Vec<Source>,
     feeds_started: u64,
+    followers: Followers,
 }
 
 struct Source {
@@ -45,7 +48,7 @@ pub struct Taken {
 
 impl Sources {
     pub(super) fn new(events: mpsc::Sender<Event>) -> Self {
-        Self { events, all: Vec::new(), feeds_started: 0 }
+        Self { events, all: Vec::new(), feeds_started: 0, followers: Followers::default() }
     }
 
     /// Starts and ends feeds until they match the config.
@@ -101,6 +104,10 @@ impl Sources {
             (source.reported, source.status.progress) = (state, progress);
             source.set_state(state, Duration::ZERO);
         }
+        let touched = news.paths.iter().map(|paths| &paths.session).chain(&news.observation.sessions.gone);
+        if touched.clone().next().is_some() || source.status.state != before.state {
+            self.followers.tell(&before.name, touched);
+        }
         for gone in &news.observation.sessions.gone {
             source.transcripts.remove(gone);
         }
@@ -139,6 +146,20 @@ impl Sources {
             Error::new(ErrorKind::Unavailable, message, "Check its mount. The board picks it up again by itself.")
         })?;
         Ok(card.links.session_ids().filter_map(|id| source.transcripts.get(id).map(Box::as_ref).cloned()).collect())
+    }
+
+    /// `None` for a session that is gone, or whose source is no longer configured.
+    pub fn transcripts(&self, machine: &str, session: &str) -> Option<&SessionPaths> {
+        self.all.iter().find(|source| source.status.name == machine)?.transcripts.get(session).map(Box::as_ref)
+    }
+
+    /// Its first news is every session that is known so far.
+    pub fn new_follower(&self) -> Arc<Follower> {
+        let keys = self
+            .all
+            .iter()
+            .flat_map(|source| source.transcripts.keys().map(|id| (source.status.name.clone(), id.clone())));
+        self.followers.add(keys.collect())
     }
 
     pub fn ask_for_reports(&self) -> Vec<oneshot::Receiver<Report>> {

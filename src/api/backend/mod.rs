@@ -4,14 +4,18 @@ mod asks;
 mod audit;
 mod devices;
 mod drive;
+mod forget;
 mod gates;
 mod github;
+mod kept;
 mod lineage;
 mod notifications;
 mod pull_request_links;
 mod pull_requests;
+mod search;
 mod setup;
 mod terminals;
+mod usage;
 mod worktrees;
 
 use std::sync::Arc;
@@ -23,14 +27,18 @@ pub use self::asks::Asks;
 pub use self::audit::Audit;
 pub use self::devices::{Caller, Devices};
 pub use self::drive::Drive;
+pub use self::forget::Forget;
 pub use self::gates::Gates;
 pub use self::github::GitHub;
+pub use self::kept::KeptHistory;
 pub use self::lineage::Lineage;
 pub use self::notifications::Notifications;
 pub use self::pull_request_links::PullRequestLinks;
 pub use self::pull_requests::PullRequests;
+pub use self::search::Search;
 pub use self::setup::Setup;
 pub use self::terminals::{Terminals, Viewer, ViewerInput};
+pub use self::usage::Usage;
 pub use self::worktrees::Worktrees;
 use super::wire::{BoardStatus, Card, CardQuery, ConversationQuery, DoctorReport, LiveMessage};
 use crate::board::conversation::{ConversationPage, Entry, Subagent};
@@ -66,6 +74,10 @@ pub trait Backend:
     + PullRequestLinks
     + Notifications
     + Lineage
+    + Search
+    + Usage
+    + KeptHistory
+    + Forget
     + Setup
     + Terminals
     + Worktrees

@@ -4,14 +4,18 @@ mod asks;
 mod audit;
 mod devices;
 mod drive;
+mod forget;
 mod gates;
 mod github;
+mod kept;
 mod lineage;
 mod notifications;
 mod pull_request_links;
 mod pull_requests;
+mod search;
 mod setup;
 mod terminals;
+mod usage;
 mod worktrees;
 
 use std::sync::Arc;

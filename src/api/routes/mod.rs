@@ -6,16 +6,20 @@ mod board;
 mod cards;
 mod devices;
 mod drive;
+mod forget;
 mod gates;
 mod github;
+mod kept;
 mod lineage;
 mod live;
 mod notifications;
 mod pull_request_links;
 mod pull_requests;
 mod request;
+mod search;
 mod setup;
 mod terminals;
+mod usage;
 mod worktrees;
 
 use axum::extract::DefaultBodyLimit;
@@ -64,6 +68,10 @@ fn all() -> OpenApiRouter<SharedBackend> {
         .merge(github::routes())
         .merge(pull_requests::routes())
         .merge(pull_request_links::routes())
+        .merge(forget::routes())
+        .merge(kept::routes())
+        .merge(usage::routes())
+        .merge(search::routes())
 }
 
 pub fn router(backend: SharedBackend) -> Router {

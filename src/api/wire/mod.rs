@@ -5,14 +5,18 @@ mod card;
 pub mod devices;
 mod doctor;
 pub mod drive;
+pub mod forget;
 pub mod gates;
 pub mod github;
+pub mod kept;
 pub mod lineage;
 mod live;
 pub mod notifications;
 pub mod pull_requests;
+pub mod search;
 pub mod setup;
 pub mod terminals;
+pub mod usage;
 pub mod worktrees;
 
 pub use card::{Card, CardQuery, ConversationQuery, Queue};

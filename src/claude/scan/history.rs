@@ -2,7 +2,6 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
-use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
@@ -15,7 +14,7 @@ use super::ledger::Ledger;
 use super::session_files::{Reading, SessionFiles};
 use crate::claude::fields::Object;
 use crate::claude::problems::Problems;
-use crate::claude::transcript::{Line, Lines};
+use crate::claude::transcript::{Line, Lines, TranscriptFile};
 
 const MAX_THREADS: usize = 8;
 /// Less than this is read sooner than a thread is started.
@@ -226,7 +225,7 @@ impl History {
 }
 
 fn first_session_id(path: &Path) -> Option<String> {
-    let mut lines = Lines::new(File::open(path).ok()?, 0).ok()?;
+    let mut lines = Lines::new(TranscriptFile::open(path).ok()?, 0).ok()?;
     (0..20).find_map(|_| {
         let (Line::Whole(line) | Line::Unfinished(line)) = lines.next().ok()?? else { return None };
         Object::parse(&String::from_utf8_lossy(line))?.text("sessionId", &mut Problems::default())

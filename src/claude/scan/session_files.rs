@@ -1,22 +1,17 @@
 //! The transcripts of one session, each with how far it has been read.
 
 use std::collections::BTreeMap;
-use std::fs::File;
 use std::io;
-use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::Pulse;
 use super::layout::Stamp;
 use crate::claude::problems::{ProblemKind, Problems};
-use crate::claude::transcript::{Digest, Line, Lines, Role, Usage};
+use crate::claude::transcript::{Digest, Line, Lines, Role, TranscriptFile, Usage};
 
-/// This many bytes before the offset must be unchanged for new bytes to count as an append.
-const FINGERPRINT_BYTES: u64 = 512;
 /// The clock is read once in this many bytes.
 const SLICE_BYTES: u64 = 1 << 20;
 
@@ -114,11 +109,9 @@ impl Transcript {
         reading: &mut Reading,
         pulse: &Pulse,
     ) -> io::Result<Outcome> {
-        let file = File::open(root.join(&self.path))?;
+        let file = TranscriptFile::open(root.join(&self.path))?;
         pulse.beat();
-        if self.offset > 0
-            && (file.metadata()?.len() < self.offset || fingerprint(&file, self.offset)? != self.fingerprint)
-        {
+        if !file.continues(self.offset, self.fingerprint)? {
             return Ok(Outcome::Replaced);
         }
         let mut lines = Lines::new(file, self.offset)?;
@@ -126,7 +119,7 @@ impl Transcript {
         let outcome = self.read_lines(&mut lines, role, deadline, &mut reading.usages, pulse);
         self.digest.turn.rest();
         reading.bytes += self.offset - start;
-        self.fingerprint = fingerprint(lines.file(), self.offset)?;
+        self.fingerprint = lines.file().fingerprint(self.offset)?;
         outcome
     }
 
@@ -173,11 +166,4 @@ impl Transcript {
         }
         problems
     }
-}
-
-fn fingerprint(file: &File, offset: u64) -> io::Result<u64> {
-    let mut buffer = [0; FINGERPRINT_BYTES as usize];
-    let tail = &mut buffer[..offset.min(FINGERPRINT_BYTES) as usize];
-    file.read_exact_at(tail, offset.saturating_sub(FINGERPRINT_BYTES))?;
-    Ok(xxh3_64(tail))
 }

@@ -1,6 +1,5 @@
 //! The tool calls in a transcript, one line at a time.
 
-use std::fs::File;
 use std::io;
 use std::ops::ControlFlow;
 use std::path::Path;
@@ -8,6 +7,7 @@ use std::path::Path;
 use memchr::memmem::Finder;
 use serde::de::IgnoredAny;
 
+use super::TranscriptFile;
 use super::lines::{Line, Lines};
 use super::row::{Row, is};
 use crate::board::Time;
@@ -24,7 +24,7 @@ pub struct PastCall<'a> {
 }
 
 pub fn read_calls(path: &Path, mut take: impl FnMut(PastCall) -> ControlFlow<()>) -> io::Result<ControlFlow<()>> {
-    let (mut lines, sign) = (Lines::new(File::open(path)?, 0)?, Finder::new(br#""tool_use""#));
+    let (mut lines, sign) = (Lines::new(TranscriptFile::open(path)?, 0)?, Finder::new(br#""tool_use""#));
     while let Some(line) = lines.next()? {
         let (Line::Whole(line) | Line::Unfinished(line)) = line else { continue };
         let Some(row) = sign.find(line).and_then(|_| Row::<IgnoredAny>::parse(line)) else { continue };

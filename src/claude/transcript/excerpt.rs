@@ -12,6 +12,7 @@ use serde_json::json;
 use serde_json::value::{RawValue, to_raw_value};
 use tempfile::TempDir;
 
+use super::TranscriptFile;
 use super::digest::{Digest, Role};
 use super::lines::{Line, Lines, MAX_LINE_BYTES};
 use super::turns::Cut;
@@ -109,7 +110,7 @@ impl Copier<'_> {
             "{header}\n{}",
             json!({"type": "custom-title", "customTitle": new.title, "sessionId": new.id})
         )?;
-        let mut lines = Lines::new(File::open(&self.cut.path)?, 0)?;
+        let mut lines = Lines::new(TranscriptFile::open(&self.cut.path)?, 0)?;
         while lines.offset() < self.cut.bytes {
             match lines.next()? {
                 Some(Line::Whole(line) | Line::Unfinished(line)) => self.copy_row(&String::from_utf8_lossy(line))?,
@@ -210,7 +211,7 @@ fn sweep_staging(projects: &Path) {
 
 /// One that still runs stays behind, or its copy would seem to run for ever.
 fn copy_agent(from: &Path, to: &Path) -> io::Result<()> {
-    let (mut lines, mut digest) = (Lines::new(File::open(from)?, 0)?, Digest::default());
+    let (mut lines, mut digest) = (Lines::new(TranscriptFile::open(from)?, 0)?, Digest::default());
     while let Some(line) = lines.next()? {
         if let Line::Whole(line) | Line::Unfinished(line) = line {
             digest.read(line, Role { session: "", subagent: true }, &mut Vec::new());

@@ -1,7 +1,8 @@
 //! Reads a file line by line from any offset, holding no more than one line.
 
-use std::fs::File;
 use std::io::{self, BufRead, BufReader, Seek, SeekFrom};
+
+use super::TranscriptFile;
 
 /// A longer line is skipped. Lines with images reach about 13 MB.
 pub const MAX_LINE_BYTES: usize = 64 << 20;
@@ -16,7 +17,7 @@ pub enum Line<'a> {
 }
 
 pub struct Lines {
-    reader: BufReader<File>,
+    reader: BufReader<TranscriptFile>,
     /// Bytes of the buffer that the last line lent out.
     lent: usize,
     /// A line that does not lie within one buffer.
@@ -25,7 +26,7 @@ pub struct Lines {
 }
 
 impl Lines {
-    pub fn new(mut file: File, offset: u64) -> io::Result<Self> {
+    pub fn new(mut file: TranscriptFile, offset: u64) -> io::Result<Self> {
         file.seek(SeekFrom::Start(offset))?;
         Ok(Self { reader: BufReader::with_capacity(BUFFER_BYTES, file), lent: 0, gathered: Vec::new(), offset })
     }
@@ -35,7 +36,7 @@ impl Lines {
         self.offset
     }
 
-    pub fn file(&self) -> &File {
+    pub fn file(&self) -> &TranscriptFile {
         self.reader.get_ref()
     }
 

@@ -1,10 +1,9 @@
 //! Reads a conversation a page at a time, from either end, so that its size does not matter.
 
-use std::fs::File;
 use std::io;
-use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 
+use super::TranscriptFile;
 use super::entries::{self, Rows};
 use super::lines::{Line, Lines};
 use crate::board::conversation::{ConversationPage, Entry, Subagent};
@@ -75,7 +74,7 @@ impl Conversation {
             Position::Start => self.forward((0, 0), limit, cut),
             Position::After(cursor) => self.forward(self.parse(cursor)?, limit, cut),
             Position::Before(cursor) => self.backward(self.parse(cursor)?, limit, cut),
-            Position::End => self.backward((last, end_of_whole_lines(&self.open(last)?)?), limit, cut),
+            Position::End => self.backward((last, end_of_whole_lines(self.open(last)?)?), limit, cut),
         }
     }
 
@@ -93,7 +92,7 @@ impl Conversation {
             let (rows, end) = self.read(file, offset, cut, |at, count| count < wanted && at - from < PAGE_BYTES)?;
             entries.extend(rows.into_iter().flat_map(|(_, entries)| entries));
             offset = end;
-            let more_here = offset < end_of_whole_lines(&self.open(file)?)?;
+            let more_here = offset < end_of_whole_lines(self.open(file)?)?;
             if more_here || entries.len() >= limit || file + 1 == self.files.len() {
                 break more_here || file + 1 < self.files.len();
             }
@@ -108,7 +107,7 @@ impl Conversation {
         while newest_first.len() < limit && bytes_read < PAGE_BYTES && (file, offset) != (0, 0) {
             if offset == 0 {
                 file -= 1;
-                offset = self.open(file)?.metadata()?.len();
+                offset = self.open(file)?.size()?;
                 continue;
             }
             let (from, until) = (start_of_line(&self.open(file)?, offset.saturating_sub(WINDOW_BYTES))?, offset);
@@ -122,7 +121,7 @@ impl Conversation {
             }
         }
         newest_first.reverse();
-        let has_newer = end.0 + 1 < self.files.len() || end.1 < end_of_whole_lines(&self.open(end.0)?)?;
+        let has_newer = end.0 + 1 < self.files.len() || end.1 < end_of_whole_lines(self.open(end.0)?)?;
         Ok(self.finish(newest_first, (file, offset), end, has_newer))
     }
 
@@ -161,8 +160,8 @@ impl Conversation {
         Ok((rows, offset))
     }
 
-    fn open(&self, file: usize) -> io::Result<File> {
-        File::open(&self.files[file].1)
+    fn open(&self, file: usize) -> io::Result<TranscriptFile> {
+        TranscriptFile::open(&self.files[file].1)
     }
 
     fn print(&self, (file, offset): Cursor) -> String {
@@ -188,7 +187,7 @@ fn is_whole(line: &[u8]) -> bool {
 }
 
 /// The start of the line that holds `offset`.
-fn start_of_line(file: &File, mut offset: u64) -> io::Result<u64> {
+fn start_of_line(file: &TranscriptFile, mut offset: u64) -> io::Result<u64> {
     let mut buffer = vec![0; 64 << 10];
     while offset > 0 {
         let start = offset.saturating_sub(buffer.len() as u64);
@@ -203,9 +202,9 @@ fn start_of_line(file: &File, mut offset: u64) -> io::Result<u64> {
 }
 
 /// The end of the file, less a last line that is still being written.
-fn end_of_whole_lines(file: &File) -> io::Result<u64> {
-    let start = start_of_line(file, file.metadata()?.len())?;
-    let mut lines = Lines::new(file.try_clone()?, start)?;
+fn end_of_whole_lines(file: TranscriptFile) -> io::Result<u64> {
+    let start = start_of_line(&file, file.size()?)?;
+    let mut lines = Lines::new(file, start)?;
     let whole = matches!(lines.next()?, Some(Line::Unfinished(line)) if is_whole(line));
     Ok(if whole { lines.offset() } else { start })
 }

@@ -1,13 +1,13 @@
 //! Numbers the turns of a conversation, and finds the place where one of them ends.
 
 use std::collections::HashMap;
-use std::fs::File;
 use std::io;
 use std::path::PathBuf;
 
 use serde::de::IgnoredAny;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::TranscriptFile;
 use super::entries::{self, Rows};
 use super::lines::{Line, Lines};
 use super::pages::SessionPaths;
@@ -79,13 +79,18 @@ impl Turns {
         let (mut turns, mut numbers) =
             (Self { files: Vec::new(), starts: Vec::new(), list: Vec::new() }, HashMap::new());
         for (paths, path) in sessions.iter().filter_map(|paths| Some((paths, paths.main.clone()?))) {
-            let length = turns.read_file(&paths.session, File::open(&path)?, &mut numbers)?;
+            let length = turns.read_file(&paths.session, TranscriptFile::open(&path)?, &mut numbers)?;
             turns.files.push((paths.clone(), path, length));
         }
         Ok(turns)
     }
 
-    fn read_file(&mut self, session: &str, source: File, numbers: &mut HashMap<String, usize>) -> io::Result<u64> {
+    fn read_file(
+        &mut self,
+        session: &str,
+        source: TranscriptFile,
+        numbers: &mut HashMap<String, usize>,
+    ) -> io::Result<u64> {
         let hash = |raw: Raw| raw.map(|raw| xxh3_64(raw.get().as_bytes()));
         let mut lines = Lines::new(source, 0)?;
         let mut previous = (None, None);

@@ -1,0 +1,3 @@
+//! What a backend does about forgetting a card.
+
+pub trait Forget {}

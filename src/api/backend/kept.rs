@@ -1,0 +1,3 @@
+//! What a backend does about kept history.
+
+pub trait KeptHistory {}

@@ -1,0 +1,3 @@
+//! What a backend does about tokens and costs.
+
+pub trait Usage {}

@@ -1,0 +1,1 @@
+//! Calls for kept history.

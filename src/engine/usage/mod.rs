@@ -1,0 +1,6 @@
+//! Tokens and costs.
+
+use super::Handle;
+use crate::api::backend::Usage;
+
+impl Usage for Handle {}

@@ -1,0 +1,1 @@
+//! Titles that follow the work.
