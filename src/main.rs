@@ -11,6 +11,7 @@ mod hook;
 mod host;
 mod launcher;
 mod notify;
+mod search;
 mod store;
 
 use std::process::ExitCode;

@@ -39,7 +39,7 @@ impl Handle {
     }
 }
 
-async fn read_files<T: Send + 'static>(read: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+pub(super) async fn read_files<T: Send + 'static>(read: impl FnOnce() -> T + Send + 'static) -> Result<T> {
     let result = tokio::time::timeout(READ_LIMIT, tokio::task::spawn_blocking(read)).await;
     let hint = "If they are on a mount, check that it is still connected.";
     result

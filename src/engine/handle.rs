@@ -18,6 +18,7 @@ pub struct Handle {
     pub(super) places: Arc<Places>,
     pub(super) issues: Arc<super::github::Searches>,
     pub(super) github: Arc<super::github::Knowledge>,
+    pub(super) search: Arc<super::search::Searching>,
 }
 
 pub(super) struct Acted {

@@ -74,6 +74,7 @@ enum Event {
     Act { action: Box<Action>, reply: oneshot::Sender<Result<Acted>> },
     Surroundings { found: Box<(Result<Config>, Surroundings)>, reply: oneshot::Sender<()> },
     Warn { subject: &'static str, warnings: Vec<Warning> },
+    Indexing(Option<wire::ScanProgress>),
     Stop(oneshot::Sender<()>),
 }
 
@@ -90,6 +91,7 @@ struct Engine {
     store_fault: Option<Error>,
     /// From outside the loop, by subject.
     warnings: BTreeMap<&'static str, Vec<Warning>>,
+    indexing: Option<wire::ScanProgress>,
     viewers: broadcast::Sender<LiveFrame>,
     changes: broadcast::Sender<Arc<Change>>,
     /// Sent when the config has changed.
@@ -126,6 +128,7 @@ pub async fn start(options: Options) -> Result<Arc<dyn Backend>> {
         config_fault: None,
         store_fault: None,
         warnings: BTreeMap::new(),
+        indexing: None,
         status_sent: None,
         passed_asks: Vec::new(),
         options,
@@ -140,6 +143,7 @@ pub async fn start(options: Options) -> Result<Arc<dyn Backend>> {
         places: Arc::new(engine.options.places.clone()),
         issues: Arc::default(),
         github: Arc::default(),
+        search: Arc::default(),
     };
     let options = &engine.options;
     let audits = options.lock.is_some();
@@ -158,6 +162,7 @@ pub async fn start(options: Options) -> Result<Arc<dyn Backend>> {
     }
     if options.serves {
         tokio::spawn(setup::attend(handle.clone()));
+        search::attend(&handle);
     }
     tokio::spawn(engine.run(inbox));
     if audits {
@@ -195,6 +200,10 @@ impl Engine {
                     }
                     Event::Warn { subject, warnings } => {
                         self.warnings.insert(subject, warnings);
+                        self.publish_status();
+                    }
+                    Event::Indexing(progress) => {
+                        self.indexing = progress;
                         self.publish_status();
                     }
                     Event::Stop(stopped) => break stopped,
@@ -384,7 +393,7 @@ impl Engine {
             archived: self.state.archived(),
             sources: self.sources.statuses().cloned().collect(),
             missing: self.surroundings.missing.iter().copied().map(MissingProgram::from).collect(),
-            indexing: None,
+            indexing: self.indexing,
             offer_hooks: self.surroundings.offers_hooks,
             warnings: faults
                 .cloned()

@@ -121,6 +121,13 @@ fn inspect<T>(pid: u32, what: ProcessRefreshKind, read: impl FnOnce(&sysinfo::Pr
     system.process(pid).map(read)
 }
 
+/// Lowers the calling thread's priority for good. Only Linux has one for each thread.
+pub fn yield_to_others() {
+    if cfg!(target_os = "linux") {
+        _ = rustix::process::nice(10);
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

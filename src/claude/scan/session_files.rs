@@ -109,7 +109,7 @@ impl Transcript {
         reading: &mut Reading,
         pulse: &Pulse,
     ) -> io::Result<Outcome> {
-        let file = TranscriptFile::open(root.join(&self.path))?;
+        let file = TranscriptFile::open(&root.join(&self.path))?;
         pulse.beat();
         if !file.continues(self.offset, self.fingerprint)? {
             return Ok(Outcome::Replaced);

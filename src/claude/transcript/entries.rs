@@ -12,7 +12,7 @@ use crate::board::text::{prefix, printable};
 use crate::claude::fields::{self, Object, Raw};
 use crate::claude::problems::Problems;
 
-type Row<'a> = row::Row<'a, &'a RawValue>;
+pub type Row<'a> = row::Row<'a, &'a RawValue>;
 type Block<'a> = row::Block<'a, &'a RawValue>;
 
 /// On a page, what people and Claude said is cut at this size, and tool input and output at the next.
@@ -27,9 +27,9 @@ pub enum Rows {
     All,
 }
 
-struct Part {
-    kind: EntryKind,
-    text: String,
+pub struct Part {
+    pub kind: EntryKind,
+    pub text: String,
     tool: Option<ToolUse>,
 }
 
@@ -41,33 +41,46 @@ impl Part {
 
 /// `position` names the row. With `cut`, long texts are shortened.
 pub fn of_line(line: &[u8], position: &str, rows: Rows, cut: bool) -> Vec<Entry> {
-    let problems = &mut Problems::default();
-    let repaired;
-    let row = match Row::parse(line) {
-        Some(row) => row,
-        None => {
-            repaired = row::repair(line, problems).unwrap_or_default();
-            let Some(row) = Row::parse(repaired.as_bytes()) else { return Vec::new() };
-            row
-        }
+    with_row(line, |row| of_row(row, position, rows, cut)).unwrap_or_default()
+}
+
+/// `None` if the line is no row, even once it is repaired.
+pub fn with_row<T>(line: &[u8], read: impl FnOnce(&Row) -> T) -> Option<T> {
+    match Row::parse(line) {
+        Some(row) => Some(read(&row)),
+        None => Row::parse(row::repair(line, &mut Problems::default())?.as_bytes()).map(|row| read(&row)),
+    }
+}
+
+pub fn entry_id(position: &str, index: usize) -> String {
+    format!("{position}.{index}")
+}
+
+/// One for each of the row's entries.
+pub fn parts(row: &Row, problems: &mut Problems) -> Vec<Part> {
+    let mut parts = match text(row.kind).as_deref() {
+        Some("user") => user(row, problems),
+        Some("assistant") => assistant(row, problems),
+        Some("system") => system(row, problems).into_iter().collect(),
+        Some("attachment") => attachment(row).into_iter().collect(),
+        _ => Vec::new(),
     };
+    parts.retain(|part| part.tool.is_some() || !part.text.trim().is_empty());
+    parts
+}
+
+fn of_row(row: &Row, position: &str, rows: Rows, cut: bool) -> Vec<Entry> {
+    let problems = &mut Problems::default();
     if rows != Rows::All && (rows == Rows::Sidechain) != problems.flag("isSidechain", row.is_sidechain) {
         return Vec::new();
     }
-    let parts = match text(row.kind).as_deref() {
-        Some("user") => user(&row, problems),
-        Some("assistant") => assistant(&row, problems),
-        Some("system") => system(&row, problems).into_iter().collect(),
-        Some("attachment") => attachment(&row).into_iter().collect(),
-        _ => Vec::new(),
-    };
     let (at, uuid) = (problems.time("timestamp", row.timestamp), text(row.uuid));
-    let mut starts = rows == Rows::Main && starts_turn(&row);
+    let mut starts = rows == Rows::Main && starts_turn(row);
     let entry = |(index, part): (usize, Part)| {
         let is_typed = matches!(part.kind, EntryKind::Prompt | EntryKind::Command);
         let shortened = if cut { shorten(&part) } else { None };
         Entry {
-            id: format!("{position}.{index}"),
+            id: entry_id(position, index),
             starts_turn: is_typed && std::mem::take(&mut starts),
             key: uuid.as_ref().map(|uuid| format!("{uuid}.{index}")),
             kind: part.kind,
@@ -77,12 +90,7 @@ pub fn of_line(line: &[u8], position: &str, rows: Rows, cut: bool) -> Vec<Entry>
             tool: part.tool,
         }
     };
-    parts
-        .into_iter()
-        .filter(|part| part.tool.is_some() || !part.text.trim().is_empty())
-        .enumerate()
-        .map(entry)
-        .collect()
+    parts(row, problems).into_iter().enumerate().map(entry).collect()
 }
 
 pub fn starts_turn<'a, Bulk: Deserialize<'a>>(row: &row::Row<'a, Bulk>) -> bool {

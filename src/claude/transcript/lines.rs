@@ -26,9 +26,13 @@ pub struct Lines {
 }
 
 impl Lines {
-    pub fn new(mut file: TranscriptFile, offset: u64) -> io::Result<Self> {
+    pub fn new(file: TranscriptFile, offset: u64) -> io::Result<Self> {
+        Self::with_buffer(file, offset, BUFFER_BYTES)
+    }
+
+    pub fn with_buffer(mut file: TranscriptFile, offset: u64, bytes: usize) -> io::Result<Self> {
         file.seek(SeekFrom::Start(offset))?;
-        Ok(Self { reader: BufReader::with_capacity(BUFFER_BYTES, file), lent: 0, gathered: Vec::new(), offset })
+        Ok(Self { reader: BufReader::with_capacity(bytes, file), lent: 0, gathered: Vec::new(), offset })
     }
 
     /// Where the next line starts.

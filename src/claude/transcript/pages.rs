@@ -15,7 +15,7 @@ use crate::claude::scan::read_small_file;
 const PAGE_BYTES: u64 = 16 << 20;
 const WINDOW_BYTES: u64 = 256 << 10;
 /// Stands for the subagents whose rows are inside the main file.
-const INLINE_AGENTS: &str = "inline";
+pub const INLINE_AGENTS: &str = "inline";
 
 /// Where one session's files are.
 #[derive(Debug, Clone, PartialEq)]
@@ -165,7 +165,7 @@ impl Conversation {
     }
 
     fn print(&self, (file, offset): Cursor) -> String {
-        format!("{}.{offset}", self.files[file].0)
+        cursor(&self.files[file].0, offset)
     }
 
     /// A cursor must still stand between two lines, or the file was replaced.
@@ -182,7 +182,12 @@ impl Conversation {
     }
 }
 
-fn is_whole(line: &[u8]) -> bool {
+/// `file` is the id of a session or a subagent.
+pub fn cursor(file: &str, offset: u64) -> String {
+    format!("{file}.{offset}")
+}
+
+pub fn is_whole(line: &[u8]) -> bool {
     serde_json::from_slice::<serde::de::IgnoredAny>(line).is_ok()
 }
 

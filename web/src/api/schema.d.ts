@@ -884,6 +884,27 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/index": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get the state of the search index */
+        get: operations["get_index"];
+        put?: never;
+        /**
+         * Bring the search index up to date
+         * @description A server does so by itself. This does not wait: ask for the state until it is `ready`.
+         */
+        post: operations["start_index"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/live": {
         parameters: {
             query?: never;
@@ -1033,6 +1054,26 @@ export interface paths {
          * @description Its folder and its cards are not touched.
          */
         delete: operations["remove_project"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/search": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Search every session
+         * @description It answers at once, from what is indexed so far.
+         */
+        get: operations["search"];
+        put?: never;
+        post?: never;
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -1211,6 +1252,7 @@ export interface components {
             missing: components["schemas"]["MissingProgram"][];
             /** @description Hooks are not installed, and the person has not declined them. */
             offer_hooks: boolean;
+            indexing: components["schemas"]["ScanProgress"] | null;
         };
         Card: {
             id: components["schemas"]["CardId"];
@@ -1795,6 +1837,26 @@ export interface components {
         Image: {
             id: string;
         };
+        IndexRequest: {
+            /**
+             * @description Throw the index away first.
+             * @default false
+             */
+            rebuild: boolean;
+        };
+        IndexStatus: {
+            /** @description All that the board has read is findable. */
+            ready: boolean;
+            progress: components["schemas"]["ScanProgress"] | null;
+            sessions: number;
+            /**
+             * Format: int64
+             * @description Of the transcripts that it covers.
+             */
+            bytes_indexed: number;
+            /** Format: int64 */
+            bytes_on_disk: number;
+        };
         /** @description Its title and labels are a stranger's text. */
         Issue: {
             /** @description `owner/name`. */
@@ -2341,6 +2403,27 @@ export interface components {
             /** @description Plain text, with wrapped lines joined. */
             text: string;
         };
+        /** @description A session that matches. */
+        SearchResult: {
+            card_id: components["schemas"]["CardId"];
+            /** @description Null for a card that has no session yet. */
+            session_id: string | null;
+            /** Format: double */
+            score: number;
+            /** @description Up to three lines of plain text, best first. */
+            snippets: string[];
+            /** @description Where each snippet is, in the same order. */
+            places: components["schemas"]["SnippetPlace"][];
+            /** @description The card's. */
+            title: string;
+            column: components["schemas"]["Column"];
+            machine: string;
+            project: string | null;
+            project_name: string | null;
+            branch: string | null;
+            /** @description When the session was last active. */
+            updated_at: components["schemas"]["Time"];
+        };
         /** @description Enough to tell one of a card's sessions from the others. */
         SessionSummary: {
             id: string;
@@ -2376,6 +2459,20 @@ export interface components {
         /** @description A link that signs one browser in, once, within two minutes. */
         SignInLink: {
             url: string;
+        };
+        /** @enum {string} */
+        SnippetKind: "title" | "prompt" | "reply" | "thinking" | "tool_input" | "tool_output";
+        SnippetPlace: {
+            kind: components["schemas"]["SnippetKind"];
+            /** @description The id of the conversation's entry. Null for a title or a task that has not been started. */
+            entry: string | null;
+            /** @description Pass it as `after` to read the conversation from that entry's row on. */
+            cursor: string | null;
+            /** @description The subagent whose conversation holds the entry. */
+            agent: string | null;
+            at: components["schemas"]["Time"] | null;
+            /** @description The start and the end of each match in the snippet, counted in Unicode code points. */
+            highlights: number[][];
         };
         SourceReport: components["schemas"]["SourceStatus"] & {
             transcripts: number;
@@ -4522,6 +4619,68 @@ export interface operations {
             };
         };
     };
+    get_index: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Its state */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IndexStatus"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    start_index: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["IndexRequest"];
+            };
+        };
+        responses: {
+            /** @description Its state */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IndexStatus"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
     live: {
         parameters: {
             query?: never;
@@ -4844,6 +5003,41 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Project"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    search: {
+        parameters: {
+            query?: {
+                /** @description Any text. Words, "phrases", -exclusions, and project:, branch:, file:, is:, before: and after:. */
+                q?: string;
+                /** @description 20 unless given, and at most 200. */
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Best first */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SearchResult"][];
                 };
             };
             /** @description A failure */

@@ -1,0 +1,84 @@
+//! The text of a row that a search should find: that of its entries, uncut.
+
+use serde_json::Value;
+
+use super::entries::{self, Part};
+use super::row;
+use crate::board::Time;
+use crate::board::conversation::EntryKind;
+
+const PATH_FIELDS: [&str; 2] = ["file_path", "notebook_path"];
+
+pub struct Passage {
+    /// Its entry's number within the row.
+    pub entry: usize,
+    pub kind: PassageKind,
+    pub text: String,
+    pub is_sidechain: bool,
+    pub at: Option<Time>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum PassageKind {
+    Prompt,
+    Reply,
+    Thinking,
+    ToolInput,
+    ToolOutput,
+    /// The path of a file that a tool read or wrote. It is in the tool's input too.
+    File,
+}
+
+/// The line must be whole.
+pub fn passages(line: &[u8]) -> Vec<Passage> {
+    let shortened = row::without_tool_details(line);
+    let read = |row: &entries::Row| {
+        let problems = &mut Default::default();
+        let (parts, mut passages) = (entries::parts(row, problems), Vec::new());
+        let (at, is_sidechain) =
+            (problems.time("timestamp", row.timestamp), problems.flag("isSidechain", row.is_sidechain));
+        for (entry, part) in parts.into_iter().enumerate() {
+            let texts = texts_of(part).into_iter().filter(|(_, text)| !text.is_empty());
+            passages.extend(texts.map(|(kind, text)| Passage { entry, kind, text, is_sidechain, at }));
+        }
+        passages
+    };
+    let quickly = shortened
+        .as_deref()
+        .and_then(entries::Row::parse)
+        .filter(|row| row.timestamp.is_some() && row.message.is_some());
+    quickly.map(|row| read(&row)).or_else(|| entries::with_row(line, read)).unwrap_or_default()
+}
+
+fn texts_of(part: Part) -> Vec<(PassageKind, String)> {
+    let kind = match part.kind {
+        EntryKind::Prompt | EntryKind::Command => PassageKind::Prompt,
+        EntryKind::Reply | EntryKind::Error => PassageKind::Reply,
+        // A summary repeats what was said, so it weighs no more than a thought.
+        EntryKind::Thinking | EntryKind::Compaction => PassageKind::Thinking,
+        EntryKind::ToolResult | EntryKind::CommandOutput => PassageKind::ToolOutput,
+        EntryKind::ToolCall => return of_input(part.text),
+        EntryKind::Notice => return Vec::new(),
+    };
+    vec![(kind, part.text)]
+}
+
+fn of_input(json: String) -> Vec<(PassageKind, String)> {
+    let Ok(input) = serde_json::from_str::<Value>(&json) else { return vec![(PassageKind::ToolInput, json)] };
+    let mut values = String::with_capacity(json.len());
+    push_values(&input, &mut values);
+    let paths =
+        PATH_FIELDS.iter().filter_map(|field| Some((PassageKind::File, input.get(field)?.as_str()?.to_owned())));
+    [(PassageKind::ToolInput, values)].into_iter().chain(paths).collect()
+}
+
+/// The keys are the same in every call, so they would only be noise.
+fn push_values(value: &Value, out: &mut String) {
+    match value {
+        Value::Array(items) => items.iter().for_each(|item| push_values(item, out)),
+        Value::Object(fields) => fields.values().for_each(|field| push_values(field, out)),
+        Value::String(text) => out.extend([text, "\n"]),
+        Value::Number(number) => out.extend([&number.to_string(), "\n"]),
+        Value::Bool(_) | Value::Null => {}
+    }
+}
