@@ -24,6 +24,7 @@ export type PullRequest = Schemas["PullRequest"];
 export type QueuedPrompt = Schemas["QueuedPrompt"];
 export type QueueEdit = Schemas["QueueEdit"];
 export type Reason = Schemas["Reason"];
+export type SearchResult = Schemas["SearchResult"];
 export type SourceStatus = Schemas["SourceStatus"];
 export type Subagent = Schemas["Subagent"];
 export type Task = Schemas["Task"];

@@ -18,6 +18,7 @@ import { Overlays, preloadTaskDialog } from "./Overlays";
 const SettingsPage = lazy(async () => (await import("../settings/SettingsPage")).SettingsPage, <Loading />);
 const InboxPage = lazy(async () => (await import("../asks/InboxPage")).InboxPage, <Loading />);
 const AuditPage = lazy(async () => (await import("../audit/AuditPage")).AuditPage, <Loading />);
+const SearchPage = lazy(async () => (await import("../search/SearchPage")).SearchPage, <Loading />);
 const HooksOffer = lazy(async () => (await import("../settings/HooksOffer")).HooksOffer);
 
 export function App() {
@@ -38,6 +39,7 @@ export function App() {
           <h1 className="visually-hidden">{PAGE_NAMES[page]}</h1>
           {page === "board" && <Board asSidebar={asSidebar} />}
           {page === "archive" && <ArchivePage asSidebar={asSidebar} />}
+          {page === "search" && <SearchPage />}
           {page === "inbox" && <InboxPage asSidebar={asSidebar} />}
           {page === "audit" && <AuditPage />}
           {page === "settings" && <SettingsPage />}

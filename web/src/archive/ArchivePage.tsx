@@ -36,6 +36,7 @@ export function ArchivePage({ asSidebar }: { asSidebar: boolean }) {
     return filtered ? (
       <Placeholder icon={SearchX} title="No archived cards match">
         <p>The search looks at titles, first prompts, projects, branches and ids.</p>
+        <SearchAll q={answered.q} />
       </Placeholder>
     ) : (
       <Placeholder icon={Archive} title="The archive is empty">
@@ -46,7 +47,10 @@ export function ArchivePage({ asSidebar }: { asSidebar: boolean }) {
   const found = `${complete ? "" : "At least "}${counted(shown.length, "card")} found`;
   return (
     <section className={asSidebar ? "sidebar" : "archive"} data-column="archive" aria-label="Archive">
-      <h2 className="archive-summary">{filtered ? found : counted(total, "archived card")}</h2>
+      <div className="archive-summary">
+        <h2>{filtered ? found : counted(total, "archived card")}</h2>
+        {!asSidebar && <SearchAll q={answered.q} className="text-link" />}
+      </div>
       <CardList
         // Another search starts at the top.
         key={JSON.stringify(answered)}
@@ -56,6 +60,14 @@ export function ArchivePage({ asSidebar }: { asSidebar: boolean }) {
         onNearEnd={loadMoreArchive}
       />
     </section>
+  );
+}
+
+function SearchAll({ q, className = "button" }: { q: string; className?: string }) {
+  return (
+    <Link className={className} to={{ page: "search", card: "", search: q }}>
+      Search inside conversations
+    </Link>
   );
 }
 

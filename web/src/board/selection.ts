@@ -7,6 +7,7 @@ import { inboxOf } from "../asks/inbox";
 import { NO_FILTERS } from "../filters/match";
 import { cards } from "../live/cards";
 import { navigate, openCard, route } from "../navigation/navigate";
+import { stepThroughResults } from "../search/step";
 import { isPhone } from "../state/environment";
 import { createStore } from "../state/store";
 import { toast } from "../ui/toasts";
@@ -62,6 +63,7 @@ export function selectFirst() {
 }
 
 export function moveSelection(direction: Direction) {
+  if (route.get().page === "search") return stepThroughResults(direction === "up" || direction === "left" ? -1 : 1);
   goTo(step(grid(), route.get().card || selectedId.get(), direction) ?? listed()[0]?.id);
 }
 

@@ -17,6 +17,7 @@ import {
   ScrollText,
   Settings,
   SquareTerminal,
+  TextSearch,
   X,
 } from "lucide-react";
 import { overlay } from "../app/overlay";
@@ -98,6 +99,7 @@ export const COMMANDS: Command[] = [
   going("board", "g b", Columns3),
   going("inbox", "g i", Inbox),
   going("archive", "g a", Archive),
+  { ...going("search", "g f", TextSearch), label: "Go to the search page" },
   going("audit", "g u", ScrollText),
   going("settings", "g s", Settings),
   { group: "Card", label: "Open", keys: ["Enter"], when: hasCard, run: () => openCard(cardId()) },
@@ -119,7 +121,7 @@ export const COMMANDS: Command[] = [
   { group: "Anywhere", label: "New task", keys: ["n"], icon: Plus, run: newTask },
   {
     group: "Anywhere",
-    label: "Search cards and commands",
+    label: "Search sessions and commands",
     keys: ["Mod+k"],
     run: () => overlay.set({ kind: "palette" }),
   },

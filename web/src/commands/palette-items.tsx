@@ -17,8 +17,10 @@ import { availableCommands } from "./commands";
 
 export interface Item {
   id: string;
-  icon: ReactNode;
+  icon?: ReactNode;
   label: string;
+  /** Drawn in place of the icon, the label and the note. */
+  view?: ReactNode;
   note?: string;
   /** It is found by these too. */
   words?: string;

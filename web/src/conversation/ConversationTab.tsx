@@ -12,6 +12,7 @@ import { Link } from "../navigation/Link";
 import { navigate, route } from "../navigation/navigate";
 import { useStore } from "../state/store";
 import { Failed, Loading, Placeholder } from "../ui/Placeholder";
+import { FoundBar, LostBar } from "./FoundBar";
 import { createFeed } from "./feed";
 import { Transcript } from "./Transcript";
 import { CheckpointBar, TurnControls } from "./TurnControls";
@@ -22,6 +23,7 @@ const nameOf = (subagent: Subagent) => subagent.description ?? subagent.agent_ty
 
 export function ConversationTab({ card }: { card: Card }) {
   const agent = useStore(route, (now) => now.agent);
+  const at = useStore(route, (now) => now.at);
   const load = useCallback(() => api.subagents(card.id), [card.id]);
   const subagents = useResource(load, card.seq).data ?? NO_SUBAGENTS;
   return (
@@ -32,7 +34,8 @@ export function ConversationTab({ card }: { card: Card }) {
         <Loading />
       ) : (
         <Conversation
-          key={agent || card.session_ids.at(-1)}
+          key={`${agent || card.session_ids.at(-1)} ${at}`}
+          at={at || undefined}
           card={card}
           agent={agent || undefined}
           subagents={subagents}
@@ -42,18 +45,35 @@ export function ConversationTab({ card }: { card: Card }) {
   );
 }
 
-function Conversation({ card, agent, subagents }: { card: Card; agent?: string; subagents: Subagent[] }) {
+interface Props {
+  card: Card;
+  agent?: string;
+  /** The id of the entry to open at. */
+  at?: string;
+  subagents: Subagent[];
+}
+
+function Conversation({ card, agent, at, subagents }: Props) {
   const [feed] = useState(() =>
-    createFeed({
-      page: (cursor) => api.conversation(card.id, { ...cursor, agent }),
-      entry: (id) => api.entry(card.id, id, agent),
-    }),
+    createFeed(
+      {
+        page: (cursor) => api.conversation(card.id, { ...cursor, agent }),
+        entry: (id) => api.entry(card.id, id, agent),
+      },
+      at,
+    ),
   );
   const online = useStore(connection, (state) => state !== "lost");
   // biome-ignore lint/correctness/useExhaustiveDependencies: a changed card or a healed link may bring entries
   useEffect(feed.follow, [feed, card.seq, online]);
 
-  const { pages, before, failure, generation } = useStore(feed.state);
+  const { pages, before, failure, found, generation } = useStore(feed.state);
+  // A checkpoint sets a session's subagents aside with it. The main conversation then says that the entry is gone.
+  const isAgentGone = Boolean(agent && at) && failure?.status === 404;
+  useEffect(() => {
+    if (isAgentGone) navigate({ agent: "", at }, "replace");
+  }, [isAgentGone, at]);
+
   if (pages.length === 0) {
     return failure ? (
       <Failed title="The conversation did not load" failure={failure} retry={feed.follow} />
@@ -70,15 +90,19 @@ function Conversation({ card, agent, subagents }: { card: Card; agent?: string; 
     );
   }
   return (
-    <Transcript
-      key={generation}
-      feed={feed}
-      folder={card.worktree ?? card.project}
-      subagents={subagents}
-      author={agent ? "Task" : "You"}
-      working={!agent && card.column === "in_progress"}
-      turnEnd={agent ? undefined : (next) => <TurnControls card={card} next={next} />}
-    />
+    <>
+      {found && (found === "gone" ? <LostBar /> : <FoundBar card={card} entry={found} />)}
+      <Transcript
+        key={generation}
+        feed={feed}
+        found={found === "gone" ? undefined : found}
+        folder={card.worktree ?? card.project}
+        subagents={subagents}
+        author={agent ? "Task" : "You"}
+        working={!agent && card.column === "in_progress"}
+        turnEnd={agent ? undefined : (next) => <TurnControls card={card} next={next} />}
+      />
+    </>
   );
 }
 

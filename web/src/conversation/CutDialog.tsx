@@ -3,17 +3,18 @@ import { FileCheck2, LoaderCircle } from "lucide-react";
 import { type SyntheticEvent, useCallback, useState } from "react";
 import { client, once, unwrap } from "../api/client";
 import { asFailure, type Failure } from "../api/failure";
-import type { Card } from "../api/types";
+import type { Card, Entry } from "../api/types";
 import { useResource } from "../api/use-resource";
 import { closeOverlay, overlay } from "../app/overlay";
 import { counted } from "../format/numbers";
 import { remember } from "../live/cards";
-import { openCard } from "../navigation/navigate";
+import { navigate, openCard } from "../navigation/navigate";
 import { Hint } from "../ui/Hint";
 import { Modal } from "../ui/Modal";
 import { Failed, Loading } from "../ui/Placeholder";
 import { toast } from "../ui/toasts";
 import { sendUndo } from "./lineage";
+import { turnsUpTo } from "./position";
 import { keyOf } from "./rows";
 import { type Turn, TurnList } from "./TurnList";
 
@@ -22,6 +23,8 @@ export interface Cut {
   purpose: "fork" | "checkpoint";
   /** The key of the first prompt to leave out. */
   before?: string;
+  /** Or an entry of the last turn to keep. */
+  holding?: Entry;
   worktree?: boolean;
 }
 
@@ -52,13 +55,15 @@ async function fork(card: Card, { prompt }: Turn, worktree: boolean) {
 async function checkpoint(card: Card, { number, prompt }: Turn) {
   const [path, body] = [{ card: card.id }, { at_entry: prompt.id }];
   remember(await once((header) => client.POST("/api/cards/{card}/checkpoints", { params: { path, header }, body })));
+  navigate({ at: "" }, "replace");
   toast({ text: `Back at turn ${number}`, hint: "No file was changed.", undo: () => void sendUndo(card) });
 }
 
-function CutForm({ card, purpose, before, turns, ...given }: Cut & { turns: Turn[] }) {
+function CutForm({ card, purpose, before, holding, turns, ...given }: Cut & { turns: Turn[] }) {
   const forks = purpose === "fork";
   const most = forks ? turns.length : turns.length - 1;
-  const named = turns.findIndex(({ prompt }) => keyOf(prompt) === before);
+  const prompts = turns.map(({ prompt }) => prompt);
+  const named = holding ? turnsUpTo(prompts, holding) : prompts.findIndex((prompt) => keyOf(prompt) === before);
   const [kept, setKept] = useState(named > 0 ? named : most);
   const [worktree, setWorktree] = useState(given.worktree ?? false);
   const [state, setState] = useState<"ready" | "sending" | Failure>("ready");

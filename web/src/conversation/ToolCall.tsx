@@ -20,12 +20,14 @@ import type { Entry } from "../api/types";
 import { counted } from "../format/numbers";
 import { relativeTo } from "../format/paths";
 import { Link } from "../navigation/Link";
+import { route } from "../navigation/navigate";
+import { useStore } from "../state/store";
 import { ConversationContext } from "./context";
 import { Fold } from "./Fold";
 import { outcomeOf, type Run, tally } from "./rows";
 import { ShowAll } from "./ShowAll";
 import { EditSize, ToolInputView } from "./ToolInputView";
-import { fieldsInOneLine, readToolInput } from "./tool-input";
+import { fieldsInOneLine, hiddenMatches, readToolInput, type ToolInput } from "./tool-input";
 
 const ICONS: [RegExp, LucideIcon][] = [
   [/^Bash/, SquareTerminal],
@@ -65,7 +67,7 @@ interface CallProps {
 }
 
 export const CallView = memo(function CallView({ rowKey, entry, result, open, running }: CallProps) {
-  const { folder, subagents } = use(ConversationContext);
+  const { folder, subagents, found } = use(ConversationContext);
   const name = entry.tool?.name ?? "Tool";
   const input = useMemo(() => readToolInput(name, entry.text), [name, entry.text]);
   // A result may name a subagent whose file is gone.
@@ -97,6 +99,7 @@ export const CallView = memo(function CallView({ rowKey, entry, result, open, ru
       note={note}
       beside={subagentLink}
     >
+      {entry.id === found?.id && <HiddenMatches view={input} json={entry.text} />}
       <ToolInputView input={input} />
       {/* JSON that was cut cannot be read as an edit or a command. */}
       <ShowAll entry={entry} atOnce />
@@ -104,6 +107,11 @@ export const CallView = memo(function CallView({ rowKey, entry, result, open, ru
     </Fold>
   );
 });
+
+function HiddenMatches({ view, json }: { view: ToolInput; json: string }) {
+  const words = useStore(route, (now) => now.words);
+  return <ToolInputView input={hiddenMatches(view, json, words)} />;
+}
 
 export function Output({ entry }: { entry: Entry }) {
   return (

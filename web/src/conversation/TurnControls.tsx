@@ -43,7 +43,7 @@ interface ControlProps {
 }
 
 /** One that is unavailable can still be pressed, and then says why: a finger cannot hover. */
-function Control({ card, action, icon: Icon, label, run }: ControlProps) {
+export function Control({ card, action, icon: Icon, label, run }: ControlProps) {
   const obstacle = obstacleTo(card, action);
   if (!obstacle && !card.actions.includes(action)) return null;
   const press = obstacle ? () => toast({ text: obstacle.message, hint: obstacle.hint }) : run;

@@ -1,5 +1,5 @@
 import { createContext } from "react";
-import type { Subagent } from "../api/types";
+import type { Entry, Subagent } from "../api/types";
 
 /** What the rows of one conversation share. */
 export interface Surroundings {
@@ -8,6 +8,8 @@ export interface Surroundings {
   subagents: Subagent[];
   /** Who wrote the prompts. */
   author: string;
+  /** The entry that a search led to. */
+  found?: Entry;
   toggle(key: string, open: boolean): void;
   uncut(entryId: string): Promise<void>;
 }

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { sampleEntry } from "../api/samples";
 import type { Entry } from "../api/types";
-import { outcomeOf, toBlocks, toRows, turnEnds } from "./rows";
+import { outcomeOf, shows, toBlocks, toRows, turnEnds } from "./rows";
 
 const tool = (id: string, name: string | null) => ({ id, name, summary: null, failed: false, agent_id: null });
 const call = (id: string, name = "Read") => sampleEntry(id, { kind: "tool_call", tool: tool(id, name) });
@@ -77,4 +77,17 @@ test("a call that the person stopped did not fail", () => {
   const error = (text: string) => sampleEntry("a", { text, tool: { ...tool("a", null), failed: true } });
   const results = [result("a"), error("Exit code 1"), error("The user doesn't want to proceed with this tool use.")];
   expect(results.map(outcomeOf)).toEqual([undefined, "failed", "stopped"]);
+});
+
+test("a result that was found unfolds its call and its run, and shows even without its call", () => {
+  const found = result("b");
+  const open = (page: Entry[]) =>
+    toRows(toBlocks([page], false, found), new Map(), { found, adrift: true }).flatMap((row) =>
+      row.open ? [[row.key, shows(row, found)]] : [],
+    );
+  expect(open([call("a"), call("b"), found, call("c"), reply("x"), call("d"), call("e"), call("f")])).toEqual([
+    ["run:id:a", false],
+    ["id:b", true],
+  ]);
+  expect(open([result("a"), found])).toEqual([["id:b!", true]]);
 });

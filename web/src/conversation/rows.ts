@@ -64,9 +64,9 @@ function foldRuns(steps: Step[]): Block[] {
 
 /**
  * A run never crosses pages, so loading an older page changes no row that is on the screen. A result whose call is
- * not loaded stays hidden until `fromStart` says that no call will come.
+ * not loaded stays hidden until `fromStart` says that no call will come, unless a search `found` it.
  */
-export function toBlocks(loaded: Entry[][], fromStart: boolean): Block[] {
+export function toBlocks(loaded: Entry[][], fromStart: boolean, found?: Entry): Block[] {
   const pages = withoutRepeats(loaded);
   const called = new Set<string>();
   const results = new Map<string, Entry>();
@@ -77,23 +77,40 @@ export function toBlocks(loaded: Entry[][], fromStart: boolean): Block[] {
   function toStep(entry: Entry): Step | [] {
     const [key, toolId] = [keyOf(entry), entry.tool?.id ?? ""];
     if (entry.kind === "tool_call") return { type: "call", key, entry, result: results.get(toolId) };
-    if (entry.kind === "tool_result" && (called.has(toolId) || !fromStart)) return [];
+    const standsAlone = fromStart || entry.id === found?.id;
+    if (entry.kind === "tool_result" && (called.has(toolId) || !standsAlone)) return [];
     return { type: "entry", key, entry };
   }
   return pages.flatMap((page) => foldRuns(page.flatMap(toStep)));
 }
 
-/** `choices` holds what the person has folded or unfolded. The last run starts open: it is the work in hand. */
-export function toRows(blocks: Block[], choices: ReadonlyMap<string, boolean>): Row[] {
+/** Whether this row is where `entry` is drawn. */
+export function shows(block: Block, entry: Entry | undefined): boolean {
+  if (!entry || block.type === "run") return false;
+  return (
+    block.key === keyOf(entry) || (block.type === "call" && !!block.result && keyOf(block.result) === keyOf(entry))
+  );
+}
+
+/**
+ * `choices` holds what the person has folded or unfolded. What a search `found` starts open, and so does the last run
+ * unless the list is `adrift`: it is the work in hand.
+ */
+export function toRows(
+  blocks: Block[],
+  choices: ReadonlyMap<string, boolean>,
+  { found, adrift }: { found?: Entry; adrift?: boolean } = {},
+): Row[] {
   const toRow = (step: Step, nested: boolean): Row => ({
     ...step,
     nested,
-    open: choices.get(step.key) ?? FOR_THE_PERSON.includes(toolName(step)),
+    open: choices.get(step.key) ?? (shows(step, found) || FOR_THE_PERSON.includes(toolName(step))),
   });
   return blocks.flatMap((block) => {
     if (block.type !== "run") return toRow(block, false);
+    const isInHand = block === blocks.at(-1) && !adrift;
     const open =
-      choices.get(block.key) ?? (block === blocks.at(-1) || block.steps.some((step) => choices.get(step.key)));
+      choices.get(block.key) ?? (isInHand || block.steps.some((step) => choices.get(step.key) || shows(step, found)));
     return [{ ...block, open, nested: false }, ...(open ? block.steps.map((step) => toRow(step, true)) : [])];
   });
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { readToolInput } from "./tool-input";
+import { hiddenMatches, readToolInput } from "./tool-input";
 
 test.each([
   ["Bash", '{"command":"ls"}', { view: "code", code: "ls", language: "bash" }],
@@ -15,4 +15,11 @@ test.each([
   ["Unknown", "null", { view: "code", code: "null", language: "json" }],
 ])("%s with %s", (name, json, input) => {
   expect(readToolInput(name, json)).toEqual(input);
+});
+
+test("a field that is not drawn shows when it alone holds a word", () => {
+  const json = '{"command":"npm test","description":"Run the flaky test","timeout":5}';
+  const hidden = (words: string) => hiddenMatches(readToolInput("Bash", json), json, words);
+  expect(hidden("npm flaky")).toEqual({ view: "fields", fields: [["description", "Run the flaky test"]] });
+  expect(hidden("test")).toEqual({ view: "fields", fields: [] });
 });

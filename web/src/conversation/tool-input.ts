@@ -58,16 +58,28 @@ function readKnown(name: string, input: Fields): ToolInput | null {
   return null;
 }
 
+const shown = (value: unknown) => (typeof value === "string" ? value : JSON.stringify(value, null, 2));
+
 export function readToolInput(name: string, json: string): ToolInput {
   const input = parse(json);
   if (!isFields(input)) return { view: "code", code: json, language: "json" };
-  const shown = (value: unknown) => (typeof value === "string" ? value : JSON.stringify(value, null, 2));
   return (
     readKnown(name, input) ?? {
       view: "fields",
       fields: Object.entries(input).map(([key, value]) => [key, shown(value)]),
     }
   );
+}
+
+/** The fields that `view` leaves out, such as a command's description, and that hold one of a search's `words`. */
+export function hiddenMatches(view: ToolInput, json: string, words: string): ToolInput {
+  const [input, drawn] = [parse(json), JSON.stringify(view)];
+  const missing = words.split(" ").filter((word) => !drawn.includes(word));
+  const fields = Object.entries(isFields(input) ? input : {}).map(([key, value]): [string, string] => [
+    key,
+    shown(value),
+  ]);
+  return { view: "fields", fields: fields.filter(([, value]) => missing.some((word) => value.includes(word))) };
 }
 
 const LONGEST_SUMMARY = 200;

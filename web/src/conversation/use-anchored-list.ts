@@ -11,8 +11,11 @@ function estimateHeight(row: Row | undefined): number {
   return prose ? 48 + row.entry.text.length / 3 : 28;
 }
 
-/** A virtual list that opens at its end, follows the end while it is there, and holds still as rows load above. */
-export function useAnchoredList(scroller: RefObject<HTMLElement | null>, rows: Row[]) {
+/**
+ * A virtual list that opens at its end, follows the end while it is there, and holds still as rows load above. One that
+ * is `adrift` has not come to the real end, so it follows nothing.
+ */
+export function useAnchoredList(scroller: RefObject<HTMLElement | null>, rows: Row[], adrift: boolean) {
   const [unfolding, setUnfolding] = useState(false);
   useEffect(() => {
     if (!unfolding) return;
@@ -27,9 +30,10 @@ export function useAnchoredList(scroller: RefObject<HTMLElement | null>, rows: R
     estimateSize: (index) => estimateHeight(rows[index]),
     anchorTo: "end",
     followOnAppend: true,
-    scrollEndThreshold: unfolding ? -1 : AT_END_PX,
+    scrollEndThreshold: unfolding || adrift ? -1 : AT_END_PX,
     paddingStart: 16,
     paddingEnd: 40,
+    scrollPaddingStart: 16,
     overscan: 8,
     useFlushSync: false,
   });

@@ -70,7 +70,7 @@ function Lookup({ id }: { id: string }) {
       (card) => {
         remember(card);
         handDraftOn(id, card.id);
-        if (route.get().card === id) navigate({ card: card.id }, "replace");
+        if (route.get().card === id) navigate({ ...route.get(), card: card.id }, "replace");
       },
       (error) => setFailure(asFailure(error)),
     );

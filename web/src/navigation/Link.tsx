@@ -1,11 +1,11 @@
 import type { ComponentProps, MouseEvent } from "react";
 import { useStore } from "../state/store";
 import { navigate, route } from "./navigate";
-import { formatRoute, type Route } from "./route";
+import { changeRoute, formatRoute, type Route } from "./route";
 
 /** A real link, so that it opens in a new tab too. A plain click stays in the page. */
 export function Link({ to, onClick, ...rest }: { to: Partial<Route> } & ComponentProps<"a">) {
-  const href = useStore(route, (current) => formatRoute({ ...current, ...to }));
+  const href = useStore(route, (current) => formatRoute(changeRoute(current, to)));
   function follow(event: MouseEvent<HTMLAnchorElement>) {
     if (event.metaKey || event.ctrlKey || event.shiftKey || event.altKey) return;
     event.preventDefault();

@@ -1,5 +1,5 @@
 import { createStore } from "../state/store";
-import { formatRoute, parseRoute, type Route } from "./route";
+import { changeRoute, formatRoute, parseRoute, type Route } from "./route";
 
 const fromAddress = () => parseRoute(location.pathname, location.search);
 
@@ -11,7 +11,7 @@ export function followHistory() {
 
 /** Use `replace` for steps that the back button should skip, such as each letter of a filter. */
 export function navigate(change: Partial<Route>, how: "push" | "replace" = "push") {
-  const address = formatRoute({ ...route.get(), ...change });
+  const address = formatRoute(changeRoute(route.get(), change));
   if (address === location.pathname + location.search) return;
   if (how === "push") history.pushState(null, "", address);
   else history.replaceState(null, "", address);
@@ -19,7 +19,7 @@ export function navigate(change: Partial<Route>, how: "push" | "replace" = "push
 }
 
 export function openCard(card: string, tab = route.get().tab) {
-  navigate({ card, tab, agent: "" }, route.get().card ? "replace" : "push");
+  navigate({ card, tab, agent: "", at: "" }, route.get().card ? "replace" : "push");
 }
 
 export function closeCard() {

@@ -1,4 +1,11 @@
-export const PAGE_NAMES = { board: "Board", inbox: "Inbox", archive: "Archive", audit: "Audit", settings: "Settings" };
+export const PAGE_NAMES = {
+  board: "Board",
+  inbox: "Inbox",
+  archive: "Archive",
+  audit: "Audit",
+  search: "Search",
+  settings: "Settings",
+};
 export const TAB_NAMES = {
   conversation: "Conversation",
   terminal: "Terminal",
@@ -22,6 +29,10 @@ export interface Route {
   tab: Tab;
   /** The subagent whose conversation shows. */
   agent: string;
+  /** The id of the entry that the conversation opens at. */
+  at: string;
+  /** Those to highlight in that entry, with spaces between them. */
+  words: string;
   /** The pull request that its tab shows, as `owner/name#42`. */
   pr: string;
   /** The card fills the window, with the others as a sidebar. */
@@ -29,6 +40,8 @@ export interface Route {
   project: string;
   machine: string;
   q: string;
+  /** The query of the search page. Its address calls it `q` too, but it never becomes a filter of the board. */
+  search: string;
   /** They are dropped on leaving that page. */
   audit: AuditFilters;
   /** The part of the settings to show. */
@@ -53,16 +66,20 @@ export function parseRoute(pathname: string, search: string): Route {
   const [, first, second = ""] = pathname.split("/");
   const card = first === "cards" ? decode(second) : "";
   const [page, tab] = [(card ? params.get("from") : first) ?? "", params.get("tab") ?? ""];
+  const q = params.get("q") ?? "";
   return {
     page: Object.hasOwn(PAGE_NAMES, page) && (!card || staysBehindCard(page)) ? (page as Page) : "board",
     card,
     tab: Object.hasOwn(TAB_NAMES, tab) ? (tab as Tab) : "conversation",
     agent: params.get("agent") ?? "",
+    at: params.get("at") ?? "",
+    words: params.get("words") ?? "",
     pr: params.get("pr") ?? "",
     focus: card !== "" && params.get("view") === "focus",
     project: params.get("project") ?? "",
     machine: params.get("machine") ?? "",
-    q: params.get("q") ?? "",
+    q: page === "search" ? "" : q,
+    search: page === "search" ? q : "",
     audit: Object.fromEntries(
       Object.keys(NO_AUDIT_FILTERS).map((name) => [name, params.get(name) ?? ""]),
     ) as AuditFilters,
@@ -70,12 +87,21 @@ export function parseRoute(pathname: string, search: string): Route {
   };
 }
 
+/** An entry belongs to one conversation, so it does not come along to another. */
+export function changeRoute(route: Route, change: Partial<Route>): Route {
+  const { card = route.card, agent = route.agent } = change;
+  return { ...route, at: card === route.card && agent === route.agent ? route.at : "", ...change };
+}
+
 export function formatRoute(route: Route): string {
-  const { page, card, tab, agent, focus, project, machine, q } = route;
+  const { page, card, tab, agent, at, focus, project, machine } = route;
+  const q = page === "search" ? route.search : route.q;
   const ofCard = {
     from: page !== "board" && staysBehindCard(page) && page,
     tab: tab !== "conversation" && tab,
     agent,
+    at,
+    words: at && route.words,
     pr: tab === "pull-request" && route.pr,
     view: focus && "focus",
   };

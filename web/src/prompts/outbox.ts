@@ -3,6 +3,7 @@
 import { api, newUuid } from "../api/client";
 import { asFailure } from "../api/failure";
 import { remember } from "../live/cards";
+import { navigate } from "../navigation/navigate";
 import { savedStore } from "../state/saved";
 import { createStore } from "../state/store";
 import { toast } from "../ui/toasts";
@@ -22,6 +23,8 @@ export function sendDraft(card: string, now: boolean): Promise<void> {
   const prompt = { ...replyDraft(card).get(), key: newUuid(), now };
   outbox(card).set({ prompts: [...outbox(card).get().prompts, prompt] });
   takeDraft(replyDraft(card));
+  // The answer comes at the end, and a search may have opened the conversation far from it.
+  navigate({ at: "" });
   return deliver(card, prompt);
 }
 
