@@ -112,7 +112,11 @@ fn read_row(wanted: &Wanted, source: &Source, offset: u64, kind: Kind, needles: 
 
 /// The stretch that holds the most needles, as one line.
 fn excerpt(text: &str, kind: Kind, needles: &[&Needle]) -> Option<Snippet> {
-    let found = find_in(text, needles, if needles.len() > 1 { SEARCH_BYTES } else { SNIPPET_BYTES });
+    let mut found = find_in(text, needles, if needles.len() > 1 { SEARCH_BYTES } else { SNIPPET_BYTES });
+    // One word may be a blob of any size.
+    for (bytes, _) in &mut found {
+        bytes.end = bytes.end.min(text.floor_char_boundary(bytes.start + SNIPPET_BYTES));
+    }
     let needles_from = |first: usize| {
         let near = found[first..]
             .iter()

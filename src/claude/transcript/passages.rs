@@ -6,6 +6,7 @@ use super::entries::{self, Part};
 use super::row;
 use crate::board::Time;
 use crate::board::conversation::EntryKind;
+use crate::board::text::printable;
 
 const PATH_FIELDS: [&str; 2] = ["file_path", "notebook_path"];
 
@@ -60,7 +61,8 @@ fn texts_of(part: Part) -> Vec<(PassageKind, String)> {
         EntryKind::ToolCall => return of_input(part.text),
         EntryKind::Notice => return Vec::new(),
     };
-    vec![(kind, part.text)]
+    // In a pasted log, the end of a colour's code would be taken for the start of the next word.
+    vec![(kind, if part.text.contains('\u{1b}') { printable(&part.text) } else { part.text })]
 }
 
 fn of_input(json: String) -> Vec<(PassageKind, String)> {
