@@ -19,6 +19,7 @@ mod id;
 mod launch;
 mod lineage;
 mod links;
+pub mod moment;
 pub mod notice;
 pub mod observed;
 mod place;

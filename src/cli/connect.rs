@@ -5,9 +5,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
-use indicatif::{ProgressBar, ProgressStyle};
 
 use super::output::{self, Outcome};
+use super::progress::Wait;
 use crate::api::wire::setup::Hooks;
 use crate::api::wire::{BoardStatus, SourceState};
 use crate::api::{Backend, Client, ServerFile};
@@ -17,7 +17,6 @@ use crate::error::{Error, ErrorKind, Result};
 /// Another command holds the lock for as long as its scan takes.
 const LOCK_LIMIT: Duration = Duration::from_secs(120);
 const PROBE_LIMIT: Duration = Duration::from_secs(10);
-const QUIET_START: Duration = Duration::from_millis(300);
 
 pub struct Launch {
     pub places: Places,
@@ -145,25 +144,13 @@ async fn prepare(client: &Client, purpose: Purpose) -> Result<()> {
 }
 
 pub async fn wait_for_scan(client: &Client) -> Result<BoardStatus> {
-    let started = Instant::now();
-    let mut bar: Option<ProgressBar> = None;
+    let mut wait = Wait::new("Reading sessions, newest first");
     loop {
         let status = client.status().await?;
         if status.sources.iter().all(|source| source.state != SourceState::Scanning) {
-            bar.inspect(|bar| bar.finish_and_clear());
             return Ok(status);
         }
-        if started.elapsed() > QUIET_START {
-            let bar = bar.get_or_insert_with(|| {
-                let style =
-                    ProgressStyle::with_template("Reading sessions, newest first {wide_bar} {bytes} of {total_bytes}");
-                ProgressBar::new(0).with_style(style.expect("the template is valid"))
-            });
-            let all = status.sources.iter().filter_map(|source| source.progress);
-            bar.set_length(all.clone().map(|progress| progress.bytes_total).sum());
-            bar.set_position(all.map(|progress| progress.bytes_read).sum());
-        }
-        tokio::time::sleep((started.elapsed() / 40).clamp(Duration::from_millis(1), Duration::from_millis(100))).await;
+        wait.pause(&status.sources.iter().filter_map(|source| source.progress).collect::<Vec<_>>()).await;
     }
 }
 

@@ -11,7 +11,7 @@ use crate::board::github::{Issue, IssueState};
 use crate::board::{DiffSize, PullRequestState};
 
 /// `card_`, five characters of time and enough of the rest to tell cards apart.
-const SHORT_ID: usize = 15;
+pub const SHORT_ID: usize = 15;
 
 #[derive(clap::Args)]
 pub struct Arguments {

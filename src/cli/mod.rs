@@ -18,6 +18,7 @@ mod lineage;
 mod list;
 mod notifications;
 mod output;
+mod progress;
 mod search;
 mod serve;
 mod setup;
@@ -128,7 +129,7 @@ struct Sources {
 }
 
 pub fn main(launcher: &dyn Launcher) -> ExitCode {
-    let arguments = CommandLine::parse();
+    let arguments = CommandLine::parse_from(search::options_first(std::env::args_os()));
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build();
     let outcome = runtime.map_err(Failure::from).and_then(|runtime| {
         let outcome = runtime.block_on(run(arguments.command.unwrap_or(Command::Serve(arguments.serve)), launcher));
