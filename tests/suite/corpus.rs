@@ -6,17 +6,23 @@ use serde_json::{Value, json};
 
 use crate::support::{Machine, check, repository, skip};
 
-#[test]
-fn titles_prompts_and_tokens_equal_the_truth() {
+/// Fills the machine's Claude Code directory, and returns the truth about it. `None` if the test is skipped.
+pub fn generate(machine: &Machine, options: &[&str]) -> Option<Value> {
     let has_python = Command::new("python3").args(["-c", "from datetime import UTC"]).output();
     if !has_python.is_ok_and(|output| output.status.success()) {
-        return skip("Python 3.11 or later is not installed");
+        skip("Python 3.11 or later is not installed");
+        return None;
     }
-    let machine = Machine::new();
     let mut generate = Command::new("python3");
     generate.arg(repository().join("bench/make-corpus")).arg(&machine.claude);
-    assert!(generate.args(["--sessions=60", "--megabytes=12", "--jobs=8"]).output().unwrap().status.success());
-    let truth: Value = serde_json::from_slice(&std::fs::read(machine.claude.join("truth.json")).unwrap()).unwrap();
+    assert!(generate.args(options).output().unwrap().status.success());
+    Some(serde_json::from_slice(&std::fs::read(machine.claude.join("truth.json")).unwrap()).unwrap())
+}
+
+#[test]
+fn titles_prompts_and_tokens_equal_the_truth() {
+    let machine = Machine::new();
+    let Some(truth) = generate(&machine, &["--sessions=60", "--megabytes=12", "--jobs=8"]) else { return };
 
     // The second list comes from the cache and the store.
     for cards in [machine.cards(), machine.cards()] {
