@@ -54,10 +54,8 @@ def wrong_sessions(cards: list[Json], truth: Json) -> int:
 
 
 def measure(binary: Path, corpus: Corpus, scratch: Path, runs: int) -> list[Figure]:
-    word = corpus.truth["needles"][0]["word"]
     commands: dict[str, list[str | Path]] = {
-        # The folder may lie under an ignored one, such as target/.
-        "ripgrep": [supplies.program("rg"), "--no-ignore", "-lF", word, corpus.dir / "projects"],
+        "ripgrep": corpus.ripgrep(),
         "first": [binary, "list", "--all", "--json"],
         "again": [binary, "list", "--all", "--json"],
         "ccusage": [supplies.ccusage(), "claude", "session", "--json", "--offline"],

@@ -15,6 +15,7 @@ Json = dict[str, Any]
 ROOT = Path(__file__).resolve().parent.parent
 TARGET = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")).resolve()
 CCUSAGE_VERSION = "20.0.24"
+SESSION_SEARCH_VERSION = "0.2.0"
 CORPUS_OPTIONS = ("--sessions", "2000", "--megabytes", "1000", "--jobs", "40")
 # A corpus ages into the archive, which leaves the page less to draw.
 CORPUS_LIFE_SECONDS = 86_400
@@ -33,6 +34,10 @@ class Corpus:
         sessions = self.truth["sessions"]
         size, jobs = sum(s["bytes"] for s in sessions), sum(bool(s["job_state"]) for s in sessions)
         return f"{len(sessions)} sessions, {size / 1e6:.0f} MB, {jobs} jobs"
+
+    def ripgrep(self) -> list[str | Path]:
+        """The command whose time is R. The folder may lie under an ignored one, such as target/."""
+        return [program("rg"), "--no-ignore", "-lF", self.truth["needles"][0]["word"], self.dir / "projects"]
 
 
 def say(news: str) -> None:
@@ -88,6 +93,15 @@ def ccusage() -> Path:
     path = prefix / "node_modules/.bin/ccusage"
     if not path.exists():
         run(program("npm"), "install", "--prefix", prefix, "--ignore-scripts", f"ccusage@{CCUSAGE_VERSION}")
+    return path
+
+
+def session_search() -> Path:
+    prefix = kept() / f"claude-session-search-{SESSION_SEARCH_VERSION}"
+    path = prefix / "bin/cc-search"
+    if not path.exists():
+        run(sys.executable, "-m", "venv", prefix)
+        run(prefix / "bin/pip", "install", "--quiet", f"claude-session-search=={SESSION_SEARCH_VERSION}")
     return path
 
 
