@@ -87,6 +87,8 @@ pub struct Facts {
     pub live: bool,
     pub mounted: bool,
     pub scripted: bool,
+    /// One of its sessions lives on from a kept copy.
+    pub kept: bool,
     pub pinned_in_claude: bool,
     pub tempo: Option<Tempo>,
     pub queued: u32,

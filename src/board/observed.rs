@@ -87,6 +87,8 @@ pub struct Session {
     pub goal: Option<Box<Goal>>,
     /// It has no transcript, and was put together from hooks.
     pub only_in_hooks: bool,
+    /// Its transcript is gone, and it is read from a kept copy.
+    pub kept: bool,
     /// `None` until there is a conversation.
     pub turn: Option<Turn>,
     pub queued: u32,

@@ -9,6 +9,7 @@ mod fields;
 pub mod gates;
 pub mod hooks;
 pub mod jobs;
+pub mod kept;
 mod live;
 pub mod mentions;
 mod problems;

@@ -52,6 +52,9 @@ fn describe(out: &mut dyn Write, report: &DoctorReport) -> io::Result<()> {
     writeln!(out, "\n{BOLD}Hooks{BOLD:#}")?;
     setup::hooks::describe(out, &report.hooks)?;
 
+    writeln!(out, "\n{BOLD}Kept history{BOLD:#}")?;
+    super::kept::describe(out, &report.history)?;
+
     writeln!(out, "\n{BOLD}GitHub{BOLD:#}")?;
     super::github::describe_status(out, &report.github)?;
 

@@ -64,6 +64,7 @@ pub async fn run(arguments: Arguments, launcher: &dyn Launcher) -> Outcome {
         Writer::ThisProcess(lock) => {
             let config = Config::load(&places.config_file)?;
             listening.port = listening.port.or(config.port);
+            super::kept::announce_once(&places, &config);
             serve(
                 Launch { places, sources, lock: Some(lock), watches: true, serves: true, demo: false },
                 listening,

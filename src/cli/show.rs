@@ -39,7 +39,12 @@ pub async fn run(arguments: Arguments, launcher: &dyn Launcher) -> Outcome {
 
 fn describe(out: &mut dyn Write, card: &Card, subagents: &[Subagent], timeline: &[TimelineEntry]) -> io::Result<()> {
     let (style, standing) = (output::status_style(card), output::standing(card.column, card.reason));
-    let flags = [(card.live, ", live"), (card.unread, ", unread"), (card.pinned, ", pinned")];
+    let flags = [
+        (card.live, ", live"),
+        (card.unread, ", unread"),
+        (card.pinned, ", pinned"),
+        (card.kept, ", from its kept copy"),
+    ];
     let flags = flags.map(|(set, word)| if set { word } else { "" }).concat();
     writeln!(
         out,

@@ -9,6 +9,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::gates::{Gates, RawGates};
+use super::history::{History, RawHistory};
 use super::notifications::{Notifications, RawNotifications};
 use super::places::resolve;
 use super::project::{Project, RawProject};
@@ -39,6 +40,7 @@ pub struct Config {
     /// Whether GitHub is asked, through gh.
     pub github: bool,
     pub projects: Vec<Project>,
+    pub history: History,
     pub notifications: Notifications,
     pub gates: Gates,
 }
@@ -69,6 +71,8 @@ struct RawConfig {
     #[serde(default)]
     projects: Vec<RawProject>,
     #[serde(default)]
+    history: RawHistory,
+    #[serde(default)]
     sources: Vec<Spanned<RawSource>>,
     #[serde(default)]
     notifications: RawNotifications,
@@ -97,6 +101,7 @@ impl Default for Config {
             offer_hooks: true,
             github: true,
             projects: Vec::new(),
+            history: History::default(),
             notifications: Notifications::default(),
             gates: Gates::default(),
         }
@@ -110,6 +115,12 @@ impl Config {
         named.cloned().unwrap_or_else(|| Project { path: path.to_owned(), ..Project::default() })
     }
 
+    /// What the nearest project at or above a folder says about keeping history.
+    pub fn keeps_history_of(&self, dir: &Path) -> Option<bool> {
+        let above = self.projects.iter().filter(|project| dir.starts_with(&project.path));
+        above.filter_map(|project| Some((&project.path, project.keep_history?))).max().map(|(_, keeps)| keeps)
+    }
+
     /// A missing file gives the defaults.
     pub fn load(path: &Path) -> Result<Self> {
         Self::from_text(&Self::read(path)?, path)
@@ -121,8 +132,8 @@ impl Config {
 
     pub fn from_text(text: &str, path: &Path) -> Result<Self> {
         let hint = "Correct the file. Its keys are archive_after, port, listen, public_url, tls_cert, tls_key, claude, \
-            editor, offer_hooks, github, [notifications], [[gates]], [[sources]] with name and dir, and [[projects]] \
-            with path, name, hidden, muted, template, model, permission_mode, copy, setup, issue_search and issue_template.";
+            editor, offer_hooks, github, [history], [notifications], [[gates]], [[sources]] with name and dir, and [[projects]] \
+            with path, name, hidden, muted, keep_history, template, model, permission_mode, copy, setup, issue_search and issue_template.";
         Self::parse(text, path.parent().unwrap_or(path)).map_err(|(offset, cause)| {
             let line = text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1;
             Error::new(ErrorKind::Invalid, format!("{}, line {line}: {cause}", path.display()), hint)
@@ -148,6 +159,7 @@ impl Config {
             editor: checked(raw.editor, |text| editor(text))?,
             offer_hooks: raw.offer_hooks.unwrap_or(true),
             github: raw.github.unwrap_or(true),
+            history: History::new(raw.history)?,
             gates: Gates::new(raw.gates, base)?,
             notifications: Notifications::new(raw.notifications, base)?,
             ..Self::default()

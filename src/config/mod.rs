@@ -4,6 +4,7 @@ pub mod audit_box;
 pub mod edit;
 mod file;
 pub mod gates;
+pub mod history;
 mod launch_file;
 mod links;
 mod login;

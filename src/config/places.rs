@@ -73,6 +73,11 @@ impl Places {
         self.data_dir.join("spool")
     }
 
+    /// The kept copies of this machine's own transcripts.
+    pub fn history_dir(&self) -> PathBuf {
+        self.data_dir.join("history").join(super::LOCAL)
+    }
+
     pub fn token_file(&self) -> PathBuf {
         self.data_dir.join("token")
     }

@@ -30,6 +30,8 @@ pub struct Project {
     pub hidden: bool,
     /// Its cards send no notifications.
     pub muted: bool,
+    /// Whether its transcripts are copied. Null follows the nearest project above it, and is otherwise yes.
+    pub keep_history: Option<bool>,
     /// Wraps each first prompt, which takes the place of `{prompt}`.
     pub template: Option<String>,
     pub model: Option<String>,
@@ -53,6 +55,7 @@ pub(super) struct RawProject {
     hidden: bool,
     #[serde(default)]
     muted: bool,
+    keep_history: Option<bool>,
     template: Option<Spanned<String>>,
     model: Option<Spanned<String>>,
     permission_mode: Option<Spanned<String>>,
@@ -77,6 +80,7 @@ impl Project {
             name: checked(raw.name, |name| line("name", name, MAX_NAME_CHARS))?,
             hidden: raw.hidden,
             muted: raw.muted,
+            keep_history: raw.keep_history,
             template: checked(raw.template, |template| text("template", template, MAX_TEMPLATE_BYTES))?,
             model: checked(raw.model, |model| line("model", model, MAX_NAME_CHARS))?,
             permission_mode: checked(raw.permission_mode, mode)?,

@@ -132,6 +132,7 @@ impl Backend for Handle {
     }
 
     async fn stop(&self) {
+        let _paused = super::kept::pause(self).await;
         _ = self.ask(Event::Stop).await;
     }
 }

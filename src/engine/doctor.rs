@@ -6,7 +6,7 @@ use std::time::Duration;
 use tokio::process::Command;
 
 use super::{Engine, Handle, gates};
-use crate::api::backend::Setup;
+use crate::api::backend::{KeptHistory, Setup};
 use crate::api::wire::{Comparison, DoctorReport, Program, SourceReport};
 use crate::board::Dependency;
 use crate::board::text::one_line;
@@ -38,7 +38,8 @@ pub async fn examine(handle: &Handle) -> Result<DoctorReport> {
         (engine.status(), engine.sources.ask_for_reports(), options.places.clone(), options.serves, cards)
     };
     let (mut status, reports, places, server, cards) = handle.read(look).await?;
-    status.warnings.retain(|warning| !gate_warnings.contains(warning));
+    let history = handle.history().await?;
+    status.warnings.retain(|warning| !gate_warnings.contains(warning) && !history.problems.contains(warning));
     status.warnings.extend(gate_warnings);
     if !server {
         status.warnings.extend(super::notifications::warnings(handle).await?);
@@ -67,6 +68,7 @@ pub async fn examine(handle: &Handle) -> Result<DoctorReport> {
         programs: vec![git, tmux, claude],
         comparison: compare(handle, found.ok().as_deref(), &places.claude_dir).await?,
         hooks: hooks?,
+        history,
         github: github?,
         server,
         cards,

@@ -66,6 +66,7 @@ enum Message {
     /// Boxed, since the inbox has room for thousands.
     Hint(Box<Hint>),
     Report(oneshot::Sender<Report>),
+    ListAgain,
     Wake,
 }
 
@@ -106,7 +107,8 @@ impl Feed {
                     cache.load().unwrap_or_default(),
                     shared.pulse.clone(),
                     options.watches,
-                ),
+                )
+                .with_kept((options.kind == FeedKind::Local).then(|| super::kept::folder(&options.places))),
                 watch: options.watches.then(|| Watch::new(options.dir.clone(), hint)),
                 tell: Box::new(tell),
                 signals: shared,
@@ -137,6 +139,10 @@ impl Feed {
         let (reply, report) = oneshot::channel();
         _ = self.inbox.try_send(Message::Report(reply));
         report
+    }
+
+    pub fn list_again(&self) {
+        _ = self.inbox.try_send(Message::ListAgain);
     }
 
     pub fn stop(mut self) -> impl Future<Output = ()> {
@@ -207,6 +213,7 @@ impl Reader {
                 None => self.next_full_look = Instant::now(),
             },
             Message::Report(reply) => _ = reply.send(self.report()),
+            Message::ListAgain => self.scanner.look_at_everything(),
             Message::Wake => {}
         }
     }

@@ -16,6 +16,7 @@ pub struct Handle {
     pub(super) events: mpsc::Sender<Event>,
     pub(super) changes: broadcast::Sender<Arc<Change>>,
     pub(super) places: Arc<Places>,
+    pub(super) keeper: Arc<tokio::sync::Mutex<super::kept::Keeper>>,
     pub(super) issues: Arc<super::github::Searches>,
     pub(super) github: Arc<super::github::Knowledge>,
     pub(super) search: Arc<super::search::Searching>,

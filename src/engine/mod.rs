@@ -141,6 +141,7 @@ pub async fn start(options: Options) -> Result<Arc<dyn Backend>> {
         events,
         changes: engine.changes.clone(),
         places: Arc::new(engine.options.places.clone()),
+        keeper: Arc::default(),
         issues: Arc::default(),
         github: Arc::default(),
         search: Arc::default(),
@@ -154,6 +155,7 @@ pub async fn start(options: Options) -> Result<Arc<dyn Backend>> {
     if options.serves && !options.demo {
         tokio::spawn(worktrees::attend(handle.clone()));
         tokio::spawn(gates::attend(handle.clone()));
+        tokio::spawn(kept::attend(handle.clone()));
         tokio::spawn(github::attend(handle.clone()));
         tokio::spawn(notifications::attend(handle.clone()));
     }
@@ -395,6 +397,7 @@ impl Engine {
             missing: self.surroundings.missing.iter().copied().map(MissingProgram::from).collect(),
             indexing: self.indexing,
             offer_hooks: self.surroundings.offers_hooks,
+            announce_history: self.config.history.enabled.is_none() && !self.options.demo,
             warnings: faults
                 .cloned()
                 .map(Warning::from)

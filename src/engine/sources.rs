@@ -153,6 +153,15 @@ impl Sources {
         self.all.iter().find(|source| source.status.name == machine)?.transcripts.get(session).map(Box::as_ref)
     }
 
+    pub fn sessions(&self, machine: &str) -> impl Iterator<Item = &String> {
+        self.all.iter().filter(move |source| source.status.name == machine).flat_map(|source| source.transcripts.keys())
+    }
+
+    /// For a change of which no watch may tell.
+    pub fn list_again(&self, machine: &str) {
+        self.all.iter().filter(|source| source.status.name == machine).for_each(|source| source.feed.list_again());
+    }
+
     /// Its first news is every session that is known so far.
     pub fn new_follower(&self) -> Arc<Follower> {
         let keys = self

@@ -144,6 +144,7 @@ fn only_their_owner_can_read_our_files() {
     let machine = Machine::new();
     machine.session("s").turn("Go");
     machine.cards();
+    machine.serve().wait_for("/api/history", json!({"sessions": 1}));
     let _server = machine.serve();
     let files = machine.stored_files();
     assert!(files.len() >= 5);

@@ -32,8 +32,8 @@ async fn set_project(
     person: Result<Person>,
     Json(change): Json<ProjectChange>,
 ) -> Result<Json<Project>> {
-    // The server runs that command as the person.
-    if change.setup.is_some() {
+    // The server runs that command as the person, and a session must not hide its own record.
+    if change.setup.is_some() || change.keep_history.is_some() {
         person?;
     }
     backend.set_project(change).await.map(Json)

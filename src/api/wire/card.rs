@@ -64,6 +64,10 @@ pub struct Card {
     pub live: bool,
     /// It comes from another machine's folder, whose files are believed. Show their age.
     pub mounted: bool,
+    /// Claude Code has deleted a transcript of it, which lives on in andon's copy. Resume restores it.
+    #[serde(default)]
+    #[schema(required)]
+    pub kept: bool,
     /// A person put it in this column.
     pub moved_by_hand: bool,
     /// The title was given in andon.
@@ -168,6 +172,7 @@ impl Card {
             needs_you: card.needs_you(),
             live: facts.live,
             mounted: facts.mounted,
+            kept: facts.kept,
             moved_by_hand: status.by_hand,
             renamed: card.choices.name.is_some(),
             evidence: status.evidence.clone(),

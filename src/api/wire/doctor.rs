@@ -18,6 +18,7 @@ pub struct DoctorReport {
     pub sources: Vec<SourceReport>,
     pub programs: Vec<Program>,
     pub hooks: Hooks,
+    pub history: super::kept::History,
     pub github: super::github::GitHubReport,
     /// The local cards against `claude agents --json`.
     pub comparison: Comparison,

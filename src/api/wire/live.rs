@@ -43,6 +43,9 @@ pub struct BoardStatus {
     pub missing: Vec<MissingProgram>,
     /// Hooks are not installed, and the person has not declined them.
     pub offer_hooks: bool,
+    /// History is kept by default, and the person has said neither yes nor no to that.
+    #[serde(default)]
+    pub announce_history: bool,
     /// Set while much of the history is still to be indexed for search.
     #[schema(required)]
     pub indexing: Option<ScanProgress>,

@@ -21,6 +21,8 @@ pub struct Project {
     pub cards: usize,
     /// `config.toml` names it.
     pub configured: bool,
+    /// Neither it nor a project above it is excluded from kept history.
+    pub keeps_history: bool,
     pub settings: config::Project,
     pub issue_defaults: IssueDefaults,
 }
@@ -43,6 +45,7 @@ pub struct ProjectChange {
     pub name: Option<String>,
     pub hidden: Option<bool>,
     pub muted: Option<bool>,
+    pub keep_history: Option<bool>,
     pub template: Option<String>,
     pub model: Option<String>,
     pub permission_mode: Option<String>,

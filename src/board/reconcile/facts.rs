@@ -65,6 +65,7 @@ pub fn of_work(card: &Card, threads: &[Thread], leader: &Thread, activity: Activ
         live,
         mounted: leader.mounted,
         scripted: threads.iter().all(Thread::is_scripted),
+        kept: sessions().any(|session| session.kept),
         pinned_in_claude: threads.iter().any(|thread| thread.job.is_some_and(|job| job.pinned)),
         tempo: leader.tempo(),
         queued: leader.job.map(|job| job.queued).or(queued_in_session).unwrap_or(0),

@@ -203,7 +203,7 @@ impl<'a> Pass<'a, '_> {
         }
         let facts = &mut card.facts;
         facts.activity = Activity::new(Phase::Gone, "Its files no longer exist.", facts.updated_at);
-        (facts.live, facts.pinned_in_claude, facts.tempo) = (false, false, None);
+        (facts.live, facts.kept, facts.pinned_in_claude, facts.tempo) = (false, false, false, None);
         (facts.queued, facts.subagents_running, facts.seat) = (0, 0, Seat::default());
         facts.asks.clear();
         had_conversation || card.is_cherished()

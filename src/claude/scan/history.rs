@@ -8,11 +8,12 @@ use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
-use super::Pulse;
 use super::layout::{self, Listing, Stamp};
 use super::ledger::Ledger;
 use super::session_files::{Reading, SessionFiles};
+use super::{Pulse, stand_ins};
 use crate::claude::fields::Object;
+use crate::claude::kept::{Folder, is_copy};
 use crate::claude::problems::Problems;
 use crate::claude::transcript::{Line, Lines, TranscriptFile};
 
@@ -85,14 +86,14 @@ impl History {
         self.sessions.values().flat_map(SessionFiles::all).for_each(|file| add(&file.path, &file.problems()));
     }
 
-    /// Looks at one transcript. Returns false if it moved or vanished, which only a full listing can sort out.
+    /// Looks at one transcript. Returns false if it moved, shrank or vanished, which only a full listing can sort out.
     pub fn check(&mut self, root: &Path, path: &Path) -> bool {
         let Some(stamp) = root.join(path).metadata().ok().as_ref().and_then(Stamp::of) else { return false };
         let Some((session, agent)) = self.identify(root, path) else { return true };
         let files = self.sessions.entry(session.clone()).or_default();
         let was_behind = files.is_behind();
         let file = files.slot(agent.as_deref());
-        if file.path != path && file.path != Path::new("") {
+        if (file.path != path && file.path != Path::new("")) || stamp.size < file.stamp.size {
             return false;
         }
         file.listed(path, stamp);
@@ -103,7 +104,13 @@ impl History {
     }
 
     /// Queues what changed, `first` before the rest and then newest first. Returns the sessions that are gone.
-    pub fn compare(&mut self, root: &Path, listing: &Listing, first: &BTreeSet<&str>) -> Vec<String> {
+    pub fn compare(
+        &mut self,
+        root: &Path,
+        listing: &Listing,
+        kept: Option<&Folder>,
+        first: &BTreeSet<&str>,
+    ) -> Vec<String> {
         let mut found: HashMap<(String, Option<String>), (&Path, Stamp)> = HashMap::new();
         for (path, stamp) in &listing.files {
             // A session that moved may leave a stub behind, so the larger file stands for it.
@@ -114,11 +121,19 @@ impl History {
                 }
             }
         }
+        let copies = kept.map(|folder| stand_ins::find(root, folder, &found)).transpose();
+        for (name, path, stamp) in copies.iter().flatten().flatten() {
+            let known = self.sessions.get(&name.0).and_then(|files| files.file(name.1.as_deref()));
+            if !known.is_some_and(|known| listing.is_unsure_of(&known.path)) {
+                found.insert(name.clone(), (path, *stamp));
+            }
+        }
         let listed: HashSet<&Path> = found.values().map(|(path, _)| *path).collect();
         for ((session, agent), (path, stamp)) in found {
             self.sessions.entry(session).or_default().slot(agent.as_deref()).listed(path, stamp);
         }
-        let exists = |path: &Path| listed.contains(path) || listing.is_unsure_of(path);
+        let exists =
+            |path: &Path| listed.contains(path) || listing.is_unsure_of(path) || (copies.is_err() && is_copy(path));
         self.parents.retain(|path, _| exists(path));
         let mut gone = Vec::new();
         self.sessions.retain(|id, files| {

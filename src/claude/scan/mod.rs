@@ -8,6 +8,7 @@ mod packed_map;
 mod session;
 mod session_files;
 mod small_files;
+mod stand_ins;
 #[cfg(test)]
 mod tests;
 
@@ -27,6 +28,7 @@ pub use self::layout::WATCHED_FOLDERS;
 use self::session::Assembler;
 use self::small_files::SmallFiles;
 pub(super) use self::small_files::read_small_file;
+use super::kept::{Folder, is_copy};
 use super::problems::Problems;
 use super::tasks::{self, Task};
 use super::transcript::SessionPaths;
@@ -57,6 +59,7 @@ pub struct Memory {
 
 pub struct Scanner {
     root: PathBuf,
+    kept: Option<Folder>,
     pulse: Pulse,
     memory: Memory,
     agents: Agents,
@@ -97,10 +100,16 @@ impl Scanner {
             unlisted: Vec::new(),
             reported_complete: false,
             has_learned: false,
+            kept: None,
             root,
             pulse,
             memory,
         }
+    }
+
+    /// Its copies stand in for the transcripts that are gone.
+    pub fn with_kept(self, kept: Option<Folder>) -> Self {
+        Self { kept, ..self }
     }
 
     /// Whether the directory holds any of Claude Code's folders. An unmounted mount point holds none.
@@ -120,7 +129,7 @@ impl Scanner {
     pub fn look_at_running(&mut self) {
         self.due.insert(Area::Agents);
         let running = self.agents.running_sessions();
-        self.hinted.extend(running.flat_map(|id| self.memory.history.paths_of(id)));
+        self.hinted.extend(running.flat_map(|id| self.memory.history.paths_of(id)).filter(|path| !is_copy(path)));
     }
 
     /// `path` is relative to the directory.
@@ -159,7 +168,7 @@ impl Scanner {
         if list_all {
             let listing = layout::list_transcripts(root, pulse);
             let running: BTreeSet<&str> = memory.agent_files.sessions().collect();
-            step.observation.sessions.gone = memory.history.compare(root, &listing, &running);
+            step.observation.sessions.gone = memory.history.compare(root, &listing, self.kept.as_ref(), &running);
             self.unlisted = listing.failed;
         }
         let read = memory.history.read(root, deadline, pulse);

@@ -8,6 +8,7 @@ use super::small_files::{SmallFiles, read_small_file};
 use crate::board::PullRequest;
 use crate::board::observed::{RunningSubagent, Session, Turn};
 use crate::claude::fields::Object;
+use crate::claude::kept::{KeptFile, is_copy};
 use crate::claude::problems::Problems;
 use crate::claude::tasks::{self, Task};
 use crate::claude::transcript::{Digest, SessionPaths};
@@ -30,12 +31,17 @@ impl Assembler<'_> {
         let (tokens, copied_from) = self.history.ledger.statement(id);
         let forked_from = digest.forked_from.as_deref().or(copied_from).filter(|parent| *parent != id);
         let turn = digest.turn.turn(digest.dir.as_deref());
-        let folder = || Some(main.path.parent()?.file_name()?.to_str()?.to_owned());
+        let kept = is_copy(&main.path);
+        let folder = || {
+            let origin = if kept { KeptFile::open(&main.path).ok()?.origin().to_owned() } else { main.path.clone() };
+            Some(origin.parent()?.file_name()?.to_str()?.to_owned())
+        };
         let session = Session {
             id: id.to_owned(),
             goal: digest.goal.clone(),
             heard_at: digest.prompted_at.max(digest.typed_at),
             only_in_hooks: false,
+            kept,
             started_at: digest.born_at,
             active_at: files.all().filter_map(|file| file.digest.active_at).max(),
             dir: digest.dir.clone(),

@@ -54,6 +54,10 @@ impl SessionFiles {
         self.main.iter().chain(self.agents.values()).map(Box::as_ref)
     }
 
+    pub fn file(&self, agent: Option<&str>) -> Option<&Transcript> {
+        agent.map_or(self.main.as_ref(), |agent| self.agents.get(agent)).map(Box::as_ref)
+    }
+
     pub fn slot(&mut self, agent: Option<&str>) -> &mut Transcript {
         match agent {
             Some(agent) => self.agents.entry(agent.to_owned()).or_default(),

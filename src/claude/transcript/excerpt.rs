@@ -51,11 +51,9 @@ pub struct StagedSession {
 }
 
 impl StagedSession {
-    pub fn write(cut: &Cut, new: &NewSession) -> io::Result<Self> {
-        let folder = cut.path.parent().unwrap_or(&cut.path).with_file_name(project_folder(&new.dir));
-        fs::DirBuilder::new().recursive(true).mode(0o700).create(&folder)?;
-        sweep_staging(folder.parent().unwrap_or(&folder));
-        let staging = tempfile::Builder::new().prefix(STAGING_PREFIX).tempdir_in(&folder)?;
+    pub fn write(cut: &Cut, new: &NewSession, claude_dir: &Path) -> io::Result<Self> {
+        let folder = claude_dir.join("projects").join(project_folder(&new.dir));
+        let staging = staging_in(&folder)?;
         let file =
             File::options().write(true).create_new(true).mode(0o600).open(staging.path().join(STAGED_TRANSCRIPT));
         let mut copier = Copier {
@@ -199,6 +197,13 @@ impl Copier<'_> {
     }
 }
 
+/// A place in a project's folder where no scan looks.
+pub fn staging_in(folder: &Path) -> io::Result<TempDir> {
+    fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+    sweep_staging(folder.parent().unwrap_or(folder));
+    tempfile::Builder::new().prefix(STAGING_PREFIX).tempdir_in(folder)
+}
+
 fn sweep_staging(projects: &Path) {
     let entries = |dir: &Path| fs::read_dir(dir).into_iter().flatten().flatten();
     for entry in entries(projects).flat_map(|folder| entries(&folder.path())) {
@@ -219,7 +224,8 @@ fn copy_agent(from: &Path, to: &Path) -> io::Result<()> {
     }
     if !digest.turn.is_running() {
         fs::create_dir_all(to.parent().unwrap_or(to))?;
-        fs::copy(from, to)?;
+        let mut copy = File::options().write(true).create_new(true).mode(0o600).open(to)?;
+        io::copy(&mut TranscriptFile::open(from)?, &mut copy)?;
         // Old versions write none.
         _ = fs::copy(from.with_extension("meta.json"), to.with_extension("meta.json"));
     }

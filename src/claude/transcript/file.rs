@@ -7,22 +7,39 @@ use std::path::Path;
 
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::claude::kept::{self, KeptFile};
+
 /// This many bytes before an offset must be unchanged for later bytes to count as an append.
 const FINGERPRINT_BYTES: u64 = 512;
 
-pub struct TranscriptFile(File);
+/// Claude Code's own file, or a kept copy of it, which reads the same at every offset.
+pub struct TranscriptFile(Bytes);
+
+enum Bytes {
+    Original(File),
+    Kept(Box<KeptFile>),
+}
 
 impl TranscriptFile {
     pub fn open(path: &Path) -> io::Result<Self> {
-        File::open(path).map(Self)
+        Ok(Self(match kept::is_copy(path) {
+            true => Bytes::Kept(Box::new(KeptFile::open(path)?)),
+            false => Bytes::Original(File::open(path)?),
+        }))
     }
 
     pub fn size(&self) -> io::Result<u64> {
-        Ok(self.0.metadata()?.len())
+        match &self.0 {
+            Bytes::Original(file) => Ok(file.metadata()?.len()),
+            Bytes::Kept(file) => Ok(file.size()),
+        }
     }
 
     pub fn read_exact_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<()> {
-        self.0.read_exact_at(buffer, offset)
+        match &self.0 {
+            Bytes::Original(file) => file.read_exact_at(buffer, offset),
+            Bytes::Kept(file) => file.read_exact_at(buffer, offset),
+        }
     }
 
     pub fn fingerprint(&self, offset: u64) -> io::Result<u64> {
@@ -40,12 +57,18 @@ impl TranscriptFile {
 
 impl Read for TranscriptFile {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.read(buffer)
+        match &mut self.0 {
+            Bytes::Original(file) => file.read(buffer),
+            Bytes::Kept(file) => file.read(buffer),
+        }
     }
 }
 
 impl Seek for TranscriptFile {
     fn seek(&mut self, position: SeekFrom) -> io::Result<u64> {
-        self.0.seek(position)
+        match &mut self.0 {
+            Bytes::Original(file) => file.seek(position),
+            Bytes::Kept(file) => file.seek(position),
+        }
     }
 }

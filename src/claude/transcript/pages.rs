@@ -207,7 +207,7 @@ fn start_of_line(file: &TranscriptFile, mut offset: u64) -> io::Result<u64> {
 }
 
 /// The end of the file, less a last line that is still being written.
-fn end_of_whole_lines(file: TranscriptFile) -> io::Result<u64> {
+pub fn end_of_whole_lines(file: TranscriptFile) -> io::Result<u64> {
     let start = start_of_line(&file, file.size()?)?;
     let mut lines = Lines::new(file, start)?;
     let whole = matches!(lines.next()?, Some(Line::Unfinished(line)) if is_whole(line));

@@ -49,6 +49,9 @@ pub struct Change {
     /// Send notifications for its cards again
     #[arg(long)]
     unmute: bool,
+    /// Whether copies of its transcripts are kept
+    #[arg(long, value_name = "BOOL", value_parser = clap::builder::BoolishValueParser::new())]
+    keep_history: Option<bool>,
     /// Wraps each first prompt, which takes the place of {prompt}
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     template: Option<String>,
@@ -88,6 +91,7 @@ pub async fn run(command: Command, launcher: &dyn Launcher) -> Outcome {
                 show,
                 mute,
                 unmute,
+                keep_history,
                 template,
                 model,
                 permission_mode,
@@ -104,6 +108,7 @@ pub async fn run(command: Command, launcher: &dyn Launcher) -> Outcome {
                 name,
                 hidden,
                 muted,
+                keep_history,
                 template,
                 model,
                 permission_mode,
@@ -165,6 +170,7 @@ fn describe(out: &mut dyn Write, project: &Project) -> io::Result<()> {
     let rows = [
         ("Hidden", settings.hidden.then(|| "yes".to_owned())),
         ("Muted", settings.muted.then(|| "yes".to_owned())),
+        ("Keep history", (!project.keeps_history).then(|| "no".to_owned())),
         ("Template", settings.template),
         ("Model", settings.model),
         ("Permission mode", settings.permission_mode.map(|mode| mode.name().to_owned())),

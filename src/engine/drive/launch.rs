@@ -8,7 +8,7 @@ use crate::board::{Card, CardId, Launch, LaunchStage, Request, Step};
 use crate::claude::command_line::{self, Opening, Run};
 use crate::config::Project;
 use crate::engine::audit::Occasion;
-use crate::engine::{Handle, gates, worktrees};
+use crate::engine::{Handle, gates, kept, worktrees};
 use crate::error::{Error, ErrorKind, Result};
 use crate::host::tmux::{self, Server};
 
@@ -74,6 +74,9 @@ async fn begin(handle: &Handle, card: &Card, launch: &Launch, run: &Run, cause: 
         _ = pane::run_to_end(&pane::claude(handle, Path::new("/"), command_line::stop_arguments(job)).await?).await;
     }
     let claude = pane::claude(handle, &folder(handle, card).await?, run.arguments()).await?;
+    if let Opening::Resume(session) = &run.opening {
+        kept::restore(handle, session).await?;
+    }
     stage(handle, &card.id, launch, LaunchStage::Starting).await?;
     handle.audit_launch(&card.id, cause, run, &claude).await?;
     gates::keep_up(handle).await;

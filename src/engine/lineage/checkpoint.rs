@@ -20,7 +20,7 @@ pub async fn make(handle: &Handle, card: Arc<Card>, last: LastTurn, request: Req
         ));
     }
     let excerpt = plan.excerpt();
-    let staged = plan.stage().await?;
+    let staged = plan.stage(handle).await?;
     let rewind = async {
         handle.step(&card.id, Step::Rewound(excerpt.clone()), Some(request.clone())).await?;
         let published = excerpt::publish(handle, &card.id, staged, &excerpt.session).await;

@@ -39,8 +39,9 @@ impl Plan {
         Excerpt { session: self.session.id.clone(), source: self.cut.source.session.clone(), turns: self.cut.turns }
     }
 
-    pub async fn stage(self) -> Result<StagedSession> {
-        aside(move || StagedSession::write(&self.cut, &self.session).map_err(not_written)).await
+    pub async fn stage(self, handle: &Handle) -> Result<StagedSession> {
+        let places = handle.places.clone();
+        aside(move || StagedSession::write(&self.cut, &self.session, &places.claude_dir).map_err(not_written)).await
     }
 }
 

@@ -35,7 +35,7 @@ pub async fn make(
             plan.session.dir = dir.display().to_string();
             plan.session.branch = handle.find(fork.to_string()).await?.links.branch.clone();
         }
-        excerpt::publish(handle, &fork, plan.stage().await?, &excerpt.session).await
+        excerpt::publish(handle, &fork, plan.stage(handle).await?, &excerpt.session).await
     };
     let outcome = written.await;
     if outcome.is_err() && in_worktree {

@@ -51,6 +51,7 @@ pub async fn set(handle: &Handle, change: ProjectChange) -> Result<Project> {
         name,
         hidden,
         muted,
+        keep_history,
         template,
         model,
         permission_mode,
@@ -64,6 +65,7 @@ pub async fn set(handle: &Handle, change: ProjectChange) -> Result<Project> {
         text_entry("name", name),
         hidden.map(|hidden| ("hidden", hidden.then(|| true.into()))),
         muted.map(|muted| ("muted", muted.then(|| true.into()))),
+        keep_history.map(|keeps| ("keep_history", Some(keeps.into()))),
         text_entry("template", template),
         text_entry("model", model),
         text_entry("permission_mode", permission_mode.map(spelled)),
@@ -128,6 +130,7 @@ fn describe(config: &Config, path: &Path, used: Use) -> Project {
         active_at: used.active_at,
         cards: used.cards,
         configured: config.projects.iter().any(|project| project.path == path),
+        keeps_history: config.keeps_history_of(path).unwrap_or(true),
         settings,
         issue_defaults: IssueDefaults {
             search: DEFAULT_ISSUE_SEARCH.to_owned(),

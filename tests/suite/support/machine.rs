@@ -144,7 +144,12 @@ impl Machine {
         let mut folders = vec![self.home.clone()];
         while let Some(folder) = folders.pop() {
             for path in fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path()) {
-                if path.is_dir() { folders.push(path) } else { files.push((path.clone(), fs::read(path).unwrap())) }
+                // A server may have renamed a draft since.
+                if path.is_dir() {
+                    folders.push(path)
+                } else {
+                    files.extend(fs::read(&path).map(|bytes| (path, bytes)))
+                }
             }
         }
         files.sort();

@@ -32,6 +32,7 @@ export function sampleCard(id: string, fields: Partial<Card> = {}): Card {
     needs_you: false,
     live: false,
     mounted: false,
+    kept: false,
     moved_by_hand: false,
     renamed: false,
     evidence: { text: "", at: AT },

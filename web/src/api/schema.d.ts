@@ -828,6 +828,44 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/history": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read how much history is kept, and its settings */
+        get: operations["get_history"];
+        put?: never;
+        /** Turn kept history on or off, or change its budget */
+        post: operations["change_history"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/history/sync": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Bring the copies up to date now
+         * @description It works for about a second. Call it again until `pending` is 0.
+         */
+        post: operations["sync_history"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/hooks": {
         parameters: {
             query?: never;
@@ -1252,6 +1290,8 @@ export interface components {
             missing: components["schemas"]["MissingProgram"][];
             /** @description Hooks are not installed, and the person has not declined them. */
             offer_hooks: boolean;
+            /** @description History is kept by default, and the person has said neither yes nor no to that. */
+            announce_history?: boolean;
             indexing: components["schemas"]["ScanProgress"] | null;
         };
         Card: {
@@ -1296,6 +1336,8 @@ export interface components {
             live: boolean;
             /** @description It comes from another machine's folder, whose files are believed. Show their age. */
             mounted: boolean;
+            /** @description Claude Code has deleted a transcript of it, which lives on in andon's copy. Resume restores it. */
+            kept: boolean;
             /** @description A person put it in this column. */
             moved_by_hand: boolean;
             /** @description The title was given in andon. */
@@ -1537,6 +1579,7 @@ export interface components {
             sources: components["schemas"]["SourceReport"][];
             programs: components["schemas"]["Program"][];
             hooks: components["schemas"]["Hooks"];
+            history: components["schemas"]["History"];
             github: components["schemas"]["GitHubReport"];
             /** @description The local cards against `claude agents --json`. */
             comparison: components["schemas"]["Comparison"];
@@ -1795,6 +1838,38 @@ export interface components {
             met: boolean;
             /** @description Why it is met, or not yet. */
             reason: string | null;
+        };
+        History: {
+            enabled: boolean;
+            /** @description Where the copies are. */
+            folder: string;
+            /** @description As the config has it, such as `10 GB`. */
+            budget: string;
+            /** Format: int64 */
+            budget_bytes: number;
+            /** Format: int64 */
+            used_bytes: number;
+            /** @description How many sessions have a copy. */
+            sessions: number;
+            /** @description How many of those have lost their transcript, and live on from the copy. */
+            outlived: number;
+            /** @description How many sessions should have a copy, and have none yet. */
+            missing: number;
+            /** @description How many sessions wait to be compared with their copies. */
+            pending: number;
+            /** @description Copies that were set aside, because their transcripts were replaced by something else. */
+            earlier_versions: number;
+            /** @description The paths of the projects that are not kept. */
+            excluded_projects: string[];
+            /** @description A budget that is used up, or a disk that takes no more. */
+            problems: components["schemas"]["Warning"][];
+        };
+        /** @description What is left out stays as it is. */
+        HistoryChange: {
+            /** @description Either value ends the page's notice that history is kept. */
+            enabled?: boolean | null;
+            /** @description A size with its unit. Empty text gives the default back. */
+            budget?: string | null;
         };
         Hooks: {
             state: components["schemas"]["HooksState"];
@@ -2124,6 +2199,8 @@ export interface components {
             cards: number;
             /** @description `config.toml` names it. */
             configured: boolean;
+            /** @description Neither it nor a project above it is excluded from kept history. */
+            keeps_history: boolean;
             settings: components["schemas"]["ProjectSettings"];
             issue_defaults: components["schemas"]["IssueDefaults"];
         };
@@ -2134,6 +2211,7 @@ export interface components {
             name?: string | null;
             hidden?: boolean | null;
             muted?: boolean | null;
+            keep_history?: boolean | null;
             template?: string | null;
             model?: string | null;
             permission_mode?: string | null;
@@ -2153,6 +2231,11 @@ export interface components {
              * @default false
              */
             muted: boolean;
+            /**
+             * @description Whether its transcripts are copied. Null follows the nearest project above it, and is otherwise yes.
+             * @default null
+             */
+            keep_history: boolean | null;
             /**
              * @description Wraps each first prompt, which takes the place of `{prompt}`.
              * @default null
@@ -4455,6 +4538,97 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["GitHubReport"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_history: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The state */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["History"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    change_history: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["HistoryChange"];
+            };
+        };
+        responses: {
+            /** @description The state now */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["History"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    sync_history: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The state now */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["History"];
                 };
             };
             /** @description A failure */

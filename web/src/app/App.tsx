@@ -20,6 +20,7 @@ const InboxPage = lazy(async () => (await import("../asks/InboxPage")).InboxPage
 const AuditPage = lazy(async () => (await import("../audit/AuditPage")).AuditPage, <Loading />);
 const SearchPage = lazy(async () => (await import("../search/SearchPage")).SearchPage, <Loading />);
 const HooksOffer = lazy(async () => (await import("../settings/HooksOffer")).HooksOffer);
+const HistoryNotice = lazy(async () => (await import("../history/HistoryNotice")).HistoryNotice);
 
 export function App() {
   const { page, card, focus } = useStore(route);
@@ -34,6 +35,7 @@ export function App() {
       {!covered && <Header />}
       <Banners />
       {page === "board" && !covered && <HooksOffer />}
+      {page === "board" && !covered && <HistoryNotice />}
       <main className="workspace" data-layout={asSidebar ? "focus" : "drawer"}>
         <div className="page" inert={covered}>
           <h1 className="visually-hidden">{PAGE_NAMES[page]}</h1>

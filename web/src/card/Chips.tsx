@@ -1,4 +1,4 @@
-import { Bot, FileDiff, GitFork, ListChecks, ListEnd, Moon, Pause, Server } from "lucide-react";
+import { Bot, DatabaseBackup, FileDiff, GitFork, ListChecks, ListEnd, Moon, Pause, Server } from "lucide-react";
 import type { Card } from "../api/types";
 import { compactNumber, counted } from "../format/numbers";
 import { IssueChips, PullRequestChips } from "../github/Chips";
@@ -57,6 +57,12 @@ export function Chips({ card }: { card: Card }) {
             ? `+${compactNumber(diff.added)} −${compactNumber(diff.removed)}`
             : counted(diff.files, "file")}
         </Link>
+      )}
+      {card.kept && (
+        <span className="chip" title="Claude Code has deleted its transcript. Resume restores it from andon's copy.">
+          <DatabaseBackup />
+          Kept copy
+        </span>
       )}
       {card.mounted && (
         <span className="chip" title="Read from another machine's folder. The age is that of its last evidence.">

@@ -72,6 +72,7 @@ function groupsOf(card: Card): Record<string, Rows> {
     Session: {
       Model: card.model,
       "Session id": sessions.length > 0 && sessions.map((id) => copyable("session id", id)),
+      Transcript: card.kept && "Kept copy. Resume restores it.",
       "Job id": copyable("job id", card.job_id),
       "Card id": copyable("card id", card.id),
       "Forked from": card.forked_from && <Parent session={card.forked_from} />,

@@ -12,7 +12,7 @@ import { requests } from "./requests";
 export function HooksOffer() {
   if (!useStore(boardStatus, (status) => status?.offer_hooks)) return null;
   return (
-    <aside className="banner hooks-offer" aria-label="Hooks">
+    <aside className="banner offer" aria-label="Hooks">
       <Zap />
       <p>
         <strong>Answer Claude from the board.</strong>{" "}

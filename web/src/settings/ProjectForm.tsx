@@ -44,6 +44,12 @@ export function ProjectForm({ project, changed }: { project: Project; changed(pr
         value={settings.muted ?? false}
         save={(muted) => change({ muted })}
       />
+      <SwitchSetting
+        label="Keep history"
+        about="Copies of its transcripts outlive Claude Code's 30 days."
+        value={project.keeps_history}
+        save={(keep_history) => change({ keep_history })}
+      />
       <TextSetting
         label="Model"
         about="Such as opus or sonnet."

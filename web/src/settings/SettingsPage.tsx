@@ -5,6 +5,7 @@ import type { Schemas } from "../api/types";
 import { DevicesSection } from "../devices/DevicesSection";
 import { GatesSection } from "../gates/GatesSection";
 import { GitHubSection } from "../github/GitHubSection";
+import { HistorySection } from "../history/HistorySection";
 import { boardStatus } from "../live/cards";
 import { NotificationsSection } from "../notifications/NotificationsSection";
 import { useStore } from "../state/store";
@@ -88,6 +89,7 @@ export function SettingsPage() {
       <NotificationsSection />
       <DevicesSection />
       <GitHubSection />
+      <HistorySection />
       <Projects />
     </div>
   );

@@ -1,4 +1,14 @@
-import { Bell, Fence, Folder, GitPullRequest, type LucideIcon, SlidersHorizontal, Smartphone, Zap } from "lucide-react";
+import {
+  Bell,
+  DatabaseBackup,
+  Fence,
+  Folder,
+  GitPullRequest,
+  type LucideIcon,
+  SlidersHorizontal,
+  Smartphone,
+  Zap,
+} from "lucide-react";
 import { navigate, route } from "../navigation/navigate";
 import { createStore } from "../state/store";
 
@@ -10,6 +20,7 @@ export const SECTIONS: { title: string; icon: LucideIcon; words: string }[] = [
   { title: "Notifications", icon: Bell, words: "quiet hours ntfy pushover slack discord webhook desktop" },
   { title: "Devices", icon: Smartphone, words: "pair a device phone revoke" },
   { title: "GitHub", icon: GitPullRequest, words: "gh login quota rate limit pull requests" },
+  { title: "History", icon: DatabaseBackup, words: "kept copies budget backup disk" },
   { title: "Projects", icon: Folder, words: "folders issues" },
 ];
 

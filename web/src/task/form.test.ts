@@ -24,6 +24,7 @@ function project(path: string, fields: Partial<Project> = {}, hidden = false): P
     active_at: null,
     cards: 0,
     configured: false,
+    keeps_history: true,
     settings,
     issue_defaults: { search: "", template: "", placeholders: [] },
     ...fields,
