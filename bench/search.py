@@ -138,11 +138,11 @@ class Served:
         return {"idle": serving.rss_megabytes(self._pid)}
 
     def _follow_write(self) -> tuple[float, float]:
-        before, change = self._kept_bytes(), self._session.write()
+        change = self._session.write()
         query = address(f'"step-{change.step}"')
         waits = {
             "findable": lambda: any(r["session_id"] == self._session.id for r in self._api.get(query)),
-            "kept": lambda: self._kept_bytes() > before,
+            "kept": self._is_kept,
         }
         seconds: dict[str, float] = {}
 
@@ -157,8 +157,10 @@ class Served:
         detail = self._api.get(f"/api/cards/{self._session.id}")["detail"] or ""
         return detail.rstrip(".").endswith(f"step-{self._session.step}")
 
-    def _kept_bytes(self) -> int:
-        return size(self._home / "kept/local" / self._session.id)
+    def _is_kept(self) -> bool:
+        """A copy ends in a seal, which holds the length of the transcript that is safe on the disk."""
+        copy = self._home / f"history/local/{self._session.id}.jsonl.zst"
+        return copy.exists() and self._session.size().to_bytes(8, "little") in copy.read_bytes()[-200:]
 
 
 def measure_server(binary: Path, corpus: Corpus, scratch: Path, runs: int, idle_seconds: int) -> list[Figure]:

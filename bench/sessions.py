@@ -56,6 +56,9 @@ class Session:
         self._status_file.unlink()
         self._transcript.unlink()
 
+    def size(self) -> int:
+        return self._transcript.stat().st_size
+
     def write(self) -> Change:
         self.step += 1
         at, place = time.time(), self.step % WRITES_PER_TURN

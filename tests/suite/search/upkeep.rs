@@ -114,8 +114,25 @@ fn a_transcript_that_moves_is_found_once() {
 }
 
 #[test]
+fn a_deleted_transcript_that_was_kept_is_found_as_before_even_by_a_new_index() {
+    let machine = Machine::new();
+    old_sessions(&machine, 2, 300);
+    let agent = machine.session("s0").aged(40 * DAY).subagent("a1");
+    agent.prompt("Look").reply("A lemur");
+    machine.run(&["history", "--sync"]);
+    let found = || ranking(&machine.json(&["search", "badger", "lemur"]));
+    let expected = found();
+    assert!(expected.len() == 1 && expected[0].contains("A lemur"), "{expected:?}");
+    fs::remove_dir_all(machine.claude.join("projects/-work-tree-shop")).unwrap();
+    assert_eq!(found(), expected);
+    machine.run(&["index", "--rebuild"]);
+    assert_eq!(found(), expected);
+}
+
+#[test]
 fn a_deleted_transcript_that_was_not_kept_leaves_the_index() {
     let machine = Machine::new();
+    machine.config("[history]\nenabled = false\n");
     let [early, late, _] =
         ["early", "late", "stays"].map(|id| machine.session(id).turn("Go").reply("A badger").clone());
     machine.run(&["index"]);
@@ -148,10 +165,10 @@ fn a_mounted_source_is_searched_for_as_long_as_it_is_one() {
 #[test]
 fn a_kill_while_indexing_loses_nothing_and_counts_nothing_twice() {
     let machine = Machine::new();
-    old_sessions(&machine, 30, 8000);
     let state = || files_in(&index_dir(&machine));
-    // Each run is killed one step further into its writing, if it has not finished by then.
-    for steps in 1..=4 {
+    // Each run has more to read, and is killed this many steps into its writing, if it has not finished by then.
+    for (words_each, steps) in [(8000, 1), (1000, 1), (1000, 2), (1000, 3)] {
+        old_sessions(&machine, 30, words_each);
         let (mut last, mut changes) = (state(), 0);
         let mut indexing = Running(machine.andon(&["index"]).stdout(Stdio::null()).spawn().unwrap());
         eventually(|| {

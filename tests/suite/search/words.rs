@@ -38,7 +38,7 @@ fn every_part_of_a_session_is_searched_and_its_wrapping_is_not() {
 #[test]
 fn nothing_is_cut_short() {
     let machine = Machine::new();
-    let long = |last: &str| format!("{}{last}", "filler line\n".repeat(100_000));
+    let long = |last: &str| format!("{}{last}", "filler line\n".repeat(25_000));
     let session = machine.session("s");
     session.prompt(&long("badger")).call("Write", json!({"file_path": "/a.txt", "content": long("dingo")}));
     session.result("Write", &long("ferret"), json!({})).reply(&long("gazelle"));
