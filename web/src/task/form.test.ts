@@ -8,6 +8,7 @@ function project(path: string, fields: Partial<Project> = {}, hidden = false): P
     name: null,
     hidden,
     muted: false,
+    keep_history: null,
     template: null,
     model: null,
     permission_mode: null,
