@@ -49,19 +49,19 @@ test("a result opens the middle of an archived conversation, which reads on both
   await page.reload();
   await expectInSight(page, "quokka");
 
-  const said = (text: string) => board.transcript.getByText(text, { exact: true });
-  const scrollUntil = (text: string, by: number) =>
-    expect(async () => {
-      await board.transcript.evaluate((element, pixels) => element.scrollBy(0, pixels), by);
-      expect(await said(text).count()).toBe(1);
-    }).toPass({ intervals: [20] });
-  await scrollUntil("Question 200.", 600);
+  async function questionsAfterScrolling(by: number): Promise<number[]> {
+    await board.transcript.evaluate((element, pixels) => element.scrollBy(0, pixels), by);
+    const questions = await board.transcript.getByText(/^Question \d+\.$/).allTextContents();
+    return questions.map((text) => Number(text.replace(/\D/g, "")));
+  }
+  const eagerly = { intervals: [20], timeout: 60_000 };
+  await expect.poll(async () => Math.max(...(await questionsAfterScrolling(3_000))), eagerly).toBeGreaterThan(240);
   await page.getByRole("button", { name: /^Match of/ }).click();
   await expectInSight(page, "quokka");
-  await scrollUntil("Question 100.", -600);
+  await expect.poll(async () => Math.min(...(await questionsAfterScrolling(-3_000))), eagerly).toBeLessThan(60);
 
   await page.getByRole("button", { name: "Latest" }).click();
-  await expect(said("Answer 450.")).toBeInViewport();
+  await expect(board.transcript.getByText("Answer 450.")).toBeInViewport();
   await page.goBack();
   await expectInSight(page, "quokka");
 });
@@ -177,6 +177,7 @@ test("a slow answer moves nothing, and Enter waits for it", async ({ page, board
   await page.getByRole("combobox").fill("wombatm");
   await expect(selected(page)).toContainText("Archive the logs");
   await board.press("Enter");
+  await expect(page.getByRole("img", { name: "Searching" })).toBeVisible();
   release();
   await expect(board.detail.getByRole("heading", { name: "Other chores" })).toBeVisible();
 });

@@ -4,7 +4,7 @@ import { currentCard } from "../board/selection";
 import { wordMatcher } from "../filters/match";
 import { inShownOrder } from "../search/hits";
 import { allResultsItem, foundCardItem, historyItems } from "../search/palette-items";
-import { Advice, IndexProgress } from "../search/parts";
+import { Advice, Progress } from "../search/parts";
 import { SuggestionRow } from "../search/SuggestionRow";
 import { nextStep } from "../search/suggestions";
 import { useSearch } from "../search/use-search";
@@ -19,7 +19,7 @@ export function Palette() {
   const [typed, setTyped] = useState("");
   const q = typed.trim();
   const field = useRef<HTMLInputElement>(null);
-  const { question, hits, failure, pending, retry } = useSearch(q, MOST_SESSIONS, inShownOrder);
+  const { question, hits, failure, pending, slow, retry } = useSearch(q, MOST_SESSIONS, inShownOrder);
   // An answer is for the ask that showed when the palette opened.
   const [opened] = useState(currentCard);
 
@@ -84,7 +84,7 @@ export function Palette() {
       placeholder="Search all sessions, or type a command…"
       className="searching"
       field={field}
-      status={<IndexProgress />}
+      status={<Progress slow={slow} />}
       tools={<SuggestionRow typed={typed} field={field} onType={setTyped} />}
       groups={groups}
       note={failed || (!first && history.length === 0 && nothing)}

@@ -10,7 +10,7 @@ import { Failed, Loading, Placeholder } from "../ui/Placeholder";
 import { SearchField } from "../ui/SearchField";
 import { destination, type Hit, leadingSnippet, type Snippet } from "./hits";
 import { showMatch } from "./open";
-import { Advice, HitHead, HitLine, IndexProgress, kindOf } from "./parts";
+import { Advice, HitHead, HitLine, kindOf, Progress } from "./parts";
 import { SuggestionRow } from "./SuggestionRow";
 import { stepThroughResults } from "./step";
 import { nextStep } from "./suggestions";
@@ -31,6 +31,9 @@ function leaveField(event: KeyboardEvent<HTMLInputElement>) {
 
 export function SearchPage() {
   const typed = useStore(route, (now) => now.search);
+  const q = typed.trim();
+  const [wanted, setWanted] = useState({ q, limit: PAGE });
+  const search = useSearch(q, wanted.q === q ? wanted.limit : PAGE, (_, fresh) => fresh);
   const field = useRef<HTMLInputElement>(null);
   useEffect(() => {
     if (!route.get().search) field.current?.focus();
@@ -52,20 +55,17 @@ export function SearchPage() {
           onType={type}
           onKeyDown={leaveField}
         >
-          <IndexProgress />
+          <Progress slow={search.slow} />
         </SearchField>
         <SuggestionRow typed={typed} field={field} onType={type} />
       </search>
-      <Results q={typed.trim()} />
+      <Results q={q} search={search} onMore={() => setWanted({ q, limit: search.question.limit + PAGE })} />
     </section>
   );
 }
 
-function Results({ q }: { q: string }) {
-  const [wanted, setWanted] = useState({ q, limit: PAGE });
-  const limit = wanted.q === q ? wanted.limit : PAGE;
-  const { question, hits, more, failure, pending, retry } = useSearch(q, limit, (_, fresh) => fresh);
-
+function Results({ q, search, onMore }: { q: string; search: ReturnType<typeof useSearch>; onMore(): void }) {
+  const { question, hits, more, failure, pending, retry } = search;
   if (!q) {
     return (
       <Placeholder icon={TextSearch} title="Find any moment of any session">
@@ -97,12 +97,7 @@ function Results({ q }: { q: string }) {
       </ol>
       {more && question.limit >= MOST && <p className="results-note">Add a word or a filter to see others.</p>}
       {more && question.limit < MOST && (
-        <button
-          type="button"
-          className="button"
-          aria-disabled={pending}
-          onClick={() => setWanted({ q, limit: question.limit + PAGE })}
-        >
+        <button type="button" className="button" aria-disabled={pending} onClick={onMore}>
           Show more
         </button>
       )}

@@ -1,7 +1,7 @@
 // What the palette and the results page both draw.
 
 import "./search.css";
-import { GitBranch } from "lucide-react";
+import { GitBranch, LoaderCircle } from "lucide-react";
 import { ColumnIcon, StatusIcon } from "../card/StatusIcon";
 import { COLUMNS } from "../card/vocabulary";
 import { boardStatus, cards } from "../live/cards";
@@ -63,9 +63,10 @@ export function kindOf({ place }: Snippet): string {
   return place.agent ? "Subagent" : KINDS[place.kind];
 }
 
-export function IndexProgress() {
+/** Why the results may not be all there is yet. */
+export function Progress({ slow }: { slow: boolean }) {
   const progress = useStore(boardStatus, (status) => status?.indexing);
-  if (!progress) return null;
+  if (!progress) return slow && <LoaderCircle className="spin" role="img" aria-label="Searching" />;
   const percent = Math.min(99, Math.floor((100 * progress.bytes_read) / Math.max(progress.bytes_total, 1)));
   return (
     <span className="index-progress count" title="The newest sessions come first. Results fill in as it goes on.">

@@ -10,6 +10,8 @@ import { createSearcher, type Found, type Question } from "./searcher";
 /** More would not fit in an address. */
 export const LONGEST_QUERY = 1_000;
 const REFRESH_GAP_MS = 600;
+/** After this, the person is told that what shows is not the answer yet. */
+const SLOW_MS = 400;
 
 async function find({ q: typed, limit }: Question): Promise<Found> {
   const q = [...typed].slice(0, LONGEST_QUERY).join("");
@@ -54,5 +56,13 @@ export function useSearch(q: string, limit: number, merge: (old: Hit[], fresh: H
 
   const answer = useStore(searcher.state);
   const pending = answer.question.q !== q || answer.question.limit !== limit;
-  return { ...answer, pending, retry: searcher.refresh };
+  const [slow, setSlow] = useState(false);
+  useEffect(() => {
+    const timer = pending ? setTimeout(() => setSlow(true), SLOW_MS) : undefined;
+    return () => {
+      clearTimeout(timer);
+      setSlow(false);
+    };
+  }, [pending]);
+  return { ...answer, pending, slow, retry: searcher.refresh };
 }
