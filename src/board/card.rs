@@ -15,6 +15,7 @@ use super::links::Links;
 use super::observed::Held;
 use super::queue::Queue;
 use super::seat::Seat;
+use super::usage::Context;
 use super::{CardId, Column, Goal, LaunchStage, Operation, Reason, Setback, Task, Time};
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -93,6 +94,7 @@ pub struct Facts {
     pub tempo: Option<Tempo>,
     pub queued: u32,
     pub tokens: Tokens,
+    pub context: Option<Context>,
     pub tasks: Option<TaskProgress>,
     pub subagents_running: u32,
     pub model: Option<String>,

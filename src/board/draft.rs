@@ -55,12 +55,14 @@ pub struct Draft<'a> {
     pub state: &'a mut State,
     pub now: Time,
     pub change: Change,
+    /// What it finds may have happened at any time since andon last ran.
+    pub is_catching_up: bool,
     originals: BTreeMap<CardId, Option<Arc<Card>>>,
 }
 
 impl<'a> Draft<'a> {
     pub fn new(state: &'a mut State, now: Time) -> Self {
-        Self { state, now, change: Change::default(), originals: BTreeMap::new() }
+        Self { state, now, change: Change::default(), is_catching_up: false, originals: BTreeMap::new() }
     }
 
     /// A copy, to be changed and `put` back.
@@ -129,10 +131,12 @@ impl<'a> Draft<'a> {
     /// `None` if nothing changed.
     pub fn finish(mut self) -> Option<(Change, Undo)> {
         let seq = self.state.seq + 1;
+        // Only a server sends queues.
+        let watched = self.state.settings.sends_queues && !self.is_catching_up;
         for (id, original) in &self.originals {
             match self.state.cards.get(id) {
                 Some(card) if original.as_ref() != Some(card) => {
-                    let entries = timeline::entries(original.as_deref(), card, self.now);
+                    let entries = timeline::entries(original.as_deref(), card, self.now, watched);
                     self.change.timeline.extend(entries.into_iter().map(|entry| (id.clone(), entry)));
                     let numbered = Arc::new(Card { seq, ..Card::clone(card) });
                     self.state.cards.insert(numbered.clone());

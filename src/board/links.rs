@@ -6,6 +6,7 @@ use super::github::{Issue, PullRequest, PullRequestState};
 use super::launch::Launch;
 use super::lineage::Checkpoint;
 use super::observed::Process;
+use super::usage::Spending;
 use super::{CardId, Time, Tokens};
 
 const MAX_STOPPED: usize = 4;
@@ -59,6 +60,9 @@ pub struct SessionLink {
     pub bond: Bond,
     /// Remembered, so that the total stands when Claude Code deletes the transcript.
     pub tokens: Tokens,
+    /// The same tokens, by model and time.
+    #[serde(default, skip_serializing_if = "Spending::is_empty")]
+    pub spending: Spending,
     /// When andon wrote its transcript, for a fork or a checkpoint.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub made_at: Option<Time>,
@@ -69,7 +73,8 @@ pub struct SessionLink {
 
 impl SessionLink {
     pub(super) fn new(id: &str, bond: Bond) -> Self {
-        Self { id: id.to_owned(), bond, tokens: Tokens::default(), made_at: None, shelved_at: None }
+        let (tokens, spending) = Default::default();
+        Self { id: id.to_owned(), bond, tokens, spending, made_at: None, shelved_at: None }
     }
 }
 

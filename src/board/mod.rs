@@ -39,6 +39,7 @@ pub mod text;
 mod time;
 mod timeline;
 mod title;
+pub mod usage;
 mod world;
 
 pub use activity::Evidence;

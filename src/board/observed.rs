@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::ask::Ask;
+use super::usage::{Context, Spending};
 use super::{Goal, PullRequest, Reason, TaskProgress, Tempo, Time, Tokens};
 
 /// What changed since the last observation. What it leaves out stays as it was, so a failed listing clears nothing.
@@ -96,6 +97,8 @@ pub struct Session {
     pub subagents: Vec<RunningSubagent>,
     pub pull_requests: Vec<PullRequest>,
     pub tokens: Tokens,
+    pub spending: Spending,
+    pub context: Option<Context>,
     pub model: Option<String>,
     pub tasks: Option<TaskProgress>,
 }

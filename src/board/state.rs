@@ -9,6 +9,7 @@ use super::ask::Ask;
 use super::cards::{Cards, Key};
 use super::github::{Lack, PullRequest};
 use super::observed::Session;
+use super::usage::Prices;
 use super::world::World;
 use super::{Card, CardId, Dependency, Launch};
 
@@ -42,6 +43,7 @@ pub struct Settings {
     pub sends_queues: bool,
     pub demo: bool,
     pub github_lack: Option<Lack>,
+    pub prices: Prices,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::usage::EndedWait;
 use super::{Card, Column, Reason, Time, github};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -18,6 +19,9 @@ pub struct TimelineEntry {
     /// Who did it, if a person did.
     #[schema(required)]
     pub actor: Option<String>,
+    /// For a move: the wait for a person that it ended.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ended_wait: Option<EndedWait>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -34,12 +38,12 @@ pub enum TimelineKind {
 
 impl TimelineEntry {
     pub fn new(kind: TimelineKind, at: Time, text: String) -> Self {
-        Self { at, kind, column: None, reason: None, text, actor: None }
+        Self { at, kind, column: None, reason: None, text, actor: None, ended_wait: None }
     }
 }
 
 /// What the difference between two states of a card adds to its timeline.
-pub(super) fn entries(before: Option<&Card>, card: &Card, now: Time) -> Vec<TimelineEntry> {
+pub(super) fn entries(before: Option<&Card>, card: &Card, now: Time, watched: bool) -> Vec<TimelineEntry> {
     let links = before.map(|before| link_changes(before, card)).unwrap_or_default();
     let mut entries: Vec<_> =
         links.into_iter().map(|text| TimelineEntry::new(TimelineKind::Linked, now, text)).collect();
@@ -55,6 +59,7 @@ pub(super) fn entries(before: Option<&Card>, card: &Card, now: Time) -> Vec<Time
         entries.push(TimelineEntry {
             column: Some(status.column),
             reason: status.reason,
+            ended_wait: before.and_then(|before| EndedWait::between(before, card, watched)),
             ..TimelineEntry::new(TimelineKind::Moved, status.since, status.evidence.text.clone())
         });
     }

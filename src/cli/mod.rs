@@ -16,6 +16,7 @@ mod github;
 mod kept;
 mod lineage;
 mod list;
+mod moment;
 mod notifications;
 mod output;
 mod progress;

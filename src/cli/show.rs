@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 
 use super::list::{diff_size, issue_state};
 use super::output::{self, BOLD, DIM, Format, Outcome, clean, counted, fit};
+use super::usage::words;
 use super::{Launcher, Sources, asks, connect};
 use crate::api::wire::Card;
 use crate::board::conversation::Subagent;
@@ -85,6 +86,8 @@ fn describe(out: &mut dyn Write, card: &Card, subagents: &[Subagent], timeline: 
         ("Subagent", subagents.iter().map(describe_agent).collect()),
         ("Model", one(&card.model)),
         ("Tokens", (card.tokens.total() > 0).then_some(tokens).into_iter().collect()),
+        ("Cost", cost(card)),
+        ("Context", card.context.into_iter().map(words::context).collect()),
         ("First prompt", first_prompt(card)),
         ("Options", card.task.iter().filter_map(options).collect()),
         ("Unavailable", unavailable(card)),
@@ -109,6 +112,12 @@ fn describe(out: &mut dyn Write, card: &Card, subagents: &[Subagent], timeline: 
         writeln!(out, "{gap}{DIM}{}{DIM:#}  {column}{}", output::local_time(entry.at), clean(&entry.text))?;
     }
     Ok(())
+}
+
+fn cost(card: &Card) -> Vec<String> {
+    let estimate = card.cost.usd.filter(|_| card.tokens.total() > 0);
+    let estimate = estimate.map(|_| format!("{}, estimated", words::dollars(&card.cost)));
+    estimate.into_iter().chain(words::unpriced(&card.cost)).collect()
 }
 
 fn pull_request(pull_request: &PullRequest) -> Vec<String> {

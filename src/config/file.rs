@@ -12,9 +12,11 @@ use super::gates::{Gates, RawGates};
 use super::history::{History, RawHistory};
 use super::notifications::{Notifications, RawNotifications};
 use super::places::resolve;
+use super::prices::{self, RawPrices};
 use super::project::{Project, RawProject};
 use super::reach::Reach;
 use super::{links, user_file};
+use crate::board::usage::Prices;
 use crate::error::{Error, ErrorKind, Result};
 
 /// The name of this machine's own source.
@@ -39,6 +41,7 @@ pub struct Config {
     pub offer_hooks: bool,
     /// Whether GitHub is asked, through gh.
     pub github: bool,
+    pub prices: Prices,
     pub projects: Vec<Project>,
     pub history: History,
     pub notifications: Notifications,
@@ -68,6 +71,8 @@ struct RawConfig {
     editor: Option<Spanned<String>>,
     offer_hooks: Option<bool>,
     github: Option<bool>,
+    #[serde(default)]
+    prices: RawPrices,
     #[serde(default)]
     projects: Vec<RawProject>,
     #[serde(default)]
@@ -100,6 +105,7 @@ impl Default for Config {
             editor: None,
             offer_hooks: true,
             github: true,
+            prices: Prices::default(),
             projects: Vec::new(),
             history: History::default(),
             notifications: Notifications::default(),
@@ -133,7 +139,8 @@ impl Config {
     pub fn from_text(text: &str, path: &Path) -> Result<Self> {
         let hint = "Correct the file. Its keys are archive_after, port, listen, public_url, tls_cert, tls_key, claude, \
             editor, offer_hooks, github, [history], [notifications], [[gates]], [[sources]] with name and dir, and [[projects]] \
-            with path, name, hidden, muted, keep_history, template, model, permission_mode, copy, setup, issue_search and issue_template.";
+            with path, name, hidden, muted, keep_history, template, model, permission_mode, copy, setup, issue_search and issue_template. \
+            A price is a table [prices.\"MODEL\"], with the quotes.";
         Self::parse(text, path.parent().unwrap_or(path)).map_err(|(offset, cause)| {
             let line = text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1;
             Error::new(ErrorKind::Invalid, format!("{}, line {line}: {cause}", path.display()), hint)
@@ -160,6 +167,7 @@ impl Config {
             offer_hooks: raw.offer_hooks.unwrap_or(true),
             github: raw.github.unwrap_or(true),
             history: History::new(raw.history)?,
+            prices: prices::read(raw.prices)?,
             gates: Gates::new(raw.gates, base)?,
             notifications: Notifications::new(raw.notifications, base)?,
             ..Self::default()

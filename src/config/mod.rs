@@ -10,6 +10,7 @@ mod links;
 mod login;
 pub mod notifications;
 mod places;
+mod prices;
 mod project;
 mod reach;
 pub mod user_file;

@@ -356,6 +356,7 @@ impl Engine {
             projects: self.config.projects.iter().map(look).collect(),
             missing: self.surroundings.missing.clone(),
             github_lack: self.surroundings.github_lack,
+            prices: self.config.prices.clone(),
         };
         _ = self.dispatch(Action::Configured(settings)).await;
     }

@@ -5,6 +5,7 @@ use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
 
 use super::{Store, View};
+use crate::board::usage::EndedWait;
 use crate::board::{Card, CardId, Stored, Time, TimelineEntry};
 use crate::error::Result;
 
@@ -37,6 +38,18 @@ impl Store {
         let mut entries: Vec<TimelineEntry> = rows.await.map_err(|cause| self.failure("read", &cause))?;
         entries.reverse();
         Ok(entries)
+    }
+
+    /// Each with its card and the time of its end.
+    pub async fn ended_waits(&self, since: Option<Time>) -> Result<Vec<(CardId, Time, EndedWait)>> {
+        let wait = |row: SqliteRow| {
+            let (card, entry): (String, TimelineEntry) = (row.try_get(0)?, json(&row, 1)?);
+            Ok(entry.ended_wait.map(|wait| (card.into(), entry.at, wait)))
+        };
+        // `instr` spares most entries the parsing.
+        let query = "SELECT card_id, entry FROM timeline WHERE instr(entry, 'ended_wait') AND entry ->> 'at' >= ?";
+        let rows = sqlx::query(query).bind(since.unwrap_or_default().to_string()).try_map(wait).fetch_all(&self.pool);
+        Ok(rows.await.map_err(|cause| self.failure("read", &cause))?.into_iter().flatten().collect())
     }
 
     /// The card that a request was carried out on. With `card`, no other counts.

@@ -7,6 +7,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::board::ask::Ask;
 use crate::board::github::Issue;
+use crate::board::usage::{ContextUse, Cost};
 use crate::board::{
     self, CardAction, CardId, Column, DiffSize, Evidence, Goal, Operation, PullRequest, QueuedPrompt, Reason, Setback,
     Settings, Task, TaskProgress, Tempo, Time, Tokens, Unavailable, queue,
@@ -52,6 +53,11 @@ pub struct Card {
     pub issue: Option<Issue>,
     /// Subagents included.
     pub tokens: Tokens,
+    /// An estimate for those tokens.
+    pub cost: Cost,
+    /// Null before the first request.
+    #[schema(required)]
+    pub context: Option<ContextUse>,
     /// When the work was last active.
     pub updated_at: Time,
     pub created_at: Time,
@@ -165,6 +171,8 @@ impl Card {
             pull_requests: card.links.pull_requests.clone(),
             issue: card.links.issue.as_deref().cloned(),
             tokens: facts.tokens,
+            cost: Cost::of(card, &settings.prices),
+            context: ContextUse::of(card, &settings.prices),
             updated_at: facts.updated_at,
             created_at: card.created_at,
             since: status.since,

@@ -70,6 +70,7 @@ pub fn of_work(card: &Card, threads: &[Thread], leader: &Thread, activity: Activ
         tempo: leader.tempo(),
         queued: leader.job.map(|job| job.queued).or(queued_in_session).unwrap_or(0),
         tokens: card.links.sessions.iter().map(|link| link.tokens).sum(),
+        context: leader.session.and_then(|session| session.context),
         tasks: leader.session.and_then(|session| session.tasks.clone()),
         model: sessions().rev().find_map(|session| session.model.clone()),
         forked_from: threads

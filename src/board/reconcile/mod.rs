@@ -26,6 +26,7 @@ struct Pass<'a, 'b> {
 }
 
 pub fn observe(draft: &mut Draft, machine: &str, observation: Observation) {
+    draft.is_catching_up = !draft.state.has_read(machine);
     let Some(touched) = draft.state.worlds.get_mut(machine).map(|world| world.absorb(observation)) else { return };
     in_pass(draft, machine, |pass| pass.run(&touched));
     if touched.everything && draft.state.scanned_machines.insert(machine.to_owned()) {

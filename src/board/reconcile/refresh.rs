@@ -10,7 +10,7 @@ use crate::board::observed::Session;
 use crate::board::place::{self, Place};
 use crate::board::seat::Seat;
 use crate::board::text::folder_name;
-use crate::board::{Card, CardId, Operation, Tokens, github, launch};
+use crate::board::{Card, CardId, Operation, github, launch};
 
 impl<'a> Pass<'a, '_> {
     pub(super) fn refresh(&mut self, id: &CardId) {
@@ -108,7 +108,8 @@ impl<'a> Pass<'a, '_> {
             .any(|link| link.shelved_at.is_some() || (link.tokens.total() > 0 && world.session(&link.id).is_none()));
         for link in &mut links.sessions {
             if let Some(session) = world.session(&link.id) {
-                link.tokens = self.tokens_that_count(session);
+                let counted = self.counts_here(session).then(|| (session.tokens, session.spending.clone()));
+                (link.tokens, link.spending) = counted.unwrap_or_default();
             }
         }
         links.job = leader.job.or_else(|| threads.iter().rev().find_map(|thread| thread.job)).map(|job| job.id.clone());
@@ -158,13 +159,12 @@ impl<'a> Pass<'a, '_> {
     }
 
     /// Of the copies of a session on several machines, the fullest counts.
-    fn tokens_that_count(&self, session: &Session) -> Tokens {
+    fn counts_here(&self, session: &Session) -> bool {
         let rank = |mounted: bool, copy: &Session| (copy.tokens.total(), !mounted);
         let own = (rank(self.world.mounted, session), self.machine);
-        let outranked = self.draft.state.worlds.iter().any(|(name, world)| {
+        !self.draft.state.worlds.iter().any(|(name, world)| {
             world.session(&session.id).is_some_and(|copy| (rank(world.mounted, copy), name.as_str()) > own)
-        });
-        if outranked { Tokens::default() } else { session.tokens }
+        })
     }
 
     /// For a card with no session or job in sight. Returns whether it is worth keeping.

@@ -8,9 +8,9 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::Hook;
 use super::asking::Asking;
 use super::script::{Script, Step};
+use super::{Hook, history};
 use crate::board::Time;
 use crate::board::ask::GateHold;
 
@@ -202,9 +202,8 @@ impl Actor {
     }
 
     fn assistant(&mut self, block: Value, stop_reason: &str) -> io::Result<()> {
-        let written = block.to_string().len();
-        let usage = json!({"input_tokens": 6, "output_tokens": 90 + written / 3, "cache_creation_input_tokens": 900 + written, "cache_read_input_tokens": 18_000 + self.rows * 400});
-        let message = json!({"id": self.fresh_id(), "model": "claude-opus-4-6", "content": [block], "stop_reason": stop_reason, "usage": usage});
+        let (model, usage) = history::request(self.pid, self.rows, block.to_string().len());
+        let message = json!({"id": self.fresh_id(), "model": model, "content": [block], "stop_reason": stop_reason, "usage": usage});
         self.row("assistant", json!({"message": message}))
     }
 

@@ -2,6 +2,7 @@
 
 mod actor;
 mod asking;
+mod history;
 mod script;
 
 use std::io;
@@ -27,7 +28,7 @@ impl Demo {
     pub fn create(local: &Path, remote: &Path, hook: &Hook) -> io::Result<Self> {
         let now = Time::from(jiff::Timestamp::now());
         let scripts = script::all().map_err(io::Error::other)?;
-        let actors = scripts.into_iter().enumerate().map(|(number, script)| {
+        let actors = scripts.into_iter().chain(history::scripts()).enumerate().map(|(number, script)| {
             let root = if script.remote { remote } else { local };
             Actor::enter(root, number, script, hook.clone(), now)
         });

@@ -1,6 +1,7 @@
 //! Keeps up with one Claude Code config directory, and reports what changed in it.
 
 mod agents;
+mod charges;
 mod history;
 mod layout;
 mod ledger;

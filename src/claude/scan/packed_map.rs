@@ -1,6 +1,7 @@
 //! A map for very many small entries. A tree would leave a third of its room empty.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 
 use serde::{Deserialize, Serialize};
 
@@ -21,7 +22,8 @@ impl<V> Default for PackedMap<V> {
 }
 
 impl<V> PackedMap<V> {
-    pub fn get_or_insert(&mut self, key: u64, value: V) -> &mut V {
+    /// Also says whether it was inserted.
+    pub fn get_or_insert(&mut self, key: u64, value: impl FnOnce() -> V) -> (&mut V, bool) {
         if self.recent.len() >= MIN_BATCH.max(self.packed.len() / 8) {
             self.packed.reserve_exact(self.recent.len());
             self.packed.extend(std::mem::take(&mut self.recent));
@@ -29,8 +31,11 @@ impl<V> PackedMap<V> {
             self.packed.sort_by_key(|(key, _)| *key);
         }
         match self.packed.binary_search_by_key(&key, |(key, _)| *key) {
-            Ok(index) => &mut self.packed[index].1,
-            Err(_) => self.recent.entry(key).or_insert(value),
+            Ok(index) => (&mut self.packed[index].1, false),
+            Err(_) => match self.recent.entry(key) {
+                Entry::Occupied(known) => (known.into_mut(), false),
+                Entry::Vacant(place) => (place.insert(value()), true),
+            },
         }
     }
 
@@ -51,7 +56,7 @@ mod tests {
         let (mut map, mut tree) = (PackedMap::default(), BTreeMap::new());
         for step in 0..30_000_u64 {
             let key = xxh3_64(&step.to_le_bytes()) % 10_000;
-            let (found, expected) = (map.get_or_insert(key, step), tree.entry(key).or_insert(step));
+            let (found, expected) = (map.get_or_insert(key, || step).0, tree.entry(key).or_insert(step));
             assert_eq!(found, expected);
             (*found, *expected) = (*found + 1, *expected + 1);
             if step % 7000 == 0 {

@@ -28,7 +28,7 @@ impl Assembler<'_> {
         let files = self.history.files(id)?;
         let main = files.main.as_ref()?;
         let digest = &main.digest;
-        let (tokens, copied_from) = self.history.ledger.statement(id);
+        let (spending, copied_from) = self.history.ledger.statement(id);
         let forked_from = digest.forked_from.as_deref().or(copied_from).filter(|parent| *parent != id);
         let turn = digest.turn.turn(digest.dir.as_deref());
         let kept = is_copy(&main.path);
@@ -64,7 +64,9 @@ impl Assembler<'_> {
             queued: digest.queued,
             subagents: self.running_subagents(files, digest, turn.as_ref()),
             pull_requests: self.own_pull_requests(digest, forked_from),
-            tokens,
+            tokens: spending.tokens(),
+            spending,
+            context: digest.context,
             model: digest.model.clone(),
             tasks: tasks::progress(self.tasks.values_in(Path::new("tasks").join(id))).or_else(|| digest.todos.clone()),
             turn,

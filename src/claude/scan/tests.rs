@@ -14,8 +14,9 @@ use super::ledger::Ledger;
 use super::{Memory, Pulse, Scanner};
 use crate::board::Time;
 use crate::board::observed::Session;
+use crate::board::usage::{Quarter, Tally, Tariff};
 use crate::claude::problems::Problems;
-use crate::claude::transcript::{Conversation, Position, SessionPaths, Usage};
+use crate::claude::transcript::{Charge, Conversation, Position, SessionPaths, Usage};
 use crate::claude::{jobs, live, roster};
 
 const PATH: &str = "projects/p/s.jsonl";
@@ -147,17 +148,33 @@ proptest! {
     }
 
     #[test]
-    fn each_message_counts_once_at_its_largest_for_its_oldest_holder(rows in prop::collection::vec((0..4_usize, 0..8_u64, 0..99_u32), 0..40)) {
+    fn each_message_counts_once_at_its_largest_for_its_oldest_holder(
+        batches in prop::collection::vec((0..4_usize, prop::collection::vec((0..12_u64, 0..99_u32, 0..3_i64, any::<bool>()), 0..5)), 0..16),
+    ) {
         let (mut ledger, mut messages) = (Ledger::default(), BTreeMap::new());
-        for (session, message, output) in rows {
-            let usage = Usage { message, counts: [0, output, 0, 0], copied: false };
-            ledger.record(&session.to_string(), Some(Time::from_millis(session as i64)), &[usage]);
-            let (owner, largest) = messages.entry(message).or_insert((session, output));
-            (*owner, *largest) = (session.min(*owner), output.max(*largest));
+        let charge = |message: u64, count: u32, hour: i64, fast| Charge {
+            counts: [1, count, count, 0, count / 2, count % 3],
+            tariff: Tariff { model: format!("model {}", message % 3).into(), fast, ..Tariff::default() },
+            quarter: Quarter::of(Time::from_millis(hour * 3_600_000)),
+        };
+        for (session, rows) in batches {
+            let usages: Vec<Usage> =
+                rows.iter().map(|&(message, count, hour, fast)| Usage { message, charge: charge(message, count, hour, fast), copied: false }).collect();
+            ledger.record(&session.to_string(), Some(Time::from_millis(session as i64)), &usages);
+            ledger = postcard::from_bytes(&postcard::to_stdvec(&ledger).unwrap()).unwrap();
+            rows.into_iter().for_each(|row| messages.entry(row.0).or_insert_with(Vec::new).push((session, row)));
         }
         for session in 0..4 {
-            let expected: u32 = messages.values().filter(|(owner, _)| *owner == session).map(|(_, output)| output).sum();
-            prop_assert_eq!(ledger.statement(&session.to_string()).0.output, u64::from(expected));
+            let mut expected = Tally::default();
+            for (message, rows) in messages.iter().filter(|(_, rows)| rows.iter().map(|row| row.0).min() == Some(session)) {
+                let rows = || rows.iter().map(|(_, row)| *row);
+                let (count, hour) = (rows().map(|row| row.1).max().unwrap(), rows().map(|row| row.2).min().unwrap());
+                let mut whole = charge(*message, count, hour, rows().any(|row| row.3));
+                whole.counts[5] = rows().map(|row| row.1 % 3).max().unwrap();
+                let sum = expected.at(&whole.tariff, whole.quarter);
+                *sum = sum.plus(whole.amounts());
+            }
+            prop_assert_eq!(ledger.statement(&session.to_string()).0, expected.pack());
         }
     }
 }

@@ -28,4 +28,4 @@ pub use passages::{Passage, PassageKind, passages};
 pub(super) use prompt::real_prompt;
 pub(super) use tool::{asks as tool_asks, label as tool_label};
 pub use turns::{Cut, CutError, LastTurn, Turns};
-pub(super) use usage::{Counts, Usage};
+pub(super) use usage::{Charge, Usage};

@@ -26,6 +26,7 @@ pub struct Row<'a, Bulk> {
     pub timestamp: Raw<'a>,
     pub session_id: Raw<'a>,
     pub request_session_id: Raw<'a>,
+    pub requested_model: Raw<'a>,
     pub forked_from: Raw<'a>,
     pub cwd: Raw<'a>,
     pub git_branch: Raw<'a>,

@@ -1,12 +1,10 @@
 //! `andon audit`.
 
-mod moment;
-
 use std::io::{self, Write};
 
 use unicode_width::UnicodeWidthStr;
 
-use self::moment::Edge;
+use super::moment::{self, Edge};
 use super::output::{self, AMBER, DIM, Format, Outcome, fit};
 use super::{Launcher, connect};
 use crate::api::Client;

@@ -1,4 +1,4 @@
-//! What a person, Claude and its tools said: turns, tokens and background subagents.
+//! What a person, Claude and its tools said: turns and background subagents.
 
 use std::sync::LazyLock;
 
@@ -9,33 +9,15 @@ use super::{Digest, MAX_LISTED, Role, Row, hash};
 use crate::board::observed::Stage;
 use crate::board::text::one_line;
 use crate::board::{Goal, Reason, Time};
-use crate::claude::fields::{self, Object, Raw};
+use crate::claude::fields::{self, Object};
 use crate::claude::transcript::prompt::{self, UserText};
 use crate::claude::transcript::row::{self, is};
-use crate::claude::transcript::usage::{self, Usage};
 use crate::claude::{DETAIL_CHARS, tasks};
 
 /// The longest goal that Claude Code takes.
 const GOAL_CHARS: usize = 4000;
 
 impl Digest {
-    /// Returns the hash that names the message.
-    pub(super) fn read_usage(&mut self, row: &Row, role: Role, usages: &mut Vec<Usage>) -> u64 {
-        let id = row.message.as_ref().and_then(|message| message.id).or(row.uuid).or(row.timestamp);
-        let message = hash(id);
-        let counts = row.message.as_ref().and_then(|message| usage::counts(message.usage, &mut self.problems));
-        if let Some(counts) = counts.filter(|counts| *counts != [0; 4]) {
-            let names_another = |raw: Raw| raw.is_some() && !is(raw, role.session);
-            let copied =
-                row.forked_from.is_some() || names_another(row.request_session_id) || names_another(row.session_id);
-            match usages.last_mut().filter(|last| last.message == message) {
-                Some(last) => last.counts = Usage::largest(last.counts, counts),
-                None => usages.push(Usage { message, counts, copied }),
-            }
-        }
-        message
-    }
-
     pub(super) fn read_assistant(&mut self, row: &Row, id: u64, role: Role, at: Time) {
         let Some(message) = row.message.as_ref().filter(|_| !self.turn.is_history(at)) else { return };
         let failed = self.problems.flag("isApiErrorMessage", row.is_api_error_message);

@@ -2,6 +2,7 @@
 
 mod messages;
 mod records;
+mod tokens;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -14,6 +15,7 @@ use super::row::{self, is};
 use super::turn::TurnTracker;
 use super::usage::Usage;
 use crate::board::observed::{EnteredWorktree, Stage};
+use crate::board::usage::Context;
 use crate::board::{Goal, PullRequest, TaskProgress, Time};
 use crate::claude::fields::{Object, Raw};
 use crate::claude::problems::Problems;
@@ -71,6 +73,8 @@ pub struct Digest {
     /// Each with whether it was there before the first message, as a fork's inherited ones are.
     pub pull_requests: Vec<(PullRequest, bool)>,
     pub model: Option<String>,
+    pub context: Option<Context>,
+    compacted_at: Option<Time>,
     pub todos: Option<TaskProgress>,
     pub problems: Problems,
 }
@@ -109,7 +113,7 @@ impl Digest {
         self.note_birth(stamped);
         self.active_at = self.active_at.max(stamped);
 
-        let message = (kind == "assistant").then(|| self.read_usage(row, role, usages));
+        let message = (kind == "assistant").then(|| self.read_usage(row, role, at, usages));
         // Version 1.0 keeps a subagent's rows in the main file.
         if !role.subagent && self.problems.flag("isSidechain", row.is_sidechain) {
             self.has_inline_agents = true;
@@ -124,6 +128,7 @@ impl Digest {
                 self.turn.advance(Stage::Ended, at)
             }
             ("system", _) if is(row.subtype, "local_command") => self.typed_at = self.typed_at.max(stamped),
+            ("system", _) if is(row.subtype, "compact_boundary") => self.read_compaction(line, at),
             ("attachment", _) => self.read_attachment(line, at),
             _ => {}
         }
