@@ -1,4 +1,4 @@
-"""Times `andon list` beside ripgrep and ccusage, and checks its tokens against the corpus's truth."""
+"""Times `andon list` beside ripgrep and ccusage, and checks its tokens against the corpus's truth and ccusage's."""
 
 import json
 import statistics
@@ -17,6 +17,12 @@ TOKEN_NAMES = {
     "output": "output_tokens",
     "cache_write": "cache_creation_input_tokens",
     "cache_read": "cache_read_input_tokens",
+}
+CCUSAGE_NAMES = {
+    "input": "inputTokens",
+    "output": "outputTokens",
+    "cache_write": "cacheCreationTokens",
+    "cache_read": "cacheReadTokens",
 }
 
 
@@ -53,11 +59,24 @@ def wrong_sessions(cards: list[Json], truth: Json) -> int:
     return sum(shown.get(session_id) != expected.get(session_id) for session_id in shown.keys() | expected.keys())
 
 
+def against_ccusage(usage: Json, theirs: Json) -> list[Figure]:
+    """Compares the totals of `andon usage` with ccusage's, each kind of token by itself."""
+    tokens, usd = usage["total"]["tokens"], usage["total"]["cost"]["usd"] or 0
+    apart = sum(abs(tokens[ours] - theirs[name]) for ours, name in CCUSAGE_NAMES.items())
+    cents = round(abs(usd - theirs["totalCost"]) * 100)
+    all_tokens, all_dollars = f"of {sum(tokens.values()):,}", f"of ${usd:,.2f}"
+    return [
+        Figure("ccusage_tokens", "Tokens that differ from ccusage's", "", [float(apart)], 0, all_tokens, worst=True),
+        Figure("ccusage_cost", "Cost that differs from ccusage's", "cents", [float(cents)], 0, all_dollars, worst=True),
+    ]
+
+
 def measure(binary: Path, corpus: Corpus, scratch: Path, runs: int) -> list[Figure]:
     commands: dict[str, list[str | Path]] = {
         "ripgrep": corpus.ripgrep(),
         "first": [binary, "list", "--all", "--json"],
         "again": [binary, "list", "--all", "--json"],
+        "usage": [binary, "usage", "--json"],
         "ccusage": [supplies.ccusage(), "claude", "session", "--json", "--offline"],
     }
     timings: dict[str, list[Timing]] = defaultdict(list)
@@ -92,4 +111,6 @@ def measure(binary: Path, corpus: Corpus, scratch: Path, runs: int) -> list[Figu
         duration("again", "`list` with nothing changed", 1),
         memory("again", "`list` with nothing changed, peak RSS"),
         Figure("wrong_tokens", "Sessions with wrong tokens", "", list(map(float, wrong)), 0, worst=True),
+        duration("usage", "`usage --json` with nothing changed"),
+        *against_ccusage(json.loads(timings["usage"][0].output), json.loads(timings["ccusage"][0].output)["totals"]),
     ]

@@ -25,6 +25,8 @@ export function sampleCard(id: string, fields: Partial<Card> = {}): Card {
     pull_requests: [],
     issue: null,
     tokens: { input: 0, output: 0, cache_write: 0, cache_read: 0 },
+    cost: { usd: 0, unpriced_tokens: 0, unpriced_models: [] },
+    context: null,
     updated_at: AT,
     created_at: AT,
     since: AT,

@@ -19,6 +19,7 @@ const SettingsPage = lazy(async () => (await import("../settings/SettingsPage"))
 const InboxPage = lazy(async () => (await import("../asks/InboxPage")).InboxPage, <Loading />);
 const AuditPage = lazy(async () => (await import("../audit/AuditPage")).AuditPage, <Loading />);
 const SearchPage = lazy(async () => (await import("../search/SearchPage")).SearchPage, <Loading />);
+const UsagePage = lazy(async () => (await import("../usage/UsagePage")).UsagePage, <Loading />);
 const HooksOffer = lazy(async () => (await import("../settings/HooksOffer")).HooksOffer);
 const HistoryNotice = lazy(async () => (await import("../history/HistoryNotice")).HistoryNotice);
 
@@ -43,6 +44,7 @@ export function App() {
           {page === "archive" && <ArchivePage asSidebar={asSidebar} />}
           {page === "search" && <SearchPage />}
           {page === "inbox" && <InboxPage asSidebar={asSidebar} />}
+          {page === "usage" && <UsagePage />}
           {page === "audit" && <AuditPage />}
           {page === "settings" && <SettingsPage />}
         </div>

@@ -1,4 +1,15 @@
-import { Archive, BellRing, Columns3, Inbox, Keyboard, ListFilter, ScrollText, Search, Settings } from "lucide-react";
+import {
+  Archive,
+  BellRing,
+  ChartColumn,
+  Columns3,
+  Inbox,
+  Keyboard,
+  ListFilter,
+  ScrollText,
+  Search,
+  Settings,
+} from "lucide-react";
 import { useState } from "react";
 import { countInbox } from "../asks/inbox";
 import { useDropTarget } from "../board/dragging";
@@ -69,6 +80,16 @@ export function Header() {
           shortcut="?"
           onClick={() => overlay.set({ kind: "help" })}
         />
+        <Link
+          // A phone's header is full, so there the palette leads to it.
+          className="icon-button wide-only"
+          to={{ page: "usage", card: "" }}
+          aria-label="Usage"
+          title="Usage (G C)"
+          aria-current={page === "usage" && "page"}
+        >
+          <ChartColumn />
+        </Link>
         <Link
           // On a phone it takes the place of the filters' button.
           className={`icon-button ${hasFilters ? "wide-only" : ""}`}

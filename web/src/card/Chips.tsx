@@ -4,6 +4,7 @@ import { compactNumber, counted } from "../format/numbers";
 import { IssueChips, PullRequestChips } from "../github/Chips";
 import { Link } from "../navigation/Link";
 import { Age } from "../ui/Age";
+import { Meter } from "../usage/Meter";
 
 /** The facts that only some cards have. */
 export function Chips({ card }: { card: Card }) {
@@ -70,6 +71,7 @@ export function Chips({ card }: { card: Card }) {
           <span className="truncate">{card.machine}</span>·<Age at={card.evidence.at} long />
         </span>
       )}
+      <Meter card={card} />
     </div>
   );
 }

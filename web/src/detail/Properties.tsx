@@ -9,6 +9,7 @@ import { Link } from "../navigation/Link";
 import { useStore } from "../state/store";
 import { Age } from "../ui/Age";
 import { CopyButton } from "../ui/CopyButton";
+import { contextText, costText, totalTokens, unpricedText } from "../usage/words";
 
 type Rows = Record<string, ReactNode>;
 
@@ -25,9 +26,12 @@ function copyable(what: string, text: string | null, shown = text): ReactNode {
   );
 }
 
-function tokenRows({ tokens }: Card): Rows {
+function tokenRows({ tokens, cost, context }: Card): Rows {
   const amount = (count: number) => count > 0 && <span title={count.toLocaleString()}>{compactNumber(count)}</span>;
   return {
+    Context: context && contextText(context),
+    Cost: totalTokens(tokens) > 0 && cost.usd !== null && `${costText(cost)}, estimated`,
+    Unpriced: unpricedText(cost) && `${compactNumber(cost.unpriced_tokens)} of ${cost.unpriced_models.join(", ")}`,
     Input: amount(tokens.input),
     Output: amount(tokens.output),
     "Cache write": amount(tokens.cache_write),

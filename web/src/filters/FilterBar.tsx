@@ -72,7 +72,7 @@ interface ChoiceProps {
   options(): Option[];
 }
 
-function Choice({ name, icon: Icon, label, chosen, options }: ChoiceProps) {
+export function Choice({ name, icon: Icon, label, chosen, options }: ChoiceProps) {
   return (
     <Menu.Root modal={false}>
       <Menu.Trigger

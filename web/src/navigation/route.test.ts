@@ -13,6 +13,7 @@ test.each([
   "/inbox",
   "/search?q=is%3Alive+%22a+b%22",
   "/cards/card_1?q=x&from=search&agent=a1&at=a1.120.0&words=x+y",
+  "/usage?project=%2Fp&range=2026-05-01..2026-05-15&measure=tokens",
   "/audit",
   "/audit?text=a+b&kind=ask&actor=Claude&card=card_2&since=2026-05-01&until=2026-05-15",
   "/cards/card_1?card=card_2&from=audit",

@@ -4,6 +4,7 @@ export const PAGE_NAMES = {
   archive: "Archive",
   audit: "Audit",
   search: "Search",
+  usage: "Usage",
   settings: "Settings",
 };
 export const TAB_NAMES = {
@@ -44,6 +45,8 @@ export interface Route {
   search: string;
   /** They are dropped on leaving that page. */
   audit: AuditFilters;
+  /** What the usage page shows. `range` is `7d`, `all` or `2026-05-01..2026-05-15`, and `measure` may be `tokens`. */
+  usage: { range: string; measure: string };
   /** The part of the settings to show. */
   section: string;
 }
@@ -83,6 +86,7 @@ export function parseRoute(pathname: string, search: string): Route {
     audit: Object.fromEntries(
       Object.keys(NO_AUDIT_FILTERS).map((name) => [name, params.get(name) ?? ""]),
     ) as AuditFilters,
+    usage: { range: params.get("range") ?? "", measure: params.get("measure") ?? "" },
     section: params.get("section") ?? "",
   };
 }
@@ -105,7 +109,8 @@ export function formatRoute(route: Route): string {
     pr: tab === "pull-request" && route.pr,
     view: focus && "focus",
   };
-  const ofPage = page === "audit" ? route.audit : page === "settings" && !card ? { section: route.section } : {};
+  const ofPage =
+    page === "audit" || page === "usage" ? route[page] : page === "settings" && !card ? { section: route.section } : {};
   const params = new URLSearchParams();
   for (const [name, value] of Object.entries({ project, machine, q, ...ofPage, ...(card ? ofCard : {}) })) {
     if (value) params.set(name, value);
