@@ -22,7 +22,9 @@ impl EndedWait {
     /// A finished turn that nobody replied to held nothing up, and nor did a question that went to the archive.
     pub fn between(before: &Card, card: &Card, watched: bool) -> Option<Self> {
         let (reason, now) = (waits_for_person(before)?, &card.status);
-        let went_on = now.column == Column::InProgress || now.reason.is_some_and(Reason::needs_approval);
+        let went_on = now.column == Column::InProgress
+            || now.reason.is_some_and(Reason::needs_approval)
+            || card.facts.turn_started_at > before.facts.turn_started_at;
         let counts = if reason.needs_approval() { before.is_blocked() || went_on } else { went_on && !now.by_hand };
         counts.then_some(Self { reason, since: before.status.since, watched })
     }

@@ -24,15 +24,15 @@ fn a_wait_has_a_length_only_if_a_server_saw_it_end() {
     check(waits, json!({"your_turn": {"count": 0, "open": 1}, "blocked": {"open": 0}, "by_day": []}));
     assert!(waits["your_turn"]["open_seconds"].as_i64().unwrap() >= 3 * hour - 1, "{waits}");
 
-    session.clone().aged(hour).prompt("More").call("Bash", json!({"command": "touch x"}));
-    dated("busy", hour);
+    dated("busy", 0);
+    session.prompt("More").call("Bash", json!({"command": "touch x"}));
     server.wait_for_card("s", json!({"column": "in_progress"}));
     dated("waiting", 0);
     server.wait_for_card("s", json!({"reason": "permission"}));
     let waits = &server.get("/api/usage")["waits"];
     check(waits, json!({"your_turn": {"count": 1, "open": 0}, "blocked": {"count": 0, "open": 1}}));
     let waited = &waits["your_turn"]["total_seconds"];
-    assert!(waited.as_i64().unwrap() >= 2 * hour - 1 && waits["by_day"][0]["your_turn_seconds"] == *waited, "{waits}");
+    assert!(waited.as_i64().unwrap() >= 3 * hour - 1 && waits["by_day"][0]["your_turn_seconds"] == *waited, "{waits}");
 
     drop(server);
     session.result("Bash", "", json!({})).reply("Done.");

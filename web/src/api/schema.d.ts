@@ -1169,6 +1169,27 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/usage": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Read the usage
+         * @description Tokens and estimated cost by day, model, project and card; how long agents waited for a person; and the time from
+         *     start to merge.
+         */
+        get: operations["get_usage"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -1324,6 +1345,9 @@ export interface components {
             issue: components["schemas"]["Issue"] | null;
             /** @description Subagents included. */
             tokens: components["schemas"]["Tokens"];
+            /** @description An estimate for those tokens. */
+            cost: components["schemas"]["Cost"];
+            context: components["schemas"]["ContextUse"] | null;
             /** @description When the work was last active. */
             updated_at: components["schemas"]["Time"];
             created_at: components["schemas"]["Time"];
@@ -1531,6 +1555,20 @@ export interface components {
             listed: number;
             differences: string[];
         };
+        ContextUse: {
+            /**
+             * Format: int32
+             * @description The prompt of the last request, without subagents.
+             */
+            tokens: number;
+            /**
+             * Format: int32
+             * @description Null if the transcript does not show which size it has.
+             */
+            window: number | null;
+            /** @description There has been no request since a compaction, so `tokens` is only what that left of the conversation. */
+            compacted: boolean;
+        };
         ConversationPage: {
             /** @description Oldest first. */
             entries: components["schemas"]["Entry"][];
@@ -1540,6 +1578,19 @@ export interface components {
             after: string | null;
             /** @description Newer entries exist already. */
             has_newer: boolean;
+        };
+        Cost: {
+            /**
+             * Format: double
+             * @description US dollars at list prices, without the unpriced tokens. Null if all of the tokens are unpriced.
+             */
+            usd: number | null;
+            /**
+             * Format: int64
+             * @description Tokens of models that have no price.
+             */
+            unpriced_tokens: number;
+            unpriced_models: string[];
         };
         Delivery: {
             /** @description Claude Code has it. Otherwise it is stored in the card's queue. */
@@ -1650,6 +1701,13 @@ export interface components {
              * @description Counted from 1.
              */
             line?: number | null;
+        };
+        /** @description A wait for a person, as the move that ended it records it. */
+        EndedWait: {
+            reason: components["schemas"]["Reason"];
+            since: components["schemas"]["Time"];
+            /** @description A server saw it end. Otherwise it was found to be over, and may have ended long before the move. */
+            watched: boolean;
         };
         Entry: {
             /** @description Unique within the card, and stable. */
@@ -1989,6 +2047,26 @@ export interface components {
             head_commit: string;
             /** @description Delete the branch on GitHub afterwards. The local one stays. */
             delete_branch?: boolean;
+        };
+        MergeTime: {
+            card_id: components["schemas"]["CardId"];
+            title: string;
+            /** @description `owner/name#42`. */
+            pull_request: string;
+            merged_at: components["schemas"]["Time"];
+            /**
+             * Format: int64
+             * @description From the start of the card's first session.
+             */
+            seconds: number;
+        };
+        MergeTimes: {
+            /** Format: int64 */
+            count: number;
+            /** Format: int64 */
+            median_seconds: number | null;
+            /** @description Newest first. */
+            cards: components["schemas"]["MergeTime"][];
         };
         Merged: {
             /** @description Still open if it went into a merge queue. */
@@ -2705,6 +2783,7 @@ export interface components {
             text: string;
             /** @description Who did it, if a person did. */
             actor: string | null;
+            ended_wait?: components["schemas"]["EndedWait"] | null;
         };
         /** @enum {string} */
         TimelineKind: "moved" | "edited" | "linked" | "job" | "pull_request";
@@ -2745,6 +2824,37 @@ export interface components {
             message: string;
             hint: string;
         };
+        UsageReport: {
+            /** @description The day on which the built-in prices were last checked. */
+            prices_date: string;
+            total: components["schemas"]["UsageRow"];
+            /**
+             * Format: int64
+             * @description Cards with any usage in the range.
+             */
+            cards: number;
+            /** @description Oldest first, without days that have none. The other lists have the dearest first. */
+            by_day: components["schemas"]["UsageRow"][];
+            by_model: components["schemas"]["UsageRow"][];
+            by_project: components["schemas"]["UsageRow"][];
+            by_card: components["schemas"]["UsageRow"][];
+            waits: components["schemas"]["Waits"];
+            merges: components["schemas"]["MergeTimes"];
+        };
+        UsageRow: {
+            /** @description A day as 2026-05-15, a model, a project's path or a card's id. Empty for the total, and for no project. */
+            key: string;
+            label: string;
+            tokens: components["schemas"]["Tokens"];
+            /**
+             * Format: int64
+             * @description Those of the cache writes that last an hour. The rest last five minutes.
+             */
+            cache_write_1h: number;
+            /** Format: int64 */
+            web_searches: number;
+            cost: components["schemas"]["Cost"];
+        };
         /** @description A text frame from a terminal's viewer. */
         ViewerMessage: (components["schemas"]["TerminalSize"] & {
             /** @enum {string} */
@@ -2753,6 +2863,46 @@ export interface components {
             bytes: number;
             /** @enum {string} */
             type: "ack";
+        };
+        WaitDay: {
+            day: string;
+            /** Format: int64 */
+            blocked_seconds: number;
+            /** Format: int64 */
+            your_turn_seconds: number;
+        };
+        WaitSummary: {
+            /**
+             * Format: int64
+             * @description Waits that a server saw end. The next three figures are of these.
+             */
+            count: number;
+            /** Format: int64 */
+            total_seconds: number;
+            /** Format: int64 */
+            median_seconds: number | null;
+            /** Format: int64 */
+            longest_seconds: number | null;
+            /**
+             * Format: int64
+             * @description Waits that ended while no server ran, and so have no known length.
+             */
+            unmeasured: number;
+            /**
+             * Format: int64
+             * @description Cards that wait now, if the range includes now.
+             */
+            open: number;
+            /** Format: int64 */
+            open_seconds: number;
+        };
+        Waits: {
+            /** @description Stopped at a permission, question, plan, gate or trust dialog. */
+            blocked: components["schemas"]["WaitSummary"];
+            /** @description From the end of a turn to the next prompt. */
+            your_turn: components["schemas"]["WaitSummary"];
+            /** @description A wait counts for the day on which it ended. Days with none are left out. */
+            by_day: components["schemas"]["WaitDay"][];
         };
         Warning: {
             message: string;
@@ -5332,6 +5482,48 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["BoardStatus"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_usage: {
+        parameters: {
+            query?: {
+                /** @description From this instant on. For tokens, both ends are rounded down to a quarter of an hour */
+                since?: components["schemas"]["Time"];
+                /** @description Before this instant */
+                until?: components["schemas"]["Time"];
+                /** @description A project's path or name */
+                project?: string;
+                /** @description The time zone of the days: a name such as Asia/Kathmandu, or a POSIX rule. Without it, the server's */
+                tz?: string;
+                /** @description Minutes east of UTC, in case the server does not know that zone */
+                utc_offset?: number;
+                /** @description List at most this many cards. The sums include the rest */
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The report */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UsageReport"];
                 };
             };
             /** @description A failure */
