@@ -80,6 +80,9 @@ class Stage:
             card_ids = {session.id: cards[session.id]["id"] for session in sessions[:TIMED_SESSIONS]}
             for card_id in card_ids.values():
                 andon("pin", card_id)
+            # The first index and the first copies are work that a server does only once.
+            andon("index")
+            andon("history", "--sync")
 
             node: list[str | Path] = [supplies.program("node"), self._observer]
             browser = stack.enter_context(

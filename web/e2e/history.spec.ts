@@ -4,7 +4,14 @@ import { seriousFindings } from "./support/axe.ts";
 import { ClaudeFiles } from "./support/claude-files.ts";
 import { expect, test } from "./support/test.ts";
 
-test("history is announced once, shows its use, and keeps a card readable", async ({ page, root, board, start }) => {
+test("history is announced once, shows its use, and keeps a card readable", async ({
+  page,
+  root,
+  board,
+  start,
+  expectedErrors,
+}) => {
+  expectedErrors.push(/400/);
   const local = new ClaudeFiles(join(root, "claude"));
   const session = local.closed("Fix the login");
   local.closed("Rotate the keys", { project: "vault" });

@@ -35,7 +35,7 @@ export function HistorySection() {
           />
           <TextSetting
             label="Budget"
-            about="When it is used up, pinned cards and the oldest sessions come first. No last copy is removed."
+            about="When it is used up, pinned cards and the oldest sessions come first. An only copy always stays."
             placeholder="10 GB"
             value={history.budget}
             save={(budget) => change({ budget })}
