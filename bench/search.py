@@ -24,7 +24,7 @@ from supplies import BenchError, Corpus
 # Each is in most sessions of the corpus, and several start other words too.
 COMMON_WORDS = ("the", "test", "error", "file", "function", "return", "value")
 PREFIXES = ("err", "con", "dead", "migr", "ses")
-PHRASES = ('"the test"', '"to the"', '"error in"', '"run the"', '"return value"')
+PHRASES = ('"to the"', '"in the"', '"of the"', '"it is"', '"the test"')
 ROUNDS = 10
 WRITES = 8
 WRITE_GAP_SECONDS = 0.2
