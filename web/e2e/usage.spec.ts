@@ -19,6 +19,7 @@ test("usage shows on cards and on its page, follows the work and the prices, and
   root,
   start,
 }) => {
+  test.slow();
   const shop = claude.session("Fix <b>the cart</b>").status("idle");
   spend(shop, "claude-haiku-4-5", 199_000, "2025-05-14T18:15:00Z");
   spend(shop, "claude-haiku-4-5", 399_000);

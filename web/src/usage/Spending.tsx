@@ -101,7 +101,7 @@ export function Spending({ report, days, today, inTokens }: Props) {
           Cards
           {report.cards > report.by_card.length && (
             <span className="quiet">
-              the {report.by_card.length} dearest of {counted(report.cards, "card")}
+              the {report.by_card.length} that cost most, of {counted(report.cards, "card")}
             </span>
           )}
         </h2>

@@ -21,7 +21,7 @@ function barOf([period, rows]: [string, Schemas["WaitDay"][]]): Bar {
 
 function rowOf(kind: string, name: string, waits: Schemas["WaitSummary"]) {
   const known = (seconds: number | null) => (seconds === null ? NONE : length(seconds));
-  const open = waits.open > 0 ? `${waits.open}, for ${length(waits.open_seconds)}` : NONE;
+  const open = waits.open > 0 ? `${length(waits.open_seconds)} (${waits.open})` : NONE;
   const total = waits.count > 0 ? length(waits.total_seconds) : NONE;
   return {
     key: kind,
@@ -44,7 +44,7 @@ export function Waits({ waits, days, today }: { waits: Schemas["Waits"]; days: D
       <h2>Waiting for you</h2>
       <Table
         label="Waits"
-        headings={["Kind", "Waits", "Total", "Median", "Longest", "Waiting now"]}
+        headings={["Kind", "Waits", "Total", "Median", "Longest", "Still open"]}
         rows={[rowOf("blocked", "Blocked", waits.blocked), rowOf("plain", "Your turn", waits.your_turn)]}
       />
       {waits.by_day.length > 0 && (
