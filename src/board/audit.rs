@@ -34,6 +34,18 @@ impl AuditEvent {
         let (actor, origin) = (request.actor.clone(), request.origin.clone());
         Self { id: format!("{}/{deed:032x}", kind.name()), at, kind, actor, origin, card_id: None, summary, input }
     }
+
+    /// For an event of a forgotten card.
+    pub fn strip(&mut self) {
+        (self.summary, self.input) = (bare_summary(self.kind, &self.summary), serde_json::json!({}));
+    }
+}
+
+/// What is kept of a forgotten card's event: how an ask was decided, and no text.
+pub fn bare_summary(kind: AuditKind, summary: &str) -> String {
+    const VERDICTS: [&str; 4] = ["Allowed", "Always allowed", "Denied", "Answered"];
+    let verdict = VERDICTS.into_iter().find(|verdict| kind == AuditKind::Answer && summary.starts_with(verdict));
+    verdict.map_or_else(|| "(forgotten)".to_owned(), |verdict| format!("{verdict} (forgotten)"))
 }
 
 /// An event as the trail gives it back.
@@ -84,12 +96,14 @@ pub enum AuditKind {
     Merge,
     /// A device was paired or revoked.
     Device,
+    /// A card was forgotten.
+    Forget,
     /// Events were lost before they could be stored.
     Gap,
 }
 
 impl AuditKind {
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 10] = [
         Self::Ask,
         Self::Answer,
         Self::Gate,
@@ -98,6 +112,7 @@ impl AuditKind {
         Self::Push,
         Self::Merge,
         Self::Device,
+        Self::Forget,
         Self::Gap,
     ];
 
@@ -115,6 +130,7 @@ impl AuditKind {
             Self::Push => "push",
             Self::Merge => "merge",
             Self::Device => "device",
+            Self::Forget => "forget",
             Self::Gap => "gap",
         }
     }

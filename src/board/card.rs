@@ -16,7 +16,7 @@ use super::observed::Held;
 use super::queue::Queue;
 use super::seat::Seat;
 use super::usage::Context;
-use super::{CardId, Column, Goal, LaunchStage, Operation, Reason, Setback, Task, Time};
+use super::{CardId, Column, Goal, LaunchStage, Operation, Reason, Setback, Task, Time, Titled};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Card {
@@ -61,6 +61,11 @@ pub struct Choices {
     pub dismissed: Vec<PullRequest>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub news: Option<Box<News>>,
+    /// Oldest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub former_titles: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub title_by_model: Option<Box<Titled>>,
 }
 
 impl Choices {
@@ -83,6 +88,11 @@ pub struct Placement {
 #[serde(default)]
 pub struct Facts {
     pub title: String,
+    /// A person gave it that title in Claude Code.
+    pub named: bool,
+    /// Empty until the subject changes. Then the first title, and one for each change.
+    #[serde(skip_serializing_if = "<[Titled]>::is_empty")]
+    pub subjects: Box<[Titled]>,
     pub first_prompt: Option<Arc<str>>,
     pub activity: Activity,
     pub live: bool,
@@ -135,7 +145,8 @@ impl Card {
 
     /// Every title that it has or had, the present one first.
     pub fn all_titles(&self) -> Vec<&str> {
-        vec![self.title()]
+        let former = self.choices.former_titles.iter().rev().map(String::as_str);
+        std::iter::once(self.title()).chain(former.filter(|title| *title != self.title())).collect()
     }
 
     pub fn pinned(&self) -> bool {

@@ -52,11 +52,13 @@ pub enum CardAction {
     /// Write a prompt from unresolved threads and requested changes.
     SendThreads,
     Merge,
+    /// Remove all that andon holds about it, for good.
+    Forget,
 }
 
 use CardAction as A;
 
-const ALL: [CardAction; 36] = [
+const ALL: [CardAction; 37] = [
     A::Pin,
     A::Unpin,
     A::Rename,
@@ -93,6 +95,7 @@ const ALL: [CardAction; 36] = [
     A::SendChecks,
     A::SendThreads,
     A::Merge,
+    A::Forget,
 ];
 
 /// Something that andon is doing to a card. Only one runs at a time.
@@ -255,6 +258,10 @@ fn misfit(card: &Card, action: CardAction) -> Option<Why> {
         A::UndoCheckpoint => {
             unless(!links.checkpoints.is_empty(), ("It has no checkpoint", "There is nothing to undo."))
         }
+        A::Forget => unless(
+            !runs && !launches,
+            ("Its session is running, and would go on unseen", "Stop it first, such as with `andon stop CARD`."),
+        ),
         A::Cleanup => unless(
             links.worktree.is_some() || links.has_had_terminals,
             ("It has no worktree and no terminals", "There is nothing to clean up."),
@@ -267,7 +274,7 @@ fn obstacle(card: &Card, settings: &Settings, action: CardAction) -> Option<Why>
     let is_busy = card.operation.is_some() || (card.links.launch.is_some() && action != A::Stop);
     let busy = is_busy.then_some(("andon is in the middle of something on this card", "Try again in a moment."));
     match action {
-        A::Split | A::Combine | A::EditTask => return busy,
+        A::Split | A::Combine | A::EditTask | A::Forget => return busy,
         A::Answer => return card.facts.asks.is_empty().then(|| why_no_ask(card)),
         A::Pin
         | A::Unpin

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::{Card, CardId, Request, State, Time, TimelineEntry, TimelineKind, column, timeline};
+use super::{Card, CardId, Request, State, Time, TimelineEntry, TimelineKind, Tombstone, column, timeline, title};
 
 /// Everything that one action changed. It is stored in one transaction.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -15,6 +15,8 @@ pub struct Change {
     pub merged: Vec<(CardId, CardId)>,
     pub timeline: Vec<(CardId, TimelineEntry)>,
     pub scanned_machines: Vec<String>,
+    /// Comes only with a request.
+    pub forgotten: Option<Box<Tombstone>>,
     /// The request that made it, and the card that it was about.
     pub request: Option<(Request, CardId)>,
 }
@@ -32,7 +34,7 @@ impl Change {
         self.merged.extend_from_slice(&next.merged);
         self.timeline.extend_from_slice(&next.timeline);
         self.scanned_machines.extend_from_slice(&next.scanned_machines);
-        Self { seq: next.seq, request: next.request.clone(), ..self }
+        Self { seq: next.seq, request: next.request.clone(), forgotten: next.forgotten.clone(), ..self }
     }
 }
 
@@ -90,7 +92,9 @@ impl<'a> Draft<'a> {
 
     /// A card with an unused id, which is not on the board until it is `put`.
     pub fn blank(&self, machine: &str, origin: &str, created_at: Time) -> Card {
-        let taken = |id: &CardId| self.state.cards.get(id).is_some() || self.originals.contains_key(id);
+        let was_forgotten = |id: &CardId| self.state.forgotten.tombstone(id).is_some();
+        let taken =
+            |id: &CardId| self.state.cards.get(id).is_some() || self.originals.contains_key(id) || was_forgotten(id);
         let mut ids = (0..).map(|attempt| CardId::derive(machine, origin, created_at, attempt));
         let id = ids.find(|id| !taken(id)).unwrap_or_default();
         Card { id, machine: machine.to_owned(), created_at, ..Card::default() }
@@ -136,9 +140,13 @@ impl<'a> Draft<'a> {
         for (id, original) in &self.originals {
             match self.state.cards.get(id) {
                 Some(card) if original.as_ref() != Some(card) => {
-                    let entries = timeline::entries(original.as_deref(), card, self.now, watched);
+                    let mut numbered = Card { seq, ..Card::clone(card) };
+                    let is_first_scan = !self.state.scanned_machines.contains(&card.machine)
+                        || self.change.scanned_machines.contains(&card.machine);
+                    let mut entries = title::remember(original.as_deref(), &mut numbered, is_first_scan, self.now);
+                    entries.extend(timeline::entries(original.as_deref(), card, self.now, watched));
                     self.change.timeline.extend(entries.into_iter().map(|entry| (id.clone(), entry)));
-                    let numbered = Arc::new(Card { seq, ..Card::clone(card) });
+                    let numbered = Arc::new(numbered);
                     self.state.cards.insert(numbered.clone());
                     self.change.cards.push(numbered);
                 }

@@ -133,6 +133,7 @@ pub(super) fn combine(draft: &mut Draft, card: &mut Card, other: &CardId) -> Res
         return Err(Refusal::not_now("Both cards have a written task, and one would be lost", hint));
     }
     let title = other.title().to_owned();
+    card.keep_former_title(&title);
     if other.links.sessions.is_empty() && card.links.worktree.is_none() {
         card.links.given_worktree.clone_from(&other.links.worktree);
     }

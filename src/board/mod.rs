@@ -13,6 +13,7 @@ pub mod diff;
 mod draft;
 mod edit;
 mod find;
+mod forgotten;
 pub mod gates;
 pub mod github;
 mod id;
@@ -32,6 +33,7 @@ pub mod search;
 mod seat;
 mod state;
 mod step;
+pub mod subject;
 mod task;
 #[cfg(test)]
 mod tests;
@@ -49,6 +51,7 @@ pub use controls::{CardAction, Dependency, Operation, Unavailable, controls, mov
 pub use draft::{Change, Undo};
 pub use edit::Edit;
 pub use find::{Filter, find, select};
+pub use forgotten::{Forgotten, ForgottenWork, Tombstone};
 pub use github::{PullRequest, PullRequestState};
 pub use id::CardId;
 pub use launch::{GOAL_PROMPT, Launch, LaunchStage};
@@ -63,3 +66,4 @@ pub use step::Step;
 pub use task::{Goal, NewTask, PermissionMode, Task, slug};
 pub use time::Time;
 pub use timeline::{TimelineEntry, TimelineKind};
+pub use title::Titled;

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::ask::Ask;
+use super::subject::Subject;
 use super::usage::{Context, Spending};
 use super::{Goal, PullRequest, Reason, TaskProgress, Tempo, Time, Tokens};
 
@@ -77,8 +78,12 @@ pub struct Session {
     /// The session whose messages it copied.
     pub forked_from: Option<String>,
     pub custom_title: Option<String>,
+    /// A custom title that no person gave: andon carried it over to a fork or a checkpoint.
+    pub carried_title: Option<String>,
     pub ai_title: Option<String>,
     pub summary: Option<String>,
+    /// What it turned to after its first subject, oldest first.
+    pub subjects: Box<[Subject]>,
     pub first_prompt: Option<Arc<str>>,
     /// The slash command that started the work, if no prompt did.
     pub first_command: Option<String>,
@@ -250,6 +255,8 @@ pub struct Job {
     pub detail: Option<String>,
     pub queued: u32,
     pub name: Option<String>,
+    /// Claude Code made the name up.
+    pub named_itself: bool,
     pub intent: Option<Arc<str>>,
     pub dir: Option<String>,
     pub worktree: Option<EnteredWorktree>,

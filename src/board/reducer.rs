@@ -8,8 +8,8 @@ use super::draft::Draft;
 use super::observed::Observation;
 use super::world::World;
 use super::{
-    Card, CardId, Change, Edit, NewTask, Refusal, Settings, State, Step, Time, Undo, edit, github, reconcile, step,
-    task,
+    Card, CardId, Change, Edit, NewTask, Refusal, Settings, State, Step, Time, Tombstone, Undo, edit, forgotten,
+    github, reconcile, step, task,
 };
 
 #[derive(Debug, Clone)]
@@ -36,6 +36,12 @@ pub enum Action {
         step: Step,
         request: Option<Request>,
     },
+    Forgot {
+        card: CardId,
+        request: Request,
+    },
+    /// Its tombstone was stored, so its sessions leave the world.
+    Buried(Box<Tombstone>),
     /// A change could not be stored, so its cards go back to what they were.
     CommitFailed(Undo),
 }
@@ -74,6 +80,8 @@ pub fn reduce(mut state: State, action: Action, now: Time) -> (State, Vec<Effect
         Action::Edited { card, edit, request } => verdict = edit::apply(&mut draft, &card, edit, request),
         Action::Created { task, request } => verdict = task::create(&mut draft, task, request),
         Action::Stepped { card, step, request } => verdict = step::apply(&mut draft, &card, step, request),
+        Action::Forgot { card, request } => verdict = forgotten::forget(&mut draft, &card, request),
+        Action::Buried(tombstone) => forgotten::bury(draft.state, *tombstone),
         Action::CommitFailed(undo) => undo.apply(draft.state),
     }
     if let Err(refusal) = verdict {
@@ -93,7 +101,8 @@ fn configure(draft: &mut Draft, settings: Settings) {
     for (name, mounted) in &settings.machines {
         state.worlds.entry(name.clone()).or_insert_with(|| World::new(*mounted));
     }
-    if std::mem::replace(&mut state.settings, settings).archive_after != state.settings.archive_after {
+    let before = std::mem::replace(&mut state.settings, settings);
+    if (before.archive_after, before.retitles) != (state.settings.archive_after, state.settings.retitles) {
         let read = |card: &&Arc<Card>| state.worlds.get(&card.machine).is_some_and(|world| world.has_read_all_of(card));
         let ids = state.cards.all().filter(read).map(|card| card.id.clone()).collect();
         reconcile::review(draft, ids);

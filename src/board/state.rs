@@ -11,7 +11,7 @@ use super::github::{Lack, PullRequest};
 use super::observed::Session;
 use super::usage::Prices;
 use super::world::World;
-use super::{Card, CardId, Dependency, Launch};
+use super::{Card, CardId, Dependency, Forgotten, Launch};
 
 #[derive(Debug, Clone, Default)]
 pub struct State {
@@ -19,6 +19,7 @@ pub struct State {
     pub(super) worlds: BTreeMap<String, World>,
     pub(super) scanned_machines: BTreeSet<String>,
     pub(super) settings: Settings,
+    pub(super) forgotten: Forgotten,
     pub(super) seq: u64,
 }
 
@@ -28,6 +29,7 @@ pub struct Stored {
     pub cards: Vec<Card>,
     /// Machines whose very first scan is over.
     pub scanned_machines: BTreeSet<String>,
+    pub forgotten: Forgotten,
     pub seq: u64,
 }
 
@@ -41,6 +43,8 @@ pub struct Settings {
     pub missing: BTreeSet<Dependency>,
     /// Queued prompts go out by themselves, as they do only in a server.
     pub sends_queues: bool,
+    /// A title follows a change of subject.
+    pub retitles: bool,
     pub demo: bool,
     pub github_lack: Option<Lack>,
     pub prices: Prices,
@@ -67,7 +71,12 @@ impl State {
             card.links.pull_requests.iter_mut().for_each(PullRequest::doubt);
             cards.insert(Arc::new(card));
         }
-        Self { cards, scanned_machines: stored.scanned_machines, seq: stored.seq, ..Self::default() }
+        let Stored { scanned_machines, forgotten, seq, .. } = stored;
+        Self { cards, scanned_machines, forgotten, seq, ..Self::default() }
+    }
+
+    pub fn forgotten(&self) -> &Forgotten {
+        &self.forgotten
     }
 
     pub fn settings(&self) -> &Settings {

@@ -6,7 +6,9 @@ use super::launch::{GOAL_PROMPT, Launch, LaunchStage};
 use super::lineage::{self, Excerpt};
 use super::links::{Bond, SessionLink, Stopped};
 use super::queue::{self, QueuedPrompt};
-use super::{Card, CardAction, CardId, Operation, PullRequest, Refusal, Request, Setback, controls, github, reconcile};
+use super::{
+    Card, CardAction, CardId, Operation, PullRequest, Refusal, Request, Setback, Titled, controls, github, reconcile,
+};
 
 #[derive(Debug, Clone)]
 pub enum Step {
@@ -57,6 +59,7 @@ pub enum Step {
     WarnedOfRewording,
     /// As the person named it.
     DismissedPullRequest(String),
+    TitledByModel(Titled),
     /// A line for the timeline.
     Noted(String),
 }
@@ -147,6 +150,7 @@ pub(super) fn apply(draft: &mut Draft, id: &CardId, step: Step, request: Option<
             card.choices.issue_tie.iter_mut().for_each(|tie| tie.is_reworded = false);
             note = Some("Not started, since the issue had been edited.".to_owned());
         }
+        Step::TitledByModel(titled) => card.choices.title_by_model = Some(Box::new(titled)),
         Step::Noted(text) => note = Some(text),
     }
     let (id, machine) = (card.id.clone(), card.machine.clone());

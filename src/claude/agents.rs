@@ -31,7 +31,8 @@ pub fn parse(json: &str) -> Option<Vec<Agent>> {
             state: agent.text("state", problems),
         })
     };
-    Some(items.into_iter().filter_map(agent).collect())
+    let is_work = |agent: &Agent| !agent.session.as_deref().is_some_and(super::titler::is_own_session);
+    Some(items.into_iter().filter_map(agent).filter(is_work).collect())
 }
 
 /// Each way in which the two views differ, as a sentence.

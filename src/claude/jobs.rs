@@ -46,6 +46,7 @@ pub(super) fn parse_state(_: &Path, json: &str, problems: &mut Problems) -> Opti
         needs: text("needs").map(|needs| classify(&needs)),
         detail: text("detail").map(line),
         name: text("name").map(line),
+        named_itself: text("nameSource").is_some_and(|source| source == "auto"),
         intent: text("intent").and_then(|intent| transcript::real_prompt(&intent)),
         worktree: text("worktreePath").map(|path| EnteredWorktree {
             path,

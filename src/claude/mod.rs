@@ -17,6 +17,7 @@ mod roster;
 pub mod scan;
 pub mod screen;
 mod tasks;
+pub mod titler;
 pub mod transcript;
 pub mod worktrees;
 

@@ -10,7 +10,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Places, create_private_dir, write_private};
+use super::{ForgottenSessions, Places, create_private_dir, write_private};
 use crate::board::Time;
 use crate::board::audit::{AuditEvent, AuditKind};
 use crate::board::text::prefix;
@@ -35,15 +35,19 @@ pub struct Dropped {
 #[derive(Clone)]
 pub struct AuditBox {
     pub dir: PathBuf,
+    forgotten: ForgottenSessions,
 }
 
 impl AuditBox {
     pub fn new(places: &Places) -> Self {
-        Self { dir: places.data_dir.join("audit-inbox") }
+        Self { dir: places.data_dir.join("audit-inbox"), forgotten: ForgottenSessions::new(places) }
     }
 
     /// What cannot be kept is counted, and becomes a gap in the trail.
-    pub fn put(&self, event: AuditEvent, session: Option<&str>) -> Result<()> {
+    pub fn put(&self, mut event: AuditEvent, session: Option<&str>) -> Result<()> {
+        if session.is_some_and(|session| self.forgotten.has(session)) {
+            event.strip();
+        }
         let at = event.at.millis();
         let bytes = serde_json::to_vec(&Dropped { event, session: session.map(str::to_owned) }).expect("plain data");
         // The size is in the name, so that one listing measures the box.

@@ -39,6 +39,9 @@ pub struct Config {
     /// A command line, to which the folder is added.
     pub editor: Option<String>,
     pub offer_hooks: bool,
+    /// Whether a title follows a change of subject, and whether a model words it.
+    pub retitle: bool,
+    pub retitle_with_model: bool,
     /// Whether GitHub is asked, through gh.
     pub github: bool,
     pub prices: Prices,
@@ -70,6 +73,8 @@ struct RawConfig {
     claude: Option<Spanned<String>>,
     editor: Option<Spanned<String>>,
     offer_hooks: Option<bool>,
+    retitle: Option<bool>,
+    retitle_with_model: Option<bool>,
     github: Option<bool>,
     #[serde(default)]
     prices: RawPrices,
@@ -104,6 +109,8 @@ impl Default for Config {
             claude: None,
             editor: None,
             offer_hooks: true,
+            retitle: true,
+            retitle_with_model: false,
             github: true,
             prices: Prices::default(),
             projects: Vec::new(),
@@ -138,6 +145,7 @@ impl Config {
 
     pub fn from_text(text: &str, path: &Path) -> Result<Self> {
         let hint = "Correct the file. Its keys are archive_after, port, listen, public_url, tls_cert, tls_key, claude, \
+            retitle, retitle_with_model, \
             editor, offer_hooks, github, [history], [notifications], [[gates]], [[sources]] with name and dir, and [[projects]] \
             with path, name, hidden, muted, keep_history, template, model, permission_mode, copy, setup, issue_search and issue_template. \
             A price is a table [prices.\"MODEL\"], with the quotes.";
@@ -165,6 +173,8 @@ impl Config {
             claude: checked(raw.claude, |text| line("claude", text, 4096))?.map(|text| program(&text, base)),
             editor: checked(raw.editor, |text| editor(text))?,
             offer_hooks: raw.offer_hooks.unwrap_or(true),
+            retitle: raw.retitle.unwrap_or(true),
+            retitle_with_model: raw.retitle_with_model.unwrap_or(false),
             github: raw.github.unwrap_or(true),
             history: History::new(raw.history)?,
             prices: prices::read(raw.prices)?,

@@ -3,6 +3,7 @@
 pub mod audit_box;
 pub mod edit;
 mod file;
+mod forgotten;
 pub mod gates;
 pub mod history;
 mod launch_file;
@@ -16,6 +17,7 @@ mod reach;
 pub mod user_file;
 
 pub use file::{Config, LOCAL, Source};
+pub use forgotten::ForgottenSessions;
 pub use launch_file::{LaunchFile, own_program};
 pub use login::login_name;
 pub use places::{Lock, Places, create_private_dir, write_private};

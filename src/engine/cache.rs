@@ -16,10 +16,12 @@ pub struct Cache {
 impl Cache {
     pub fn new(cache_dir: &Path, source: &str, dir: &Path) -> Self {
         let identity = format!("{}{}", env!("ANDON_READER_VERSION"), dir.display());
-        Self {
-            path: cache_dir.join(format!("scan-{:016x}.bin", xxh3_64(source.as_bytes()))),
-            seed: xxh3_64(identity.as_bytes()),
-        }
+        Self { path: cache_dir.join(format!("{}.bin", Self::stem(source))), seed: xxh3_64(identity.as_bytes()) }
+    }
+
+    /// How the names of a source's file and of its draft begin.
+    pub fn stem(source: &str) -> String {
+        format!("scan-{:016x}", xxh3_64(source.as_bytes()))
     }
 
     pub fn load(&self) -> Option<Memory> {

@@ -1,9 +1,9 @@
 //! One thread for each source, so that a hung mount stalls nothing else. It decides when to look, and at what.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::sync::{Arc, PoisonError, RwLock};
 use std::time::{Duration, Instant};
 
 use tokio::sync::oneshot;
@@ -13,6 +13,7 @@ use super::hooks::HookFeed;
 use super::survey::Surveyor;
 use super::watch::{Hint, Watch};
 use crate::api::wire::{Problem, ScanProgress, SourceState};
+use crate::board::Forgotten;
 use crate::board::observed::Observation;
 use crate::claude::ProcessIdentity;
 use crate::claude::scan::{Pulse, Scanner};
@@ -46,6 +47,7 @@ pub struct FeedOptions {
     pub places: Places,
     pub writes_cache: bool,
     pub watches: bool,
+    pub forgotten: Arc<RwLock<Forgotten>>,
 }
 
 #[derive(Default)]
@@ -76,6 +78,7 @@ struct Signals {
     waiting: AtomicBool,
     stop: AtomicBool,
     hints_lost: AtomicBool,
+    cache_lost: AtomicBool,
 }
 
 /// The thread ends when this is dropped, or as soon afterwards as its disk lets it.
@@ -145,6 +148,12 @@ impl Feed {
         _ = self.inbox.try_send(Message::ListAgain);
     }
 
+    /// For when its cache was removed.
+    pub fn save_again(&self) {
+        self.signals.cache_lost.store(true, Ordering::Relaxed);
+        _ = self.inbox.try_send(Message::Wake);
+    }
+
     pub fn stop(mut self) -> impl Future<Output = ()> {
         let ended = self.ended.take();
         async {
@@ -186,7 +195,7 @@ impl Reader {
             let started = Instant::now();
             let more_to_read = self.look(started);
             self.signals.waiting.store(true, Ordering::Relaxed);
-            if started >= self.next_save && self.save() {
+            if (started >= self.next_save || self.signals.cache_lost.load(Ordering::Relaxed)) && self.save() {
                 memory::return_free_pages();
             }
             let mut first = None;
@@ -301,8 +310,18 @@ impl Reader {
 
     /// Whether there was anything to save.
     fn save(&mut self) -> bool {
-        let learned = self.scanner.memory().filter(|_| self.scanner.has_learned && self.options.writes_cache);
-        let Some(learned) = learned else { return false };
+        if self.signals.cache_lost.swap(false, Ordering::Relaxed) {
+            (self.scanner.has_learned, self.next_save) = (true, Instant::now());
+        }
+        if !self.scanner.has_learned || !self.options.writes_cache || self.scanner.memory().is_none() {
+            return false;
+        }
+        // Held until the file is written, so that none with a card's text can appear after the card is forgotten.
+        let forgotten = self.options.forgotten.read().unwrap_or_else(PoisonError::into_inner);
+        if let Some(work) = forgotten.on(&self.options.name) {
+            self.scanner.forget(work);
+        }
+        let Some(learned) = self.scanner.memory() else { return false };
         self.cache.save(learned);
         (self.scanner.has_learned, self.next_save) = (false, Instant::now() + CACHE_INTERVAL);
         true

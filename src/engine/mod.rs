@@ -26,6 +26,7 @@ mod setup;
 mod sources;
 mod survey;
 mod terminals;
+mod titles;
 mod usage;
 mod watch;
 mod worktrees;
@@ -112,10 +113,16 @@ pub async fn start(options: Options) -> Result<Arc<dyn Backend>> {
     };
     // Bounded, so that a fast scan waits for the loop rather than fill the memory.
     let (events, inbox) = mpsc::channel(64);
-    let mut sources = Sources::new(events.clone());
+    // Before any feed starts, so that none can write a forgotten session to its cache.
+    let forgotten = match &store {
+        Some(store) => store.forgotten().await?,
+        None => board::Forgotten::default(),
+    };
+    let has_forgotten = !forgotten.is_empty();
+    let mut sources = Sources::new(events.clone(), forgotten.clone());
     sources.follow(&config, &options);
     let stored = match &store {
-        Some(store) => store.load().await?,
+        Some(store) => store.load(forgotten).await?,
         None => board::Stored::default(),
     };
     let mut engine = Engine {
@@ -158,6 +165,7 @@ pub async fn start(options: Options) -> Result<Arc<dyn Backend>> {
         tokio::spawn(kept::attend(handle.clone()));
         tokio::spawn(github::attend(handle.clone()));
         tokio::spawn(notifications::attend(handle.clone()));
+        tokio::spawn(titles::attend(handle.clone()));
     }
     if options.demo {
         tokio::spawn(github::demo::play(handle.clone()));
@@ -172,6 +180,9 @@ pub async fn start(options: Options) -> Result<Arc<dyn Backend>> {
     }
     if drives && !watches {
         drive::catch_up(&handle).await?;
+    }
+    if has_forgotten {
+        forget::catch_up(&handle).await;
     }
     Ok(Arc::new(handle))
 }
@@ -273,6 +284,10 @@ impl Engine {
                             board::reduce(std::mem::take(&mut self.state), Action::CommitFailed(undo), now()).0;
                         return Err(error);
                     }
+                    if let Some(tombstone) = change.forgotten.clone() {
+                        self.sources.forget(&tombstone);
+                        self.state = board::reduce(std::mem::take(&mut self.state), Action::Buried(tombstone), now()).0;
+                    }
                     requested = change.request.as_ref().map(|(_, card)| card.clone());
                 }
                 Effect::Save(change) => self.save(Some(&change)).await,
@@ -352,6 +367,7 @@ impl Engine {
             archive_after: self.config.archive_after,
             machines,
             sends_queues: self.options.serves,
+            retitles: self.config.retitle,
             demo: self.options.demo,
             projects: self.config.projects.iter().map(look).collect(),
             missing: self.surroundings.missing.clone(),

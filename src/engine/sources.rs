@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError, RwLock};
 use std::time::{Duration, Instant};
 
 use tokio::sync::{mpsc, oneshot};
@@ -11,8 +11,8 @@ use super::feed::{Feed, FeedKind, FeedOptions, News, Report};
 use super::followers::{Follower, Followers};
 use super::{Event, Options, now};
 use crate::api::wire::{SourceState, SourceStatus};
-use crate::board::Card;
 use crate::board::observed::Observation;
+use crate::board::{Card, Forgotten, Tombstone};
 use crate::claude::transcript::SessionPaths;
 use crate::config::{Config, LOCAL};
 use crate::error::{Error, ErrorKind, Result};
@@ -27,6 +27,7 @@ pub struct Sources {
     all: Vec<Source>,
     feeds_started: u64,
     followers: Followers,
+    forgotten: Arc<RwLock<Forgotten>>,
 }
 
 struct Source {
@@ -47,8 +48,9 @@ pub struct Taken {
 }
 
 impl Sources {
-    pub(super) fn new(events: mpsc::Sender<Event>) -> Self {
-        Self { events, all: Vec::new(), feeds_started: 0, followers: Followers::default() }
+    pub(super) fn new(events: mpsc::Sender<Event>, forgotten: Forgotten) -> Self {
+        let forgotten = Arc::new(RwLock::new(forgotten));
+        Self { events, all: Vec::new(), feeds_started: 0, followers: Followers::default(), forgotten }
     }
 
     /// Starts and ends feeds until they match the config.
@@ -75,6 +77,7 @@ impl Sources {
             places: options.places.clone(),
             writes_cache: options.lock.is_some(),
             watches: options.watches,
+            forgotten: self.forgotten.clone(),
         };
         let status = SourceStatus {
             name: name.to_owned(),
@@ -97,13 +100,15 @@ impl Sources {
     }
 
     /// `None` for late news from a feed that was ended.
-    pub fn take(&mut self, feed: u64, news: News) -> Option<Taken> {
+    pub fn take(&mut self, feed: u64, mut news: News) -> Option<Taken> {
         let source = self.all.iter_mut().find(|source| source.id == feed)?;
         let before = source.status.clone();
         if let Some((state, progress)) = news.status {
             (source.reported, source.status.progress) = (state, progress);
             source.set_state(state, Duration::ZERO);
         }
+        let forgotten = self.forgotten.read().unwrap_or_else(PoisonError::into_inner);
+        news.paths.retain(|paths| !forgotten.has_session(&before.name, &paths.session));
         let touched = news.paths.iter().map(|paths| &paths.session).chain(&news.observation.sessions.gone);
         if touched.clone().next().is_some() || source.status.state != before.state {
             self.followers.tell(&before.name, touched);
@@ -113,6 +118,19 @@ impl Sources {
         }
         source.transcripts.extend(news.paths.into_iter().map(|paths| (paths.session.clone(), Box::new(paths))));
         Some(Taken { status_changed: source.status != before, machine: before.name, observation: news.observation })
+    }
+
+    /// From now on its sessions have no transcripts, and no feed writes their text to a cache.
+    pub fn forget(&mut self, tombstone: &Tombstone) {
+        self.forgotten.write().unwrap_or_else(PoisonError::into_inner).add(tombstone.clone());
+        for source in self.all.iter_mut().filter(|source| source.status.name == tombstone.machine) {
+            source.transcripts.retain(|session, _| !tombstone.sessions.contains(session));
+        }
+        self.followers.tell(&tombstone.machine, tombstone.sessions.iter());
+    }
+
+    pub fn save_cache_again(&self, machine: &str) {
+        self.all.iter().filter(|source| source.status.name == machine).for_each(|source| source.feed.save_again());
     }
 
     pub fn check_pulses(&mut self) {

@@ -13,8 +13,9 @@ use crate::board::Time;
 use crate::claude::hooks::ask::Petition;
 use crate::claude::hooks::ask::desk::Desk;
 use crate::claude::hooks::{Event, Origin, What, spool};
-use crate::config::Places;
+use crate::claude::titler;
 use crate::config::audit_box::AuditBox;
+use crate::config::{ForgottenSessions, Places};
 use crate::host::family;
 
 /// What lies beyond this is a tool's input or output.
@@ -60,6 +61,10 @@ pub fn run() {
 
 fn take(payload: &str, event: &Event, places: &Places) -> Option<Waiter> {
     gate::follow(event, places);
+    // Such a session has no card, so its asks are left to its terminal.
+    if titler::is_own_session(&event.session) || ForgottenSessions::new(places).has(&event.session) {
+        return None;
+    }
     let hold = || gate::judge(payload, places).map(|verdict| verdict.hold);
     // A script has no dialog beside the hook, so it would hang.
     let petition = (!event.origin.scripted).then(|| Petition::new(payload, event, hold)).flatten();

@@ -1,6 +1,7 @@
 //! What must outlive the process: cards, timelines, the requests that were carried out and the audit trail, in SQLite.
 
 pub mod audit;
+mod forgotten;
 mod open;
 mod read;
 mod write;

@@ -51,7 +51,7 @@ impl Store {
     }
 
     /// The number of the last migration that was applied, which is zero for a new store.
-    async fn version(&self) -> Result<i64> {
+    pub(super) async fn version(&self) -> Result<i64> {
         let read = async {
             let migrated: bool =
                 sqlx::query_scalar("SELECT count(*) > 0 FROM sqlite_schema WHERE name = '_sqlx_migrations'")

@@ -6,14 +6,14 @@ use sqlx::sqlite::SqliteRow;
 
 use super::{Store, View};
 use crate::board::usage::EndedWait;
-use crate::board::{Card, CardId, Stored, Time, TimelineEntry};
+use crate::board::{Card, CardId, Forgotten, Stored, Time, TimelineEntry};
 use crate::error::Result;
 
 /// A timeline is shown from this many entries before its end.
 const TIMELINE_ENTRIES: i64 = 1000;
 
 impl Store {
-    pub async fn load(&self) -> Result<Stored> {
+    pub async fn load(&self, forgotten: Forgotten) -> Result<Stored> {
         let read = async {
             let mut snapshot = self.pool.begin().await?;
             let cards = sqlx::query("SELECT id, machine, created_at, seq, links, choices, view FROM cards");
@@ -22,7 +22,7 @@ impl Store {
                 sqlx::query_scalar("SELECT name FROM scanned_machines").fetch_all(&mut *snapshot).await?;
             let seq: i64 = sqlx::query_scalar("SELECT seq FROM sequence").fetch_one(&mut *snapshot).await?;
             snapshot.commit().await?;
-            Ok(Stored { cards, scanned_machines: machines.into_iter().collect(), seq: seq.cast_unsigned() })
+            Ok(Stored { cards, scanned_machines: machines.into_iter().collect(), forgotten, seq: seq.cast_unsigned() })
         };
         read.await.map_err(|cause| self.failure("read", &cause))
     }

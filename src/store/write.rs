@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::Serialize;
 use sqlx::{Connection, QueryBuilder, SqliteConnection};
 
-use super::{Store, View, audit};
+use super::{Store, View, audit, forgotten};
 use crate::board::{Change, Time};
 use crate::error::Result;
 
@@ -25,6 +25,7 @@ impl Store {
             write_cards(&mut transaction, change).await?;
             write_timeline(&mut transaction, change).await?;
             audit::follow(&mut transaction, change).await?;
+            forgotten::follow(&mut transaction, change, now).await?;
             write_marks(&mut transaction, change, now).await?;
             transaction.commit().await
         };

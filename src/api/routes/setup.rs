@@ -67,7 +67,7 @@ async fn change_settings(
     Json(change): Json<SettingsChange>,
 ) -> Result<Json<Settings>> {
     // The server runs these as the person.
-    if change.editor.is_some() || change.claude.is_some() {
+    if change.editor.is_some() || change.claude.is_some() || change.retitle_with_model == Some(true) {
         person?;
     }
     backend.change_settings(change).await.map(Json)

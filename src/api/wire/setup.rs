@@ -75,6 +75,10 @@ pub struct Settings {
     #[schema(required)]
     pub editor: Option<String>,
     pub offer_hooks: bool,
+    /// A title follows a change of subject.
+    pub retitle: bool,
+    /// A small model words that title, through `claude -p`.
+    pub retitle_with_model: bool,
 }
 
 /// What is left out stays as it is. Empty text gives the default back.
@@ -85,6 +89,8 @@ pub struct SettingsChange {
     pub claude: Option<String>,
     pub editor: Option<String>,
     pub offer_hooks: Option<bool>,
+    pub retitle: Option<bool>,
+    pub retitle_with_model: Option<bool>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]

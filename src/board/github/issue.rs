@@ -113,7 +113,7 @@ impl Card {
     }
 
     /// Its issue's key and address. Either may change while the other stays.
-    pub(super) fn issue_names(&self) -> impl Iterator<Item = String> {
+    pub(in crate::board) fn issue_names(&self) -> impl Iterator<Item = String> {
         let key = self.choices.issue_tie.iter().map(|tie| tie.key.clone());
         key.chain(self.links.issue.iter().map(|issue| issue.url.to_lowercase()))
     }

@@ -78,11 +78,10 @@ fn take_listing(draft: &mut Draft, listing: &IssueListing) {
     for (number, seen) in &all {
         let names = [seen.key.clone(), seen.issue.url.to_lowercase()];
         let is_wanted = found.contains(number) && seen.issue.state == IssueState::Open;
+        let is_spoken_for = names.iter().any(|name| combined.contains(name) || draft.state.forgotten.had(name));
         let card = match (names.iter().find_map(|name| holders.get(name)), &listing.wish) {
             (Some(id), _) => draft.copy(id),
-            (None, Some(wish)) if is_wanted && !names.iter().any(|name| combined.contains(name)) => {
-                Some(new_card(draft, &listing.machine, wish, seen))
-            }
+            (None, Some(wish)) if is_wanted && !is_spoken_for => Some(new_card(draft, &listing.machine, wish, seen)),
             (None, _) => None,
         };
         if let Some(card) = card {

@@ -27,7 +27,7 @@ pub fn unless_cleared(activity: Activity, leader: &Thread, threads: &[Thread]) -
     }
 }
 
-pub fn of_work(card: &Card, threads: &[Thread], leader: &Thread, activity: Activity) -> Facts {
+pub fn of_work(card: &Card, threads: &[Thread], leader: &Thread, activity: Activity, retitles: bool) -> Facts {
     let sessions = || threads.iter().filter_map(|thread| thread.session);
     let task = card.choices.task.as_ref();
     let written = task.filter(|task| !task.prompt.is_empty()).map(|task| task.prompt.as_str().into());
@@ -48,12 +48,12 @@ pub fn of_work(card: &Card, threads: &[Thread], leader: &Thread, activity: Activ
         && leader.job.is_none()
         && !leader.session.is_some_and(|session| session.signed_off)
         && known.turn_started_at == turn_started_at;
+    let of_task = task.filter(|task| !task.is_blank()).map(Task::title);
+    let chosen = title::choose(card, threads, of_task.as_deref().or(first_prompt.as_deref()), retitles);
     Facts {
-        title: title::choose(
-            threads,
-            task.filter(|task| !task.is_blank()).map(Task::title).as_deref().or(first_prompt.as_deref()),
-        )
-        .unwrap_or_else(untitled),
+        title: chosen.title.unwrap_or_else(untitled),
+        named: chosen.named,
+        subjects: chosen.subjects,
         first_prompt,
         began_at: sessions().filter_map(|session| session.started_at).min(),
         seat: Seat::read(threads, leader, &activity),

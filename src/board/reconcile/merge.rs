@@ -28,6 +28,7 @@ impl Pass<'_, '_> {
 /// Takes `other` off the board. The caller puts `card` back.
 pub fn absorb(draft: &mut Draft, card: &mut Card, other: Card) {
     card.take_issue_of(&other);
+    other.choices.former_titles.iter().for_each(|title| card.keep_former_title(title));
     let links = &mut card.links;
     for link in other.links.sessions {
         if !links.session_ids().any(|id| id == link.id) {

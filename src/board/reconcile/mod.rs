@@ -25,7 +25,10 @@ struct Pass<'a, 'b> {
     stale: BTreeSet<CardId>,
 }
 
-pub fn observe(draft: &mut Draft, machine: &str, observation: Observation) {
+pub fn observe(draft: &mut Draft, machine: &str, mut observation: Observation) {
+    if let Some(forgotten) = draft.state.forgotten.on(machine) {
+        forgotten.hide(&mut observation);
+    }
     draft.is_catching_up = !draft.state.has_read(machine);
     let Some(touched) = draft.state.worlds.get_mut(machine).map(|world| world.absorb(observation)) else { return };
     in_pass(draft, machine, |pass| pass.run(&touched));

@@ -10,7 +10,7 @@ use crate::board::observed::Session;
 use crate::board::place::{self, Place};
 use crate::board::seat::Seat;
 use crate::board::text::folder_name;
-use crate::board::{Card, CardId, Operation, github, launch};
+use crate::board::{Card, CardId, Operation, PullRequest, github, launch};
 
 impl<'a> Pass<'a, '_> {
     pub(super) fn refresh(&mut self, id: &CardId) {
@@ -66,7 +66,7 @@ impl<'a> Pass<'a, '_> {
             judged.max_by_key(|(thread, activity)| (facts::urgency(thread, activity), thread.active_at()))?;
         let activity = facts::unless_just_made(facts::unless_cleared(activity, leader, &threads), card, leader);
         self.read_links(card, &threads, leader);
-        card.facts = facts::of_work(card, &threads, leader, activity);
+        card.facts = facts::of_work(card, &threads, leader, activity, self.draft.state.settings.retitles);
         if card.facts.live {
             card.choices.launch_error = None;
         }
@@ -152,7 +152,14 @@ impl<'a> Pass<'a, '_> {
         let former = worked_on.filter(|branch| !place::is_trunk(branch) && Some(*branch) != links.branch.as_ref());
         links.former_branches = former.collect::<BTreeSet<_>>().into_iter().cloned().collect();
 
-        let of_session = |thread: &Thread<'_>| thread.session.map(|session| session.pull_requests.clone());
+        // Once a forgotten parent's file is gone, only its tombstone tells which of them a fork copied.
+        let of_session = |thread: &Thread<'_>| {
+            let session = thread.session?;
+            let is_copied = |pr: &&PullRequest| {
+                session.forked_from.is_some() && self.draft.state.forgotten.had(&pr.url.to_lowercase())
+            };
+            Some(session.pull_requests.iter().filter(|pr| !is_copied(pr)).cloned().collect::<Vec<_>>())
+        };
         let of_job = |thread: &Thread<'_>| thread.job.map(|job| job.pull_requests.clone());
         let seen = threads.iter().flat_map(|thread| of_session(thread).into_iter().chain(of_job(thread)).flatten());
         github::follow_sessions(card, seen.collect(), has_unread_past);

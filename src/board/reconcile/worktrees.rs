@@ -36,7 +36,10 @@ impl Pass<'_, '_> {
             for orphan in orphans.iter().filter(|orphan| **orphan != kept) {
                 self.merge_into(&kept, orphan);
             }
-        } else if !is_subagent_worktree(&worktree.path) && !worktree.branch.as_deref().is_some_and(is_trunk) {
+        } else if !is_subagent_worktree(&worktree.path)
+            && !worktree.branch.as_deref().is_some_and(is_trunk)
+            && !self.draft.state.forgotten.had_worktree(repository, worktree)
+        {
             let mut card = self.draft.blank(self.machine, &worktree.path, worktree.active_at);
             card.links.project = Some(repository.to_owned());
             card.links.worktree = Some(worktree.path.clone());

@@ -7,6 +7,7 @@ mod issues;
 mod properties;
 mod pull_requests;
 mod stories;
+mod titles;
 
 use std::time::Duration;
 

@@ -3,7 +3,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom, Write};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
+use std::os::unix::fs::{DirBuilderExt, FileExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
 use super::Event;
@@ -22,6 +22,27 @@ pub fn append(dir: &Path, event: &Event) -> io::Result<()> {
     // Only one of those who find it full may move it, or an almost empty file would replace it.
     if written.len() >= GENERATION_BYTES && file.try_lock().is_ok() && path.metadata()?.ino() == written.ino() {
         fs::rename(&path, dir.join(OLDER))?;
+    }
+    Ok(())
+}
+
+/// Writes line breaks over these sessions' events. No offset moves, so hooks and readers go on undisturbed.
+pub fn erase(dir: &Path, sessions: &[String]) -> io::Result<()> {
+    let fields: Vec<String> = sessions.iter().map(|id| format!(r#""session":{}"#, serde_json::json!(id))).collect();
+    // The current one first, so that it is not missed if it moves between the two.
+    for name in [CURRENT, OLDER] {
+        let mut file = match File::options().read(true).write(true).open(dir.join(name)) {
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => continue,
+            file => file?,
+        };
+        let (mut bytes, mut offset) = (Vec::new(), 0);
+        file.read_to_end(&mut bytes)?;
+        for line in bytes.split_inclusive(|byte| *byte == b'\n') {
+            if fields.iter().any(|field| memchr::memmem::find(line, field.as_bytes()).is_some()) {
+                file.write_all_at(&vec![b'\n'; line.len()], offset)?;
+            }
+            offset += line.len() as u64;
+        }
     }
     Ok(())
 }

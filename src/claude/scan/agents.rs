@@ -7,13 +7,13 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 
 use super::small_files::SmallFiles;
-use super::{Pulse, layout};
+use super::{Pulse, forgotten, layout};
 use crate::board::observed::{Delta, Job, JobState, Process, ProcessStatus, Worker};
-use crate::board::{Tempo, Time};
-use crate::claude::jobs;
+use crate::board::{ForgottenWork, Tempo, Time};
 use crate::claude::live::{self, ProcessIdentity, SessionFile};
 use crate::claude::problems::Problems;
 use crate::claude::roster::{self, Roster};
+use crate::claude::{jobs, titler};
 
 /// Claude Code writes a status before the transcript rows that explain it, and ends a worker before it says why.
 /// Showing the first half alone would flash a false `interrupted` or `crashed`.
@@ -44,6 +44,11 @@ impl AgentFiles {
         self.pins.distrust(path);
         self.roster.distrust(path);
         self.sessions.distrust(path);
+    }
+
+    pub fn forget(&mut self, work: &ForgottenWork) {
+        self.jobs.blank(|path, job| work.has_job(forgotten::owner(path), job));
+        self.sessions.blank(|_, file| work.sessions.contains(&file.process.session));
     }
 
     /// Those that have a session file.
@@ -106,7 +111,8 @@ impl AgentFiles {
             let alive = alive.is_none_or(|alive| alive.contains(&file.identity));
             (file.process.key.clone(), Process { alive, ..file.process.clone() })
         };
-        self.sessions.values().filter(|file| !is_spare(file)).map(process).collect()
+        let is_work = |file: &&SessionFile| !is_spare(file) && !titler::is_own_session(&file.process.session);
+        self.sessions.values().filter(is_work).map(process).collect()
     }
 }
 

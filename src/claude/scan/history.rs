@@ -219,6 +219,21 @@ impl History {
         changed
     }
 
+    /// Old versions write a session's summary into another's file, so that goes too.
+    pub fn forget_text(&mut self, sessions: &BTreeSet<String>) {
+        let last_row = |id: &String| Some(self.sessions.get(id)?.main.as_ref()?.digest.last_row);
+        let rows: HashSet<u64> = sessions.iter().filter_map(last_row).filter(|row| *row != 0).collect();
+        self.summaries.retain(|row, (_, holder)| !rows.contains(row) && !sessions.contains(holder));
+        for (id, files) in &mut self.sessions {
+            for file in files.main.iter_mut().chain(files.agents.values_mut()) {
+                match sessions.contains(id) {
+                    true => file.digest.forget_text(),
+                    false => file.digest.summaries.retain(|(row, _)| !rows.contains(row)),
+                }
+            }
+        }
+    }
+
     /// Returns the other sessions whose summary this may change.
     fn index_summaries(&mut self, id: &str, files: &SessionFiles) -> Vec<String> {
         let Some(digest) = files.main.as_ref().map(|main| &main.digest) else { return Vec::new() };

@@ -2,6 +2,7 @@
 
 mod agents;
 mod charges;
+mod forgotten;
 mod history;
 mod layout;
 mod ledger;

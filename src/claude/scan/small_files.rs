@@ -74,6 +74,13 @@ impl<T> SmallFiles<T> {
         }
     }
 
+    /// Drops their values. Such a file is not read again until it changes.
+    pub fn blank(&mut self, is_unwanted: impl Fn(&Path, &T) -> bool) {
+        for (path, file) in &mut self.0 {
+            file.value.take_if(|value| is_unwanted(path, value));
+        }
+    }
+
     /// Each with the time at which its file was modified, in seconds.
     pub fn iter(&self) -> impl Iterator<Item = (&Path, &T, i64)> {
         self.0.iter().filter_map(|(path, file)| Some((path.as_path(), file.value.as_ref()?, file.stamp.modified.0)))

@@ -41,6 +41,8 @@ pub struct NewSession {
     pub dir: String,
     pub branch: Option<String>,
     pub title: String,
+    /// A person gave the title, so it must never follow the work.
+    pub is_named: bool,
     pub made_at: Time,
 }
 
@@ -102,7 +104,10 @@ struct LastRow {
 impl Copier<'_> {
     fn copy(&mut self) -> io::Result<()> {
         let (new, source) = (self.new, &self.cut.source.session);
-        let header = json!({"type": HEADER, "sessionId": new.id, "timestamp": new.made_at, "source": source});
+        let mut header = json!({"type": HEADER, "sessionId": new.id, "timestamp": new.made_at, "source": source});
+        if !new.is_named {
+            header["carriedTitle"] = json!(new.title);
+        }
         writeln!(
             self.out,
             "{header}\n{}",

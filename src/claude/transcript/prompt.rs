@@ -64,6 +64,12 @@ pub fn classify(text: &str) -> UserText<'_> {
     }
 }
 
+/// The prompt in `text`, unless all of it was pasted.
+pub fn typed(text: &str) -> Option<&str> {
+    let UserText::Prompt(prompt) = classify(text) else { return None };
+    text.trim_end().ends_with(prompt).then_some(prompt)
+}
+
 /// Whether Claude answers it. Of the commands, those are a goal and the skills, which put their message first.
 pub fn starts_turn(text: &str) -> bool {
     match classify(text) {

@@ -65,6 +65,16 @@ impl TurnTracker {
         self.calls.shrink_to_fit();
     }
 
+    /// The same before and after a `rest`.
+    pub fn last_said(&self) -> String {
+        let shortened = || Some(self.turn.as_ref()?.said.as_deref()?.to_owned());
+        self.unshortened.as_deref().map(plain_line).or_else(shortened).unwrap_or_default()
+    }
+
+    pub fn progressed_at(&self) -> Option<Time> {
+        self.turn.as_ref().map(|turn| turn.at)
+    }
+
     pub fn is_open(&self) -> bool {
         self.turn.as_ref().is_some_and(|turn| turn.stage.is_open())
     }

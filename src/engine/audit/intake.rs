@@ -52,7 +52,7 @@ pub async fn catch_up(handle: &Handle) -> bool {
     fault.is_none()
 }
 
-async fn take_in(handle: &Handle) -> Result<()> {
+pub async fn take_in(handle: &Handle) -> Result<()> {
     let (store, drop_box) = (handle.audit_store().await?, AuditBox::new(&handle.places));
     while drop_box.holds_anything() {
         let drop_box = drop_box.clone();

@@ -7,12 +7,13 @@ mod intake;
 use async_trait::async_trait;
 
 pub(super) use self::driving::Occasion;
-pub(super) use self::intake::attend;
+pub(super) use self::intake::{attend, take_in};
 use super::{Engine, Handle, refusal};
 use crate::api::backend::Audit;
 use crate::api::wire::audit::{AuditFilter, AuditPaging};
 use crate::board::audit::{AuditEvent, AuditPage};
 use crate::board::{self, CardId};
+use crate::config::LOCAL;
 use crate::config::audit_box::Dropped;
 use crate::error::{ErrorKind, Result};
 use crate::store::Store;
@@ -50,9 +51,16 @@ impl Handle {
     }
 
     async fn record(&self, events: Vec<Dropped>) -> Result<()> {
-        let with_card = |engine: &Engine, Dropped { mut event, session }| {
+        let with_card = |engine: &Engine, Dropped { mut event, session }: Dropped| {
             let card = event.card_id.as_ref().and_then(|id| board::find(&engine.state, id.as_str()).ok());
             event.card_id = card.map(|card| card.id.clone()).or(event.card_id);
+            let forgotten = engine.state.forgotten();
+            if event.card_id.as_ref().is_some_and(|card| forgotten.tombstone(card).is_some())
+                || session.as_ref().is_some_and(|session| forgotten.has_session(LOCAL, session))
+            {
+                event.strip();
+                return NewEvent { event, card_title: None, session: None };
+            }
             let session = session.filter(|_| event.card_id.is_none());
             NewEvent { event, card_title: card.map(|card| card.title().to_owned()), session }
         };

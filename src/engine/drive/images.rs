@@ -9,6 +9,7 @@ use axum::body::Bytes;
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::api::wire::drive::Image;
+use crate::board::State;
 use crate::board::text::one_line;
 use crate::claude::mentions;
 use crate::config::{Places, write_private};
@@ -44,14 +45,19 @@ pub fn paths(places: &Places, ids: &[String]) -> Result<Vec<PathBuf>> {
     ids.iter().map(|id| Ok(find(places, id)?.0)).collect()
 }
 
+/// Those of tasks and queued prompts.
+pub fn on_cards(state: &State) -> Vec<String> {
+    let of_tasks = state.cards().flat_map(|card| &card.choices.task).flat_map(|task| &task.images);
+    let queued = state.cards().flat_map(|card| &card.choices.queue.prompts).flat_map(|prompt| &prompt.images);
+    of_tasks.chain(queued).cloned().collect()
+}
+
 /// Removes the old images that no task, queue or transcript has. The others are dated anew, so that the transcripts are
 /// seldom searched.
 pub async fn prune(handle: &Handle) -> Result<()> {
     let in_use = |engine: &Engine| {
-        let of_tasks = engine.state.cards().flat_map(|card| &card.choices.task).flat_map(|task| &task.images);
-        let queued = engine.state.cards().flat_map(|card| &card.choices.queue.prompts).flat_map(|it| &it.images);
         let dirs = engine.sources.statuses().map(|source| engine.sources.reachable_dir(&source.name));
-        (of_tasks.chain(queued).cloned().collect::<Vec<_>>(), dirs.collect::<Option<Vec<_>>>())
+        (on_cards(&engine.state), dirs.collect::<Option<Vec<_>>>())
     };
     let (on_cards, Some(claude_dirs)) = handle.read(in_use).await? else { return Ok(()) };
     let places = handle.places.clone();
@@ -93,6 +99,6 @@ fn find(places: &Places, id: &str) -> Result<(PathBuf, &'static str)> {
     })
 }
 
-fn folder(places: &Places) -> PathBuf {
+pub fn folder(places: &Places) -> PathBuf {
     places.data_dir.join("images")
 }

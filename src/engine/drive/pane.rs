@@ -8,7 +8,7 @@ use tokio::sync::Mutex;
 
 use crate::board::{Card, CardId, Dependency, Holder, Step};
 use crate::claude::command_line::{self, CONFIG_DIR_VARIABLE};
-use crate::config::{LaunchFile, own_program};
+use crate::config::{LaunchFile, Places, own_program};
 use crate::engine::Handle;
 use crate::error::{Error, ErrorKind, Result};
 use crate::host::tmux::{self, NewSession, Server, Target};
@@ -109,7 +109,11 @@ pub async fn run_in_tmux(handle: &Handle, name: &str, launch: &LaunchFile, keeps
 }
 
 pub fn launch_file(handle: &Handle, session: &str) -> PathBuf {
-    handle.places.data_dir.join("launches").join(session)
+    launches_folder(&handle.places).join(session)
+}
+
+pub fn launches_folder(places: &Places) -> PathBuf {
+    places.data_dir.join("launches")
 }
 
 /// For a command that needs no terminal. Returns what it printed.

@@ -136,8 +136,14 @@ async fn place_cards(handle: &Handle, gates: &[Gate]) -> Result<()> {
         return Ok(());
     }
     let look = move |engine: &Engine| -> BTreeMap<_, _> {
-        let sessions =
-            |name: &str| board::find(&engine.state, name).map_or(Some(CardSessions::default()), |card| sessions(card));
+        // A forgotten session may be resumed by hand.
+        let of_forgotten = |name: &str| {
+            let tombstone = engine.state.forgotten().tombstone(&name.to_owned().into());
+            tombstone.map(|it| CardSessions { sessions: it.sessions.clone(), job: it.job.clone() }).unwrap_or_default()
+        };
+        let sessions = |name: &str| {
+            board::find(&engine.state, name).map_or_else(|_| Some(of_forgotten(name)), |card| sessions(card))
+        };
         names.into_iter().filter_map(|name| Some((name.clone(), sessions(&name)?))).collect()
     };
     let (cards, places) = (handle.read(look).await?, handle.places.clone());

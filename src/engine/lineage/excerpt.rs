@@ -32,7 +32,10 @@ impl Plan {
             )
         })?;
         let (id, branch) = (uuid::Uuid::new_v4().to_string(), card.links.branch.clone());
-        Ok(Self { cut, session: NewSession { id, dir: dir.to_owned(), branch, title, made_at: now() } })
+        Ok(Self {
+            cut,
+            session: NewSession { id, dir: dir.to_owned(), branch, title, is_named: card.is_named(), made_at: now() },
+        })
     }
 
     pub fn excerpt(&self) -> Excerpt {

@@ -44,16 +44,20 @@ impl Setup for Handle {
             claude_found: found.as_deref().map(shown),
             editor: config.editor,
             offer_hooks: config.offer_hooks,
+            retitle: config.retitle,
+            retitle_with_model: config.retitle_with_model,
         })
     }
 
     async fn change_settings(&self, change: SettingsChange) -> Result<Settings> {
-        let SettingsChange { archive_after, claude, editor, offer_hooks } = change;
+        let SettingsChange { archive_after, claude, editor, offer_hooks, retitle, retitle_with_model } = change;
         let entries = [
             text_entry("archive_after", archive_after),
             text_entry("claude", claude),
             text_entry("editor", editor),
             offer_hooks.map(|offer| ("offer_hooks", Some(offer.into()))),
+            retitle.map(|on| ("retitle", Some(on.into()))),
+            retitle_with_model.map(|on| ("retitle_with_model", Some(on.into()))),
         ];
         let file = self.places.config_file.clone();
         self.change_files(move || edit::set_general(&file, entries.into_iter().flatten().collect())).await?;

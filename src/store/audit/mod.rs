@@ -1,4 +1,4 @@
-//! The audit trail's table. A row is never changed, but to follow its card.
+//! The audit trail's table. A row is never changed, but to follow its card, or to lose its text when that is forgotten.
 
 mod authors;
 mod search;
@@ -25,23 +25,8 @@ impl Store {
             let mut connection = self.pool.acquire().await?;
             sqlx::query("PRAGMA synchronous = FULL").execute(&mut *connection).await?;
             let mut transaction = connection.begin().await?;
-            for NewEvent { event, card_title, session } in events {
-                sqlx::query(
-                    "INSERT INTO audit (id, at, kind, actor, origin, card_id, card_title, session_id, summary, input)
-                     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING",
-                )
-                .bind(&event.id)
-                .bind(event.at.millis())
-                .bind(event.kind.name())
-                .bind(&event.actor)
-                .bind(&event.origin)
-                .bind(event.card_id.as_ref().map(|card| card.as_str()))
-                .bind(card_title)
-                .bind(session)
-                .bind(&event.summary)
-                .bind(event.input.to_string())
-                .execute(&mut *transaction)
-                .await?;
+            for event in events {
+                insert(&mut transaction, event).await?;
             }
             transaction.commit().await
         };
@@ -59,6 +44,29 @@ impl Store {
         let placed = query.bind(card.id.as_str()).bind(card.title()).bind(session).execute(&self.pool).await;
         placed.map(drop).map_err(|cause| self.failure("write to", &cause))
     }
+}
+
+pub(super) async fn insert(
+    db: &mut SqliteConnection,
+    NewEvent { event, card_title, session }: &NewEvent,
+) -> sqlx::Result<()> {
+    sqlx::query(
+        "INSERT INTO audit (id, at, kind, actor, origin, card_id, card_title, session_id, summary, input)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING",
+    )
+    .bind(&event.id)
+    .bind(event.at.millis())
+    .bind(event.kind.name())
+    .bind(&event.actor)
+    .bind(&event.origin)
+    .bind(event.card_id.as_ref().map(|card| card.as_str()))
+    .bind(card_title)
+    .bind(session)
+    .bind(&event.summary)
+    .bind(event.input.to_string())
+    .execute(db)
+    .await
+    .map(drop)
 }
 
 /// A part of the change's own transaction.

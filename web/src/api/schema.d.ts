@@ -293,6 +293,27 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/cards/{card}/forget": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Forget a card for good
+         * @description All that andon holds about it is off the disk before the answer is sent. Claude Code's own files and the worktree
+         *     stay. For a card that is running, the status is 409. With the card's whole id, it may be repeated.
+         */
+        post: operations["forget_card"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/cards/{card}/forks": {
         parameters: {
             query?: never;
@@ -1280,7 +1301,7 @@ export interface components {
             input: unknown;
         };
         /** @enum {string} */
-        AuditKind: "ask" | "answer" | "gate" | "prompt" | "launch" | "push" | "merge" | "device" | "gap";
+        AuditKind: "ask" | "answer" | "gate" | "prompt" | "launch" | "push" | "merge" | "device" | "forget" | "gap";
         AuditPage: {
             /** @description Newest first. */
             events: components["schemas"]["AuditEntry"][];
@@ -1413,7 +1434,7 @@ export interface components {
             seq: number;
         };
         /** @enum {string} */
-        CardAction: "pin" | "unpin" | "rename" | "move" | "archive" | "restore" | "mark_read" | "mark_unread" | "edit_task" | "reorder" | "split" | "combine" | "start" | "resume" | "take_over" | "interrupt" | "stop" | "send" | "attach" | "open_shell" | "open_editor" | "show_changes" | "fork" | "fork_in_worktree" | "checkpoint" | "undo_checkpoint" | "cleanup" | "mute" | "unmute" | "answer" | "open_pull_request" | "link_pull_request" | "dismiss_pull_request" | "send_checks" | "send_threads" | "merge";
+        CardAction: "pin" | "unpin" | "rename" | "move" | "archive" | "restore" | "mark_read" | "mark_unread" | "edit_task" | "reorder" | "split" | "combine" | "start" | "resume" | "take_over" | "interrupt" | "stop" | "send" | "attach" | "open_shell" | "open_editor" | "show_changes" | "fork" | "fork_in_worktree" | "checkpoint" | "undo_checkpoint" | "cleanup" | "mute" | "unmute" | "answer" | "open_pull_request" | "link_pull_request" | "dismiss_pull_request" | "send_checks" | "send_threads" | "merge" | "forget";
         /** @description `card_` and a KSUID of 27 characters. */
         CardId: string;
         ChangedFile: {
@@ -1749,6 +1770,12 @@ export interface components {
         FileStatus: "added" | "modified" | "renamed" | "deleted";
         /** @enum {string} */
         Fold: "binary" | "large" | "too_large";
+        /** @description The ids that will never be on the board again. */
+        ForgottenCard: {
+            card_id: components["schemas"]["CardId"];
+            session_ids: string[];
+            job_id: string | null;
+        };
         /** @description A call is caught if any one of the commands, paths or tools fits it. */
         Gate: {
             /** @default  */
@@ -2609,6 +2636,10 @@ export interface components {
             claude_found: string | null;
             editor: string | null;
             offer_hooks: boolean;
+            /** @description A title follows a change of subject. */
+            retitle: boolean;
+            /** @description A small model words that title, through `claude -p`. */
+            retitle_with_model: boolean;
         };
         /** @description What is left out stays as it is. Empty text gives the default back. */
         SettingsChange: {
@@ -2616,6 +2647,8 @@ export interface components {
             claude?: string | null;
             editor?: string | null;
             offer_hooks?: boolean | null;
+            retitle?: boolean | null;
+            retitle_with_model?: boolean | null;
         };
         /** @description A link that signs one browser in, once, within two minutes. */
         SignInLink: {
@@ -2989,7 +3022,7 @@ export interface operations {
             query?: {
                 /** @description Whatever a card may be called by */
                 card?: string;
-                /** @description One or more of ask, answer, gate, prompt, launch, device and gap, with commas between them */
+                /** @description One or more of ask, answer, gate, prompt, launch, push, merge, device, forget and gap, with commas between them */
                 kind?: string;
                 /** @description The whole name, in any case */
                 actor?: string;
@@ -3038,7 +3071,7 @@ export interface operations {
                 format: "json" | "csv";
                 /** @description Whatever a card may be called by */
                 card?: string;
-                /** @description One or more of ask, answer, gate, prompt, launch, device and gap, with commas between them */
+                /** @description One or more of ask, answer, gate, prompt, launch, push, merge, device, forget and gap, with commas between them */
                 kind?: string;
                 /** @description The whole name, in any case */
                 actor?: string;
@@ -3532,6 +3565,40 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Card"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    forget_card: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For a day, a request with the same key is not carried out again */
+                "Idempotency-Key"?: string | null;
+            };
+            path: {
+                card: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description What was forgotten */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ForgottenCard"];
                 };
             };
             /** @description A failure */

@@ -10,6 +10,7 @@ import { overlay } from "./overlay";
 const TaskDialog = lazy(async () => (await import("../task/TaskDialog")).TaskDialog);
 const SplitDialog = lazy(async () => (await import("../card/SplitDialog")).SplitDialog);
 const CombineDialog = lazy(async () => (await import("../card/CombineDialog")).CombineDialog);
+const ForgetDialog = lazy(async () => (await import("../card/ForgetDialog")).ForgetDialog);
 const CleanupDialog = lazy(async () => (await import("../cleanup/CleanupDialog")).CleanupDialog);
 const CardGateDialog = lazy(async () => (await import("../gates/GateDialog")).CardGateDialog);
 const IssueDialog = lazy(async () => (await import("../github/IssueDialog")).IssueDialog);
@@ -37,6 +38,8 @@ export function Overlays() {
       return <CardGateDialog card={open.card} />;
     case "cleanup":
       return <CleanupDialog card={open.card} />;
+    case "forget":
+      return <ForgetDialog card={open.card} />;
     case "issue":
       return <IssueDialog card={open.card} />;
     case "pull-request":

@@ -1,5 +1,6 @@
 import {
   CircleHelp,
+  Eraser,
   GitMerge,
   type LucideIcon,
   MessageSquare,
@@ -21,5 +22,6 @@ export const KINDS: Record<Schemas["AuditKind"], { label: string; icon: LucideIc
   push: { label: "Push", icon: Upload },
   merge: { label: "Merge", icon: GitMerge },
   device: { label: "Device", icon: Smartphone },
+  forget: { label: "Forget", icon: Eraser },
   gap: { label: "Gap", icon: TriangleAlert },
 };

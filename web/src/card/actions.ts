@@ -10,6 +10,7 @@ import {
   BellOff,
   BrushCleaning,
   CircleStop,
+  Eraser,
   Fence,
   FileDiff,
   FolderCode,
@@ -88,7 +89,7 @@ function shifting(by: 1 | -1) {
   return { action: "reorder", fits: (card: Card) => canShift(card, by), run: (card: Card) => shift(card, by) } as const;
 }
 
-const opening = (kind: "rename" | "task" | "split" | "combine" | "cleanup" | "gate") => (card: Card) =>
+const opening = (kind: "rename" | "task" | "split" | "combine" | "cleanup" | "gate" | "forget") => (card: Card) =>
   overlay.set({ kind, card });
 
 const SECTIONS: Record<string, Control[]> = {
@@ -158,6 +159,7 @@ const SECTIONS: Record<string, Control[]> = {
     { action: "combine", label: "Combine with…", icon: Merge, key: "Shift+c", run: opening("combine") },
     ...LINK_CONTROLS,
     { action: "cleanup", label: "Clean up…", icon: BrushCleaning, key: "Shift+x", run: opening("cleanup") },
+    { action: "forget", label: "Forget…", icon: Eraser, key: "Shift+z", run: opening("forget") },
   ],
 };
 

@@ -16,6 +16,7 @@ import { HooksSection } from "./HooksSection";
 import { Projects } from "./Projects";
 import { Section, TextSetting } from "./Rows";
 import { requests } from "./requests";
+import { TitlesSection } from "./TitlesSection";
 import { useStored } from "./use-stored";
 
 export function SettingsPage() {
@@ -84,6 +85,7 @@ export function SettingsPage() {
           save={(claude) => change({ claude })}
         />
       </Section>
+      <TitlesSection settings={settings} change={change} />
       <HooksSection />
       <GatesSection />
       <NotificationsSection />

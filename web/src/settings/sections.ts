@@ -7,6 +7,7 @@ import {
   type LucideIcon,
   SlidersHorizontal,
   Smartphone,
+  Type,
   Zap,
 } from "lucide-react";
 import { navigate, route } from "../navigation/navigate";
@@ -15,6 +16,7 @@ import { createStore } from "../state/store";
 /** In the page's order. `words` are what else a person may search for. */
 export const SECTIONS: { title: string; icon: LucideIcon; words: string }[] = [
   { title: "General", icon: SlidersHorizontal, words: "editor" },
+  { title: "Titles", icon: Type, words: "retitle subject model" },
   { title: "Hooks", icon: Zap, words: "install" },
   { title: "Gates", icon: Fence, words: "rules presets" },
   { title: "Notifications", icon: Bell, words: "quiet hours ntfy pushover slack discord webhook desktop" },

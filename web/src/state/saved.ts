@@ -34,4 +34,14 @@ export function savedStore<T extends object>(key: string, blank: T): Store<T> {
   return store;
 }
 
+/** Removes all that this browser has saved for a card. */
+export function dropSaved(card: string) {
+  try {
+    for (const name of Object.keys(localStorage).filter((name) => name.startsWith(PREFIX) && name.includes(card))) {
+      localStorage.removeItem(name);
+      stores.get(name)?.reread();
+    }
+  } catch {}
+}
+
 globalThis.addEventListener?.("storage", ({ key }) => stores.get(key ?? "")?.reread());

@@ -178,6 +178,28 @@ impl Desk {
         _ = fs::remove_file(self.record_file(id));
     }
 
+    /// Removes every ask of these sessions, however it ended.
+    pub fn erase(&self, sessions: &[String]) -> io::Result<()> {
+        let in_folder = |dir: PathBuf| names(&dir).map(move |name| (dir.join(&name), name));
+        let files = in_folder(self.dir.clone()).chain(in_folder(self.ended_dir())).filter(|(path, _)| path.is_file());
+        let files: Vec<_> =
+            files.filter_map(|(path, name)| Some((fs::read_to_string(&path).ok()?, path, name))).collect();
+        let mut marks: Vec<String> =
+            sessions.iter().map(|id| format!(r#""session":{}"#, serde_json::json!(id))).collect();
+        let has_any = |json: &str, marks: &[String]| marks.iter().any(|mark| json.contains(mark.as_str()));
+        // A denial names only its ask, so the outcome that names the session goes last.
+        let (own, others): (Vec<_>, Vec<_>) = files.iter().partition(|(json, ..)| has_any(json, &marks));
+        marks = own.iter().map(|(.., name)| format!(r#""ask":"{}""#, name.trim_end_matches(".json"))).collect();
+        let denials = others.into_iter().filter(|(json, ..)| has_any(json, &marks));
+        for (_, path, _) in denials.chain(own) {
+            match fs::remove_file(path) {
+                Err(cause) if cause.kind() != io::ErrorKind::NotFound => return Err(cause),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
     /// Clears away the asks whose hooks were killed, and the outcomes that nobody will look for any more.
     pub fn sweep(&self, now: Time, mut ended: impl FnMut(&Ask, &Outcome)) {
         for (id, _) in self.list().into_iter().filter(|(_, waits)| !waits) {

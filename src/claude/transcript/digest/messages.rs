@@ -48,6 +48,9 @@ impl Digest {
             if name == "TodoWrite" {
                 self.todos = Object::parse(input).and_then(|input| tasks::from_todo_write(&input, &mut self.problems));
             }
+            if !role.subagent {
+                self.hear_call(&name, input, at);
+            }
             self.turn.call(id.into_owned(), name.into_owned(), input, at);
         }
 
@@ -86,6 +89,9 @@ impl Digest {
                 UserText::Prompt(_) if !has_result => {
                     if self.first_prompt.is_none() && !role.subagent {
                         self.first_prompt = prompt::real_prompt(&text);
+                    }
+                    if !role.subagent {
+                        self.hear_prompt(&text, at);
                     }
                     self.prompted(row, at);
                 }
@@ -131,7 +137,10 @@ impl Digest {
             attachment.raw("prompt").and_then(fields::text).filter(|_| is(attachment.raw("type"), "queued_command"));
         match prompt.as_deref().map(prompt::classify) {
             Some(UserText::TaskEnded { id: Some(id), .. }) => _ = self.background_agents.remove(id),
-            Some(UserText::Prompt(_)) => self.prompted_at = Some(at),
+            Some(UserText::Prompt(text)) => {
+                self.hear_prompt(text, at);
+                self.prompted_at = Some(at);
+            }
             _ => {}
         }
     }

@@ -2,6 +2,7 @@
 
 mod messages;
 mod records;
+mod subjects;
 mod tokens;
 
 use std::collections::BTreeSet;
@@ -15,6 +16,7 @@ use super::row::{self, is};
 use super::turn::TurnTracker;
 use super::usage::Usage;
 use crate::board::observed::{EnteredWorktree, Stage};
+use crate::board::subject::Subjects;
 use crate::board::usage::Context;
 use crate::board::{Goal, PullRequest, TaskProgress, Time};
 use crate::claude::fields::{Object, Raw};
@@ -55,7 +57,9 @@ pub struct Digest {
     pub left_background: bool,
     pub forked_from: Option<String>,
     pub custom_title: Option<String>,
+    pub carried_title: Option<String>,
     pub ai_title: Option<String>,
+    pub subjects: Option<Box<Subjects>>,
     /// Each with a hash of the row that it sums up to, which may be in another file.
     pub summaries: Vec<(u64, String)>,
     pub last_row: u64,
@@ -132,6 +136,12 @@ impl Digest {
             ("attachment", _) => self.read_attachment(line, at),
             _ => {}
         }
+    }
+
+    /// Leaves only what tells a fork's own work from its copies, and whose summary is whose.
+    pub fn forget_text(&mut self) {
+        let Self { born_at, active_at, forked_from, pull_requests, last_row, .. } = std::mem::take(self);
+        *self = Self { born_at, active_at, forked_from, pull_requests, last_row, ..Self::default() };
     }
 
     fn note_birth(&mut self, at: Option<Time>) {

@@ -16,11 +16,18 @@ impl Digest {
         let mut title = |name| record.text(name, problems).map(|title| one_line(&title, DETAIL_CHARS));
         match kind {
             "custom-title" => self.custom_title = title("customTitle"),
-            "ai-title" => self.ai_title = title("aiTitle").or(self.ai_title.take()),
+            "ai-title" => {
+                if let Some(title) = title("aiTitle").filter(|title| self.ai_title.as_ref() != Some(title)) {
+                    self.hear_title(&title);
+                    self.ai_title = Some(title);
+                }
+            }
             "summary" if self.summaries.len() < MAX_LISTED => {
                 self.summaries.extend(title("summary").map(|summary| (hash(record.raw("leafUuid")), summary)));
             }
-            "summary" | excerpt::HEADER => {}
+            "summary" => {}
+            excerpt::HEADER if self.active_at.is_none() => self.carried_title = title("carriedTitle"),
+            excerpt::HEADER => {}
             "cost-state" => self.signed_off = true,
             "pr-link" => self.read_pull_request(&record),
             "worktree-state" => self.read_worktree(&record),
@@ -59,7 +66,8 @@ impl Digest {
         match url.as_deref().and_then(crate::board::PullRequest::at) {
             Some(link) if self.pull_requests.iter().any(|(known, _)| known.is_same(&link)) => {}
             Some(link) if self.pull_requests.len() < MAX_LISTED => {
-                self.pull_requests.push((link, self.active_at.is_none()))
+                self.pull_requests.push((link, self.active_at.is_none()));
+                self.subjects.iter_mut().for_each(|subjects| subjects.opened_pull_request());
             }
             _ => problems.note(ProblemKind::WrongType, "prUrl"),
         }
