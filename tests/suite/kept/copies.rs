@@ -2,11 +2,22 @@
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
 use super::{DAY, copy_of, delete, noise, sync, unpacked, wait_for_copy};
 use crate::support::{Machine, check, eventually, lacks, write_program};
+
+/// Looks far more often than `eventually`, to catch a copy while it is made.
+fn wait_for_growth(copy: &Path, size: usize) {
+    let deadline = Instant::now() + Duration::from_secs(90);
+    while fs::metadata(copy).unwrap().len() == size as u64 {
+        assert!(Instant::now() < deadline, "{copy:?} did not grow");
+        std::thread::sleep(Duration::from_micros(200));
+    }
+}
 
 #[test]
 fn a_card_and_its_conversation_outlive_the_transcript_with_a_server_and_without() {
@@ -32,7 +43,7 @@ fn a_card_and_its_conversation_outlive_the_transcript_with_a_server_and_without(
     let card = server.wait_for_card("s", json!({"kept": false, "tokens": {"output": 50}}));
     let (conversation, moves) = (read(), server.moves("s"));
     let mut same = json!({"kept": true});
-    for field in ["id", "title", "column", "tokens", "actions", "project", "detail"] {
+    for field in ["id", "title", "column", "tokens", "cost", "context", "actions", "project", "detail"] {
         same[field] = card[field].clone();
     }
 
@@ -47,6 +58,8 @@ fn a_card_and_its_conversation_outlive_the_transcript_with_a_server_and_without(
     }
     check(&machine.cards(), json!([same]));
     assert!(read() == conversation);
+    let found = machine.json(&["search", "login"]);
+    assert!(found[0]["card_id"] == card["id"] && found[0]["snippets"].to_string().contains("Fix the login"), "{found}");
     let shown = machine.run(&["show", "s"]);
     assert!(shown.contains("The scout") && shown.contains("from its kept copy"), "{shown}");
 
@@ -145,10 +158,7 @@ fn a_kill_during_a_copy_loses_nothing_that_was_kept_before() {
     eventually(|| {
         fs::write(&copy, &sealed).unwrap();
         let mut server = machine.serve();
-        let deadline = std::time::Instant::now() + std::time::Duration::from_secs(60);
-        while fs::metadata(&copy).unwrap().len() == sealed.len() as u64 && std::time::Instant::now() < deadline {
-            std::thread::sleep(std::time::Duration::from_micros(200));
-        }
+        wait_for_growth(&copy, sealed.len());
         server.process.kill();
         let is_torn = (rows.len() + 1..whole.len()).contains(&unpacked(&copy).len());
         if is_torn { Ok(()) } else { Err("no kill came during the copy".to_owned()) }
@@ -161,6 +171,27 @@ fn a_kill_during_a_copy_loses_nothing_that_was_kept_before() {
     fs::rename(&aside, &session.path).unwrap();
     check(&sync(&machine), json!({"earlier_versions": 0}));
     assert!(unpacked(&copy) == whole);
+}
+
+#[test]
+fn a_copy_that_is_under_way_when_its_card_is_forgotten_does_not_come_back() {
+    let machine = Machine::new();
+    let (session, copy) = (machine.session("s"), copy_of(&machine, "s"));
+    session.turn("Replaced");
+    sync(&machine);
+    delete(&session);
+    session.turn("A secret").subagent("a").turn("Another");
+    check(&sync(&machine), json!({"earlier_versions": 1}));
+    let size = fs::read(&copy).unwrap().len();
+    session.bytes(session.line(json!({"type": "system", "content": noise(200_000)})).repeat(50));
+
+    let _server = machine.serve();
+    wait_for_growth(&copy, size);
+    machine.run(&["forget", "--yes", "s"]);
+    let files = || fs::read_dir(copy.parent().unwrap()).unwrap().count();
+    assert_eq!(files(), 0);
+    check(&sync(&machine), json!({"sessions": 0, "missing": 0, "used_bytes": 0}));
+    assert_eq!(files(), 0);
 }
 
 #[test]
