@@ -10,7 +10,7 @@ pub fn printable(text: &str) -> String {
         let pieces: Vec<String> = text.split('\t').map(strip_ansi_escapes::strip_str).collect();
         pieces.join("\t").chars().filter(keep).collect()
     } else {
-        text.chars().filter(keep).collect()
+        text.replace(|c| !is_printable(c), "")
     }
 }
 

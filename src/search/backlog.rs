@@ -125,7 +125,6 @@ impl Backlog {
             catalog: index.catalog(),
             due: Mutex::new(due.into_iter()),
             memory: MEMORY_BYTES / threads,
-            bytes,
             is_full: AtomicBool::new(false),
             is_wanted_back: pace.is_wanted_back,
             began: Instant::now(),
@@ -205,7 +204,6 @@ struct Round<'a> {
     due: Mutex<std::vec::IntoIter<(&'a Arc<Source>, &'a Job)>>,
     /// For each thread.
     memory: usize,
-    bytes: u64,
     is_full: AtomicBool,
     is_wanted_back: &'a AtomicBool,
     began: Instant,
@@ -227,14 +225,14 @@ impl Round<'_> {
     }
 
     fn run(&self) -> io::Result<Vec<Done>> {
-        let mut writer = PieceWriter::new((self.bytes as usize).clamp(1 << 20, self.memory / 2))?;
+        let mut writer = PieceWriter::default();
         let (mut done, mut has_spans) = (Vec::new(), false);
         while done.is_empty() || !self.is_over(&writer) {
             let Some((source, job)) = self.due.lock().unwrap_or_else(PoisonError::into_inner).next() else { break };
             let (span, is_all) = match &job.content {
                 _ if self.index.is_erased(&source.unit) => (None, true),
-                Content::Labels(labels) => (Some(self.read_labels(source, labels, &mut writer)?), true),
-                Content::File(path) => self.read_file(source, path, &mut writer)?,
+                Content::Labels(labels) => (Some(self.read_labels(source, labels, &mut writer)), true),
+                Content::File(path) => self.read_file(source, path, &mut writer),
             };
             done.push((source.clone(), span.as_ref().map_or(0, |span| span.tip.offset - span.from), is_all));
             has_spans |= span.map(|span| writer.end_span(span)).is_some();
@@ -251,22 +249,17 @@ impl Round<'_> {
             || ((is_first || self.is_wanted_back.load(Ordering::Relaxed)) && self.began.elapsed() > SHORTEST_ROUND)
     }
 
-    fn read_labels(&self, source: &Arc<Source>, labels: &[Label], writer: &mut PieceWriter) -> io::Result<Span> {
-        labels.iter().try_for_each(|label| writer.add(label.kind(), 0, &label.text))?;
+    fn read_labels(&self, source: &Arc<Source>, labels: &[Label], writer: &mut PieceWriter) -> Span {
+        labels.iter().for_each(|label| writer.add(label.kind(), 0, &label.text));
         let tip = Tip { generation: self.catalog.next_generation(source), offset: 1, fingerprint: hash(labels) };
-        Ok(Span { source: source.clone(), from: 0, tip, words: 0, docs: 0 })
+        Span { source: source.clone(), from: 0, tip, words: 0, docs: 0 }
     }
 
     /// Also says whether there is no more to read for now. A file that fails is left where it failed.
-    fn read_file(
-        &self,
-        source: &Arc<Source>,
-        path: &Path,
-        writer: &mut PieceWriter,
-    ) -> io::Result<(Option<Span>, bool)> {
-        let Ok((file, tip)) = resume(path, self.catalog.tip(source)) else { return Ok((None, true)) };
+    fn read_file(&self, source: &Arc<Source>, path: &Path, writer: &mut PieceWriter) -> (Option<Span>, bool) {
+        let Ok((file, tip)) = resume(path, self.catalog.tip(source)) else { return (None, true) };
         let from = tip.map_or(0, |tip| tip.offset);
-        let Ok(mut lines) = Lines::new(file, from) else { return Ok((None, true)) };
+        let Ok(mut lines) = Lines::new(file, from) else { return (None, true) };
         let mut offset = from;
         let is_all = loop {
             let passages = match lines.next() {
@@ -276,7 +269,7 @@ impl Round<'_> {
                 _ => break true,
             };
             for passage in passages {
-                writer.add(kind_of(&passage, &source.stream), offset, &passage.text)?;
+                writer.add(kind_of(&passage, &source.stream), offset, &passage.text);
             }
             offset = lines.offset();
             if self.is_over(writer) {
@@ -285,6 +278,6 @@ impl Round<'_> {
         };
         let generation = tip.map_or_else(|| self.catalog.next_generation(source), |tip| tip.generation);
         let tip = Tip { generation, offset, fingerprint: lines.file().fingerprint(offset).unwrap_or_default() };
-        Ok(((offset > from).then(|| Span { source: source.clone(), from, tip, words: 0, docs: 0 }), is_all))
+        ((offset > from).then(|| Span { source: source.clone(), from, tip, words: 0, docs: 0 }), is_all)
     }
 }

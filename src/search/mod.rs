@@ -7,6 +7,7 @@
 mod backlog;
 mod catalog;
 mod index;
+mod inverter;
 mod matching;
 mod needle;
 mod piece;

@@ -8,12 +8,15 @@ use std::sync::{Arc, Mutex, PoisonError};
 use tantivy::directory::{FileSlice, OwnedBytes};
 use tantivy::{BitSet, InvertedIndexReader, Segment};
 
+use super::inverter::Inverter;
 use super::piece_file::PieceFile;
-use super::segment::{self, Files, SegmentWriter};
+use super::segment::{self, Files};
 use super::span::{Doc, Kind, Span};
 
 const DOCS: &str = "docs";
 const OFFSETS: &str = "offsets";
+/// Enough for a transcript of a terabyte.
+const OFFSET_BYTES: usize = 5;
 
 pub struct Piece {
     pub file: PieceFile,
@@ -37,8 +40,9 @@ pub struct Draft {
     segment: Files,
 }
 
+#[derive(Default)]
 pub struct PieceWriter {
-    segment: SegmentWriter,
+    inverter: Inverter,
     draft: Draft,
     /// Of the span that is being written.
     words: u64,
@@ -73,21 +77,17 @@ impl Piece {
 impl OpenPiece {
     /// Where the document's row starts in its transcript.
     pub fn offset_of(&self, doc: usize) -> io::Result<u64> {
-        Ok(self.offsets.read_bytes_slice(doc * 8..doc * 8 + 8)?.read_u64())
+        let bytes = self.offsets.read_bytes_slice(doc * OFFSET_BYTES..(doc + 1) * OFFSET_BYTES)?;
+        Ok(bytes.iter().rev().fold(0, |offset, byte| offset << 8 | u64::from(*byte)))
     }
 }
 
 impl PieceWriter {
-    pub fn new(expected_bytes: usize) -> io::Result<Self> {
-        Ok(Self { segment: SegmentWriter::new(expected_bytes)?, draft: Draft::default(), words: 0, docs: 0 })
-    }
-
-    pub fn add(&mut self, kind: Kind, offset: u64, text: &str) -> io::Result<()> {
-        let words = self.segment.add(text)?;
-        self.words += if kind == Kind::File { 0 } else { words };
+    pub fn add(&mut self, kind: Kind, offset: u64, text: &str) {
+        let words = self.inverter.add(text);
+        self.words += if kind == Kind::File { 0 } else { words.into() };
         self.docs += 1;
-        self.draft.add_doc(Doc::new(self.draft.spans.len(), kind), &offset.to_le_bytes());
-        Ok(())
+        self.draft.add_doc(Doc::new(self.draft.spans.len(), kind), &offset.to_le_bytes()[..OFFSET_BYTES]);
     }
 
     /// All that was added since the last span belongs to this one, which gets its counts here.
@@ -97,11 +97,11 @@ impl PieceWriter {
     }
 
     pub fn memory(&self) -> usize {
-        self.segment.memory()
+        self.inverter.memory()
     }
 
     pub fn finish(self) -> io::Result<Draft> {
-        Ok(Draft { segment: self.segment.finish()?, ..self.draft })
+        Ok(Draft { segment: segment::write(self.inverter)?, ..self.draft })
     }
 }
 
@@ -119,7 +119,7 @@ impl Draft {
         for (input, (piece, _)) in inputs.iter().enumerate() {
             let open = piece.load()?;
             let (offsets, mut kept) = (open.offsets.read_bytes()?, BitSet::with_max_value(open.docs.len() as u32));
-            for (id, (doc, offset)) in open.docs.iter().zip(offsets.chunks(8)).enumerate() {
+            for (id, (doc, offset)) in open.docs.iter().zip(offsets.chunks(OFFSET_BYTES)).enumerate() {
                 if let Some(span) = numbers.get(&(input, doc.span())) {
                     kept.insert(id as u32);
                     draft.add_doc(Doc::new(*span, doc.kind()), offset);
@@ -131,7 +131,7 @@ impl Draft {
         }
         // tantivy cannot merge nothing, and a span may have no document.
         draft.segment =
-            if segments.is_empty() { SegmentWriter::new(1 << 20)?.finish()? } else { segment::merge(segments)? };
+            if segments.is_empty() { segment::write(Inverter::default())? } else { segment::merge(segments)? };
         Ok(draft)
     }
 

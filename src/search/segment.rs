@@ -4,64 +4,56 @@ use std::collections::HashMap;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use tantivy::directory::error::{DeleteError, OpenReadError, OpenWriteError};
 use tantivy::directory::{
     Directory, FileHandle, FileSlice, OwnedBytes, RamDirectory, WatchCallback, WatchHandle, WritePtr,
 };
 use tantivy::fastfield::{AliveBitSet, write_alive_bitset};
+use tantivy::index::SegmentComponent;
 use tantivy::indexer::merge_filtered_segments;
+use tantivy::postings::InvertedIndexSerializer;
 use tantivy::schema::{Field, IndexRecordOption, Schema, TextFieldIndexing, TextOptions};
-use tantivy::tokenizer::{Token, TokenStream, Tokenizer, TokenizerManager};
 use tantivy::{BitSet, Index, IndexSettings, InvertedIndexReader, Segment, SegmentReader};
 use tantivy::{SingleSegmentIndexWriter, TantivyDocument};
 
-use super::words::Words;
+use super::inverter::Inverter;
 
 const TEXT: Field = Field::from_field_id(0);
-const TOKENIZER: &str = "words";
+const SMALL_BUDGET_BYTES: usize = 64 << 10;
 
 pub type Files = Vec<(PathBuf, OwnedBytes)>;
 
-pub struct SegmentWriter {
-    writer: SingleSegmentIndexWriter,
-    folder: RamDirectory,
-    words: Arc<AtomicU64>,
+pub fn write(inverter: Inverter) -> io::Result<Files> {
+    let folder = RamDirectory::create();
+    let index = write_to(&folder, inverter).map_err(io::Error::other)?;
+    files_of(&index, &folder)
 }
 
-impl SegmentWriter {
-    /// `expected_bytes` only sizes its first table.
-    pub fn new(expected_bytes: usize) -> io::Result<Self> {
-        let indexing = TextFieldIndexing::default()
-            .set_tokenizer(TOKENIZER)
-            .set_fieldnorms(false)
-            .set_index_option(IndexRecordOption::WithFreqsAndPositions);
-        let mut schema = Schema::builder();
-        schema.add_text_field("text", TextOptions::default().set_indexing_options(indexing));
-        let (tokenizers, splitter, folder) = (TokenizerManager::new(), Splitter::default(), RamDirectory::create());
-        let words = splitter.words.clone();
-        tokenizers.register(TOKENIZER, splitter);
-        let index = Index::builder().schema(schema.build()).settings(settings()).tokenizers(tokenizers);
-        let writer = index.single_segment_index_writer(folder.clone(), expected_bytes).map_err(io::Error::other)?;
-        Ok(Self { writer, folder, words })
+/// tantivy makes a segment of empty documents, whose postings are then written anew.
+fn write_to(folder: &RamDirectory, inverter: Inverter) -> tantivy::Result<Index> {
+    let indexing =
+        TextFieldIndexing::default().set_fieldnorms(false).set_index_option(IndexRecordOption::WithFreqsAndPositions);
+    let mut schema = Schema::builder();
+    schema.add_text_field("text", TextOptions::default().set_indexing_options(indexing));
+    let builder = Index::builder().schema(schema.build()).settings(settings());
+    let mut writer = builder.single_segment_index_writer(folder.clone(), SMALL_BUDGET_BYTES)?;
+    (0..inverter.docs()).try_for_each(|_| writer.add_document(TantivyDocument::with_capacity(0)))?;
+    let index = writer.finalize()?;
+    let segment = only_segment(&index)?;
+    for part in [SegmentComponent::Terms, SegmentComponent::Postings, SegmentComponent::Positions] {
+        folder.delete(&segment.relative_path(part)).map_err(io::Error::other)?;
     }
+    let mut postings = InvertedIndexSerializer::open(&segment)?;
+    let mut field = postings.new_field(TEXT, 0, None)?;
+    inverter.write(&mut field)?;
+    field.close()?;
+    postings.close()?;
+    Ok(index)
+}
 
-    /// Returns its number of words.
-    pub fn add(&mut self, text: &str) -> io::Result<u64> {
-        let mut document = TantivyDocument::with_capacity(text.len() + 8);
-        document.add_text(TEXT, text);
-        self.writer.add_document(document).map_err(io::Error::other)?;
-        Ok(self.words.swap(0, Ordering::Relaxed))
-    }
-
-    pub fn memory(&self) -> usize {
-        self.writer.mem_usage()
-    }
-
-    pub fn finish(self) -> io::Result<Files> {
-        files_of(&self.writer.finalize().map_err(io::Error::other)?, &self.folder)
-    }
+fn only_segment(index: &Index) -> io::Result<Segment> {
+    index.searchable_segments().map_err(io::Error::other)?.pop().ok_or_else(|| io::ErrorKind::InvalidData.into())
 }
 
 fn settings() -> IndexSettings {
@@ -75,8 +67,7 @@ fn files_of(index: &Index, folder: &RamDirectory) -> io::Result<Files> {
 }
 
 pub fn open(files: HashMap<PathBuf, FileSlice>) -> io::Result<Segment> {
-    let segments = Index::open(ReadOnlyFolder(Arc::new(files))).and_then(|index| index.searchable_segments());
-    segments.map_err(io::Error::other)?.pop().ok_or_else(|| io::ErrorKind::InvalidData.into())
+    only_segment(&Index::open(ReadOnlyFolder(Arc::new(files))).map_err(io::Error::other)?)
 }
 
 pub fn postings_of(segment: &Segment) -> io::Result<Arc<InvertedIndexReader>> {
@@ -93,47 +84,6 @@ pub fn merge(inputs: Vec<(Segment, BitSet)>) -> io::Result<Files> {
     let (filters, folder) = (kept.into_iter().map(filter).collect::<io::Result<_>>()?, RamDirectory::create());
     let merged = merge_filtered_segments(&segments, settings(), filters, folder.clone()).map_err(io::Error::other)?;
     files_of(&merged, &folder)
-}
-
-#[derive(Clone, Default)]
-struct Splitter {
-    token: Token,
-    words: Arc<AtomicU64>,
-}
-
-struct Tokens<'a> {
-    splitter: &'a mut Splitter,
-    words: Words<'a>,
-}
-
-impl Tokenizer for Splitter {
-    type TokenStream<'a> = Tokens<'a>;
-
-    fn token_stream<'a>(&'a mut self, text: &'a str) -> Tokens<'a> {
-        Tokens { splitter: self, words: Words::new(text) }
-    }
-}
-
-impl TokenStream for Tokens<'_> {
-    #[inline]
-    fn advance(&mut self) -> bool {
-        let token = &mut self.splitter.token;
-        let Some(word) = self.words.next(&mut token.text) else {
-            self.splitter.words.store(self.words.count().into(), Ordering::Relaxed);
-            return false;
-        };
-        word.shape.append_to(&mut token.text);
-        token.position = word.position as usize;
-        true
-    }
-
-    fn token(&self) -> &Token {
-        &self.splitter.token
-    }
-
-    fn token_mut(&mut self) -> &mut Token {
-        &mut self.splitter.token
-    }
 }
 
 #[derive(Debug, Clone)]

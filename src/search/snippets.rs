@@ -15,7 +15,7 @@ const MAX_SNIPPETS: usize = 3;
 const SNIPPET_BYTES: usize = 200;
 const BYTES_BEFORE: usize = 40;
 /// With several needles, a stretch that has more of them is looked for this far beyond the first.
-const SEARCH_BYTES: usize = 16 << 10;
+const SEARCH_BYTES: usize = 4 << 10;
 /// Most rows are shorter, and a search reads sixty.
 const ROW_BYTES: usize = 8 << 10;
 
@@ -87,10 +87,11 @@ impl Matches {
 
 /// Keeps the best few for each set of needles, so that every needle can be shown.
 fn consider(best: &mut Vec<Choice>, choice: Choice) {
-    let mut alike = best.iter_mut().filter(|other| other.marks == choice.marks);
-    match [(); MAX_SNIPPETS].map(|()| alike.next()).into_iter().collect::<Option<Vec<_>>>() {
-        Some(full) => full.into_iter().min().into_iter().for_each(|worst| *worst = choice.max(*worst)),
-        None => best.push(choice),
+    let is_alike = |other: &Choice| other.marks == choice.marks;
+    if best.iter().filter(|other| is_alike(other)).count() < MAX_SNIPPETS {
+        best.push(choice);
+    } else if let Some(worst) = best.iter_mut().filter(|other| is_alike(other)).min() {
+        *worst = choice.max(*worst);
     }
 }
 

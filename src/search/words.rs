@@ -171,6 +171,9 @@ fn class(character: char) -> Class {
         'A'..='Z' => Class::Upper,
         '0'..='9' => Class::Caseless,
         '\0'..='\u{7f}' => Class::Gap,
+        // The commonest blocks come first, since the tables of properties are slow.
+        '\u{4e00}'..='\u{9fff}' => Class::Unspaced,
+        '\u{2190}'..='\u{245f}' | '\u{2500}'..='\u{2775}' | '\u{2000}'..='\u{206f}' => Class::Gap,
         // The voicing marks of half-width katakana count as letters.
         '\u{ff9e}' | '\u{ff9f}' => Class::Mark,
         _ if is_combining_mark(character) => Class::Mark,
@@ -204,7 +207,10 @@ fn fold(text: &str, folded: &mut String) {
         _ => folded.push(character),
     };
     for character in text.chars().take(MAX_RUN_BYTES * 2) {
-        decompose_compatible(character, |part| part.to_lowercase().for_each(&mut push));
+        match character {
+            '\0'..='\u{7f}' | '\u{4e00}'..='\u{9fff}' => push(character.to_ascii_lowercase()),
+            _ => decompose_compatible(character, |part| part.to_lowercase().for_each(&mut push)),
+        }
     }
     folded.truncate(folded.floor_char_boundary(MAX_RUN_BYTES));
 }

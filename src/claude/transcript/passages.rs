@@ -61,8 +61,26 @@ fn texts_of(part: Part) -> Vec<(PassageKind, String)> {
         EntryKind::ToolCall => return of_input(part.text),
         EntryKind::Notice => return Vec::new(),
     };
+    if kind == PassageKind::ToolOutput
+        && let Some(text) = without_line_numbers(&part.text)
+    {
+        return vec![(kind, text)];
+    }
     // In a pasted log, the end of a colour's code would be taken for the start of the next word.
     vec![(kind, if part.text.contains('\u{1b}') { printable(&part.text) } else { part.text })]
+}
+
+/// A file that was read comes with each line's number and an arrow, which would break a phrase and fill a snippet.
+fn without_line_numbers(text: &str) -> Option<String> {
+    fn bare(line: &str) -> Option<&str> {
+        let numbered = line.trim_ascii_start();
+        let digits = numbered.bytes().take_while(u8::is_ascii_digit).count();
+        numbered[digits..].strip_prefix('→').filter(|_| digits > 0)
+    }
+    bare(text)?;
+    let mut bare_text = String::with_capacity(text.len());
+    bare_text.extend(text.split_inclusive('\n').map(|line| bare(line).unwrap_or(line)));
+    Some(bare_text)
 }
 
 fn of_input(json: String) -> Vec<(PassageKind, String)> {
