@@ -17,13 +17,14 @@ export function ForgetDialog({ card }: { card: Card }) {
 
   async function forget() {
     setBusy(true);
+    // An open card would ask for itself again as soon as it is gone.
+    if (route.get().card === card.id) closeCard();
     passSelectionOn(card.id);
     try {
       const path = { card: card.id };
       await once((header) => client.POST("/api/cards/{card}/forget", { params: { path, header }, ...patiently }));
       dropSaved(card.id);
       closeOverlay();
-      if (route.get().card === card.id) closeCard();
       toast({ text: "The card is forgotten." });
     } catch (error) {
       setFailure(asFailure(error));
