@@ -14,8 +14,7 @@ use tantivy::index::SegmentComponent;
 use tantivy::indexer::merge_filtered_segments;
 use tantivy::postings::InvertedIndexSerializer;
 use tantivy::schema::{Field, IndexRecordOption, Schema, TextFieldIndexing, TextOptions};
-use tantivy::{BitSet, Index, IndexSettings, InvertedIndexReader, Segment, SegmentReader};
-use tantivy::{SingleSegmentIndexWriter, TantivyDocument};
+use tantivy::{BitSet, Index, IndexSettings, InvertedIndexReader, Segment, SegmentReader, TantivyDocument};
 
 use super::inverter::Inverter;
 
