@@ -145,12 +145,15 @@ impl Config {
 
     pub fn from_text(text: &str, path: &Path) -> Result<Self> {
         let hint = "Correct the file. Its keys are archive_after, port, listen, public_url, tls_cert, tls_key, claude, \
-            retitle, retitle_with_model, \
-            editor, offer_hooks, github, [history], [notifications], [[gates]], [[sources]] with name and dir, and [[projects]] \
-            with path, name, hidden, muted, keep_history, template, model, permission_mode, copy, setup, issue_search and issue_template. \
-            A price is a table [prices.\"MODEL\"], with the quotes.";
+            editor, offer_hooks, github, retitle, retitle_with_model, [history] with enabled and budget, \
+            [prices], [notifications], [[gates]], [[sources]] with name and dir, and [[projects]] with path, name, hidden, muted, \
+            keep_history, template, model, permission_mode, copy, setup, issue_search and issue_template.";
+        let of_prices =
+            "Put the model's name in quotes, as in [prices.\"glm-4.6\"], and give plain numbers, as in input = 0.6.";
         Self::parse(text, path.parent().unwrap_or(path)).map_err(|(offset, cause)| {
             let line = text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1;
+            let table = text.lines().take(line).map(str::trim_start).filter(|line| line.starts_with('[')).last();
+            let hint = if table.is_some_and(|table| table.starts_with("[prices")) { of_prices } else { hint };
             Error::new(ErrorKind::Invalid, format!("{}, line {line}: {cause}", path.display()), hint)
         })
     }

@@ -12,6 +12,8 @@ use crate::board::text::printable;
 use crate::claude::transcript::{self, INLINE_AGENTS, Line, Lines, TranscriptFile};
 
 const MAX_SNIPPETS: usize = 3;
+/// Some passages turn out to repeat others.
+const MAX_READS: usize = 6;
 const SNIPPET_BYTES: usize = 200;
 const BYTES_BEFORE: usize = 40;
 /// With several needles, a stretch that has more of them is looked for this far beyond the first.
@@ -55,11 +57,14 @@ impl Matches {
 
     fn read_best(&self, wanted: &Wanted, mut best: Vec<Choice>) -> Vec<Snippet> {
         let (mut snippets, mut shown_needles) = (Vec::<Snippet>::new(), 0);
-        for _ in 0..MAX_SNIPPETS {
+        for _ in 0..MAX_READS {
             best.sort_by_key(|choice| ((choice.marks & !shown_needles).count_ones(), *choice));
-            let Some(choice) = best.pop() else { break };
+            let Some(choice) = best.pop().filter(|_| snippets.len() < MAX_SNIPPETS) else { break };
             shown_needles |= choice.marks;
-            let is_new = |snippet: &Snippet| snippets.iter().all(|shown| shown.text != snippet.text);
+            // A title is often the first prompt, and only the prompt can be opened.
+            let is_title = |snippet: &Snippet| snippet.place.kind == PlaceKind::Title;
+            let is_new =
+                |new: &Snippet| snippets.iter().all(|old| old.text != new.text || is_title(old) != is_title(new));
             let snippet = self.read(wanted, choice.earliest.0).into_iter().find(is_new);
             snippets.extend(snippet);
         }
@@ -85,10 +90,11 @@ impl Matches {
     }
 }
 
-/// Keeps the best few for each set of needles, so that every needle can be shown.
+/// Keeps the best few for each set of needles, so that every needle can be shown, and of titles only the best.
 fn consider(best: &mut Vec<Choice>, choice: Choice) {
-    let is_alike = |other: &Choice| other.marks == choice.marks;
-    if best.iter().filter(|other| is_alike(other)).count() < MAX_SNIPPETS {
+    let is_title = |choice: &Choice| choice.weight == Kind::Title.weight();
+    let is_alike = |other: &Choice| other.marks == choice.marks && is_title(other) == is_title(&choice);
+    if best.iter().filter(|other| is_alike(other)).count() < if is_title(&choice) { 1 } else { MAX_READS } {
         best.push(choice);
     } else if let Some(worst) = best.iter_mut().filter(|other| is_alike(other)).min() {
         *worst = choice.max(*worst);

@@ -147,7 +147,10 @@ fn a_store_from_before_the_trail_opens_whole() {
     machine.run(&["send", "Task", "--", "And then this"]);
     let before = machine.cards();
     check(&before, json!([{"pinned": true, "queue": {"prompts": [{}]}}]));
-    execute(&machine, "DROP TABLE audit; DROP TABLE prompt_authors; DELETE FROM _sqlx_migrations WHERE version > 1");
+    execute(
+        &machine,
+        "DROP TABLE audit; DROP TABLE prompt_authors; DROP TABLE forgotten; DELETE FROM _sqlx_migrations WHERE version > 1",
+    );
 
     check(&machine.json(&["list", "--source=other=nowhere"]), json!([{"title": "Task", "pinned": true}]));
     assert_eq!((machine.cards(), machine.json(&["audit"])), (before, json!([])));

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { seriousFindings } from "./support/axe.ts";
 import { ClaudeFiles } from "./support/claude-files.ts";
@@ -35,4 +35,28 @@ test("a card is forgotten only after its dialog, and its draft goes with it", as
   await expect(board.card("Other work")).toBeVisible();
   await expect(board.card("Secret plans")).toBeHidden();
   expect(existsSync(session.transcript)).toBe(true);
+});
+
+test("forgetting says when it takes the only copy, and takes the card out of the results", async ({
+  page,
+  root,
+  start,
+}) => {
+  const session = new ClaudeFiles(join(root, "claude")).session("Secret plans").reply("The zebra is in the barn.");
+  await start();
+  await page.goto(new URL("/search?q=zebra", page.url()).href);
+  const snippet = page.locator("main").getByText("is in the barn").first();
+  await expect(snippet).toBeVisible();
+  const sync = () => fetch("/api/history/sync", { method: "POST" }).then((answer) => answer.json());
+  await expect.poll(() => page.evaluate(sync)).toMatchObject({ sessions: 1, pending: 0 });
+  rmSync(session.transcript);
+
+  await snippet.click();
+  await expect(page.getByText("Kept copy").first()).toBeVisible();
+  await page.keyboard.press("Shift+Z");
+  const dialog = page.getByRole("dialog", { name: "Forget “Secret plans”?" });
+  await expect(dialog).toContainText(/That copy is the only one.*Left as it is: any fork/s);
+  await dialog.getByRole("button", { name: "Forget", exact: true }).click();
+  await expect(page.getByText("The card is forgotten.")).toBeVisible();
+  await expect(page.getByText("Secret plans")).toHaveCount(0);
 });

@@ -42,6 +42,9 @@ fn describe(out: &mut dyn Write, card: &Card) -> io::Result<()> {
     writeln!(out, "{}", clean(&card.title))?;
     writeln!(out, "  Goes: the card with its timeline, queue and images, andon's copy of its conversation,")?;
     writeln!(out, "        its search entries, and its text in the audit trail")?;
-    writeln!(out, "  Stays: Claude Code's own files, and any fork")?;
+    match card.kept {
+        true => writeln!(out, "  That copy is the only one: Claude Code's own transcript is gone.\n  Stays: any fork")?,
+        false => writeln!(out, "  Stays: Claude Code's own files, and any fork")?,
+    }
     card.worktree.iter().try_for_each(|worktree| writeln!(out, "  Stays: the worktree {}", clean(worktree)))
 }

@@ -69,12 +69,12 @@ pub(super) fn describe(out: &mut dyn Write, history: &History) -> io::Result<()>
     let (used, sessions) = (DecimalBytes(history.used_bytes), counted(history.sessions as u64, "session"));
     let state = if history.enabled { "On" } else { "Off" };
     finding(out, true, &format!("{state}. {sessions} in {used} of {}, in {}", history.budget, history.folder))?;
-    let counts = [
-        (history.outlived, "Sessions that live on only in their copies"),
-        (history.earlier_versions, "Earlier versions of replaced transcripts"),
-    ];
-    for (count, label) in counts.into_iter().filter(|(count, _)| *count > 0) {
-        finding(out, true, &format!("{label}: {count}"))?;
+    if history.outlived > 0 {
+        finding(out, true, &format!("Sessions that live on only in their copies: {}", history.outlived))?;
+    }
+    if history.earlier_versions > 0 {
+        let how = "The board and search leave them out, and `zstd -dc *.earlier.zst` in that folder prints them.";
+        finding(out, false, &format!("Earlier versions of replaced transcripts: {}. {how}", history.earlier_versions))?;
     }
     for project in &history.excluded_projects {
         finding(out, true, &format!("Not kept: {project}"))?;

@@ -165,3 +165,19 @@ fn a_card_is_found_by_a_new_name_and_a_task_before_it_starts() {
     machine.run(&["rename", "s", "Albatross"]);
     check(&machine.json(&["search", "albatross"]), json!([{"session_id": "s"}]));
 }
+
+#[test]
+fn neither_titles_nor_repeats_take_the_place_of_a_message_that_can_be_opened() {
+    let machine = Machine::new();
+    let session = machine.session("s");
+    session.turn("Feed the zebra").turn("Feed the zebra").turn("Feed the zebra").reply("The zebra ate.");
+    let server = serve(&machine);
+    for title in ["Zebra one", "Zebra two", "Feed the zebra"] {
+        server.edit("s", json!({"type": "rename", "title": title}), None).json();
+    }
+    comes_to_find(&server, &[("zebra two", "s")]);
+    let places = json!([{"kind": "title"}, {"kind": "prompt"}, {"kind": "reply"}]);
+    let snippets = json!(["Feed the zebra", "Feed the zebra", "The zebra ate."]);
+    super::catch_up(&server);
+    check(&search(&server, "zebra"), json!([{"places": places, "snippets": snippets}]));
+}

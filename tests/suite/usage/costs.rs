@@ -102,7 +102,7 @@ fn a_mistake_in_a_price_is_reported_with_its_line() {
         ("[prices.claude-opus-5]\noutput = nan", "numbers from 0"),
         ("[prices.claude-opus-5]\ninput = \"$5\"", "line 3"),
         ("[prices.claude-opus-5]\ncache_write = 5", "cache_write_5m"),
-        ("[prices.glm-4.6]\ninput = 1", "with the quotes"),
+        ("[prices.glm-4.6]\ninput = 1", "name in quotes"),
         ("[prices.claude-opus-5]\n[prices.\"CLAUDE-OPUS-5[1m]\"]", "given twice"),
     ] {
         machine.config(&format!("\n{table}"));

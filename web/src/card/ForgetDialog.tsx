@@ -37,11 +37,15 @@ export function ForgetDialog({ card }: { card: Card }) {
       <div className="modal-form">
         <p className="modal-text">
           <strong>Gone for good:</strong> the card with its timeline, queue and images, andon’s copy of the
-          conversation, its search entries, and its text in the audit trail. It does not come back, even if you resume
-          the session.
+          conversation, its search entries, and its text in the audit trail.{" "}
+          {card.kept ? (
+            <strong>That copy is the only one: Claude Code’s own transcript is gone.</strong>
+          ) : (
+            "It does not come back, even if you resume the session."
+          )}
         </p>
         <p className="modal-text">
-          <strong>Left as it is:</strong> Claude Code’s own transcript, and any fork.
+          <strong>Left as it is:</strong> {card.kept ? "any fork." : "Claude Code’s own transcript, and any fork."}
           {card.worktree && (
             <>
               {" "}

@@ -35,7 +35,7 @@ export function HistorySection() {
           />
           <TextSetting
             label="Budget"
-            about="When it is used up, pinned cards and the oldest sessions come first. An only copy always stays."
+            about="When it is used up, pinned cards and the oldest sessions keep their room. An only copy always stays."
             placeholder="10 GB"
             value={history.budget}
             save={(budget) => change({ budget })}
@@ -53,7 +53,7 @@ function Use({ history }: { history: Schemas["History"] }) {
   const { used_bytes: used, budget_bytes: budget, excluded_projects: excluded } = history;
   const facts = [
     `${counted(history.sessions, "session")} kept`,
-    history.outlived > 0 && `${history.outlived.toLocaleString("en")} only here`,
+    history.outlived > 0 && `${history.outlived.toLocaleString("en")} whose originals are gone`,
     history.missing > 0 && `${history.missing.toLocaleString("en")} without a copy`,
     excluded.length > 0 && `${counted(excluded.length, "project")} excluded`,
   ];

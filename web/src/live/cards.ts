@@ -24,6 +24,9 @@ export const boardStatus = createStore<BoardStatus | null>(null);
 /** Grows whenever the archive, which is not sent live, may have changed. */
 export const archiveVersion = createStore(0);
 
+/** The ids of the cards that last ceased to exist, archived ones too. */
+export const removedCards = createStore<string[]>([]);
+
 /** Asks that this page has answered, until the live socket says that they are gone. */
 let answered: Ask[] = [];
 
@@ -38,6 +41,7 @@ export function receive(messages: BoardMessage[]) {
   for (const message of messages) {
     if (message.type === "change") {
       confirmed = withChange(confirmed, message.cards, message.removed);
+      if (message.removed.length > 0) removedCards.set(message.removed);
       archiveChanged ||= message.cards.some((card) => card.column === "archive");
       continue;
     }

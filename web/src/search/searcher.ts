@@ -45,6 +45,12 @@ export function createSearcher(
   return {
     state,
     refresh,
+    /** An answer that is under way may still hold these, so it is asked for again. */
+    drop(ids: string[]) {
+      state.set({ ...state.get(), hits: state.get().hits.filter((hit) => !ids.includes(hit.id)) });
+      question = { ...question };
+      return refresh();
+    },
     ask(next: Question) {
       question = next;
       return refresh();

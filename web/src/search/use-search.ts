@@ -1,6 +1,6 @@
 import { useEffect, useState } from "react";
 import { api, client, unwrap } from "../api/client";
-import { boardStatus, cards } from "../live/cards";
+import { boardStatus, cards, removedCards } from "../live/cards";
 import { connection } from "../live/socket";
 import { coalesce } from "../state/coalesce";
 import { useStore } from "../state/store";
@@ -44,6 +44,7 @@ export function useSearch(q: string, limit: number, merge: (old: Hit[], fresh: H
     catchUp();
     const stops = [
       boardStatus.subscribe(() => boardStatus.get()?.indexing && catchUp()),
+      removedCards.subscribe(() => searcher.drop(removedCards.get())),
       connection.subscribe(() => connection.get() === "live" && catchUp()),
       // What was not found may just have been said.
       cards.subscribe(() => searcher.state.get().question.q && searcher.state.get().hits.length === 0 && catchUp()),
