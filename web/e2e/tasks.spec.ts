@@ -199,7 +199,8 @@ test("cards are combined and split, and what cannot be done says why", async ({ 
   await board.press("Escape", "s");
   await expect(board.messages).toContainText("It is on another machine.");
 
-  await board.choose("First half", "Combine with…");
+  await board.choose("First half", "More");
+  await page.getByRole("menuitem", { name: "Combine with…" }).click();
   await page.getByRole("option", { name: "Second half" }).click();
   await page.getByRole("button", { name: "Combine", exact: true }).click();
   await expect(board.titles()).toHaveCount(1);
