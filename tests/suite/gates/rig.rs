@@ -99,17 +99,15 @@ fn a_cards_gate_is_set_before_it_starts_and_follows_it_with_andon_stopped() {
             };
             jobs.filter(is_moved).find_map(|job| job.file_name().into_string().ok()).ok_or("no job".to_owned())
         });
-        tmux(&[
-            "new",
-            "-d",
-            "-s",
-            "job",
-            "-x",
-            "200",
-            "-y",
-            "50",
-            &format!("until claude attach {job}; do sleep 0.1; done"),
-        ]);
+        // Before the job's worker is up, 2.1.142 may leave `attach` at once, and with success.
+        let attach = format!("while :; do claude attach {job}; sleep 0.1; done");
+        tmux(&["new", "-d", "-s", "job", "-x", "200", "-y", "50", &attach]);
+        wait_until("the job's worker", || {
+            let mut files = fs::read_dir("/home/dev/.claude/sessions").unwrap().flatten();
+            files.any(|file| {
+                fs::read_to_string(file.path()).is_ok_and(|text| text.contains(&format!(r#""jobId":"{job}""#)))
+            })
+        });
         submit("job", "[[agent ((bash touch moved)) ((say Found.))]]");
         is_refused("moved");
     });
