@@ -12,6 +12,6 @@ pub mod wire;
 
 pub use backend::{Backend, LiveFrame, Subscription};
 pub use caller::refusal_of_agent;
-pub use client::Client;
+pub use client::{Client, LiveBoard};
 pub use routes::openapi;
 pub use server::{Server, ServerFile, link_address};

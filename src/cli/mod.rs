@@ -2,6 +2,7 @@
 
 mod asks;
 mod audit;
+mod background;
 mod board;
 mod connect;
 mod consent;

@@ -27,6 +27,9 @@ pub struct Arguments {
     sources: Sources,
     #[command(flatten)]
     reach: ReachFlags,
+    /// Leave the terminal's session, as a server that a client has started must
+    #[arg(long, hide = true)]
+    detached: bool,
 }
 
 #[derive(clap::Args)]
@@ -56,7 +59,10 @@ pub struct Listening {
 }
 
 pub async fn run(arguments: Arguments, launcher: &dyn Launcher) -> Outcome {
-    let Arguments { mut listening, sources: Sources { sources }, reach } = arguments;
+    let Arguments { mut listening, sources: Sources { sources }, reach, detached } = arguments;
+    if detached {
+        rustix::process::setsid().map_err(std::io::Error::from)?;
+    }
     let ReachFlags { listen, public_url, tls_cert, tls_key } = reach;
     let reach = Reach { listen, public_url, tls_cert, tls_key };
     let places = Places::from_env()?;

@@ -9,6 +9,7 @@ mod gates;
 mod github;
 mod kept;
 mod lineage;
+mod live;
 mod notifications;
 mod pull_request_links;
 mod pull_requests;
@@ -31,6 +32,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tower::ServiceExt;
 
+pub use self::live::LiveBoard;
 use super::wire::{BoardStatus, Card, CardQuery, ConversationQuery, DoctorReport, SignInLink};
 use super::{Backend, ServerFile, caller, routes};
 use crate::board::conversation::{ConversationPage, Subagent};

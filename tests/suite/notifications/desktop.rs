@@ -4,13 +4,14 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use futures_util::StreamExt;
-use zbus::{MessageStream, OwnedVariant};
+use zbus::MessageStream;
+use zbus::zvariant::OwnedValue;
 
 use super::{AT_ONCE, Agent};
 use crate::support::{Machine, Running, eventually, find_program, lacks};
 
 /// The arguments of `Notify` in the Desktop Notifications Specification.
-type Notify = (String, u32, String, String, String, Vec<String>, HashMap<String, OwnedVariant>, i32);
+type Notify = (String, u32, String, String, String, Vec<String>, HashMap<String, OwnedValue>, i32);
 
 #[test]
 fn a_notice_reaches_the_desktop_as_text() {
@@ -30,7 +31,9 @@ fn a_notice_reaches_the_desktop_as_text() {
     let _bus = Running(daemon.args(["--nofork", "--config-file=bus.conf"]).spawn().unwrap());
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap();
     let _context = runtime.enter();
-    let connect = || zbus::connection::Builder::address(address.as_str()).name("org.freedesktop.Notifications").build();
+    let connect = async || {
+        zbus::connection::Builder::address(address.as_str())?.name("org.freedesktop.Notifications")?.build().await
+    };
     let desktop = eventually(|| runtime.block_on(connect()).map_err(|error| error.to_string()));
     let mut messages = MessageStream::from(&desktop);
 

@@ -246,6 +246,7 @@ impl Drop for Rig {
             }
         }
         print_end("The server's log", &fs::read(&self.server.log).unwrap_or_default());
+        print_end("The daemon's log", &fs::read("/home/dev/.claude/daemon.log").unwrap_or_default());
         for server in ["default", "not-the-default"] {
             let ask = |arguments: &[&str]| {
                 let output = Command::new("tmux").args(["-L", server]).args(arguments).output();
