@@ -1,6 +1,7 @@
 //! Who sent a request, and from where.
 
 use std::net::{IpAddr, SocketAddr};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use axum::http::header::ORIGIN;
 use axum::http::request::Parts;
@@ -12,6 +13,9 @@ use crate::error::{Error, ErrorKind};
 
 const PID_HEADER: &str = "andon-pid";
 const SESSION_HEADER: &str = "andon-inside-session";
+const MCP_HEADER: &str = "andon-mcp";
+
+static IS_MCP: AtomicBool = AtomicBool::new(false);
 
 /// The guard puts this on each request that it lets in.
 #[derive(Debug, Clone)]
@@ -54,6 +58,7 @@ impl Sender {
         match self {
             Self::Device { device, address } => format!("{} ({address})", device.name),
             Self::Stranger { address } => format!("new device ({address})"),
+            _ if is_from_mcp(headers) => "MCP".to_owned(),
             _ if headers.contains_key(PID_HEADER) => "command line".to_owned(),
             _ if headers.contains_key(ORIGIN) => "browser".to_owned(),
             _ => "API".to_owned(),
@@ -71,7 +76,19 @@ pub fn introduction() -> HeaderMap {
     if admits_session {
         headers.insert(SESSION_HEADER, HeaderValue::from_static("1"));
     }
+    if IS_MCP.load(Ordering::Relaxed) {
+        headers.insert(MCP_HEADER, HeaderValue::from_static("1"));
+    }
     headers
+}
+
+/// From now on this process's requests are an agent's, whatever started it.
+pub fn speak_for_mcp() {
+    IS_MCP.store(true, Ordering::Relaxed);
+}
+
+pub fn is_from_mcp(headers: &HeaderMap) -> bool {
+    headers.contains_key(MCP_HEADER)
 }
 
 pub fn refusal_of_agent() -> Error {

@@ -11,7 +11,7 @@ mod server;
 pub mod wire;
 
 pub use backend::{Backend, LiveFrame, Subscription};
-pub use caller::refusal_of_agent;
+pub use caller::{refusal_of_agent, speak_for_mcp};
 pub use client::{Client, LiveBoard};
 pub use routes::openapi;
 pub use server::{Server, ServerFile, link_address};

@@ -89,6 +89,8 @@ pub enum AuditKind {
     Answer,
     /// A gate was added, changed or removed.
     Gate,
+    /// An agent added a card.
+    Task,
     Prompt,
     Launch,
     /// A branch was pushed, to open or update a pull request.
@@ -103,10 +105,11 @@ pub enum AuditKind {
 }
 
 impl AuditKind {
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 11] = [
         Self::Ask,
         Self::Answer,
         Self::Gate,
+        Self::Task,
         Self::Prompt,
         Self::Launch,
         Self::Push,
@@ -125,6 +128,7 @@ impl AuditKind {
             Self::Ask => "ask",
             Self::Answer => "answer",
             Self::Gate => "gate",
+            Self::Task => "task",
             Self::Prompt => "prompt",
             Self::Launch => "launch",
             Self::Push => "push",

@@ -5,6 +5,9 @@ use utoipa::ToSchema;
 
 use super::Time;
 
+/// A line of an entry's text that stands for an image.
+pub const IMAGE_MARK: &str = "[Image]";
+
 #[derive(Debug, Clone, Default, Serialize, Deserialize, ToSchema)]
 pub struct ConversationPage {
     /// Oldest first.
@@ -38,6 +41,13 @@ pub struct Entry {
     /// Set on `tool_call` and `tool_result`.
     #[schema(required)]
     pub tool: Option<ToolUse>,
+}
+
+/// An image that a transcript holds. Neither field has been checked.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct EntryImage {
+    pub media_type: String,
+    pub base64: String,
 }
 
 /// A prompt, and all that follows it up to the next.

@@ -31,6 +31,7 @@ mod reducer;
 mod refusal;
 pub mod search;
 mod seat;
+pub mod secrets;
 mod state;
 mod step;
 pub mod subject;

@@ -55,6 +55,11 @@ pub struct Request {
     pub origin: String,
 }
 
+impl Request {
+    /// The actor of a request from inside a session, or through MCP.
+    pub const AGENT: &str = "Claude";
+}
+
 #[derive(Debug, Clone, PartialEq)]
 pub enum Effect {
     /// Store a person's change durably. If that fails, later effects must not run.

@@ -11,12 +11,14 @@ mod devices;
 mod doctor;
 mod drive;
 mod edit;
+mod export;
 mod forget;
 mod gates;
 mod github;
 mod kept;
 mod lineage;
 mod list;
+mod mcp;
 mod moment;
 mod notifications;
 mod output;
@@ -62,6 +64,8 @@ enum Command {
     Show(show::Arguments),
     /// Print a card's conversation
     Transcript(transcript::Arguments),
+    /// Write a card's conversation as Markdown or as one HTML file
+    Export(export::Arguments),
     /// Keep a card at the top of its column, and out of the archive
     Pin(edit::Target),
     /// Remove a card's pin
@@ -115,6 +119,8 @@ enum Command {
     Kept(kept::Command),
     #[command(flatten)]
     Forget(forget::Command),
+    /// Offer the board to Claude as tools, over standard input and output
+    Mcp,
     /// Check the set-up, and count what could not be read
     Doctor(doctor::Arguments),
     /// Show a moving board made of generated files
@@ -149,6 +155,7 @@ async fn run(command: Command, launcher: &dyn Launcher) -> Outcome {
         Command::Board(arguments) => board::run(arguments, launcher).await,
         Command::Show(arguments) => show::run(arguments, launcher).await,
         Command::Transcript(arguments) => transcript::run(arguments, launcher).await,
+        Command::Export(arguments) => export::run(arguments, launcher).await,
         Command::Pin(target) => edit::run(target, Edit::Pin, launcher).await,
         Command::Unpin(target) => edit::run(target, Edit::Unpin, launcher).await,
         Command::Rename { target, title } => edit::run(target, Edit::Rename { title }, launcher).await,
@@ -171,6 +178,7 @@ async fn run(command: Command, launcher: &dyn Launcher) -> Outcome {
         Command::Usage(command) => usage::run(command, launcher).await,
         Command::Kept(command) => kept::run(command, launcher).await,
         Command::Forget(command) => forget::run(command, launcher).await,
+        Command::Mcp => mcp::run(launcher).await,
         Command::Doctor(arguments) => doctor::run(arguments, launcher).await,
         Command::Demo(listening) => demo::run(listening, launcher).await,
         Command::Openapi => Format::print_json(&crate::api::openapi()),

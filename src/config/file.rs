@@ -10,6 +10,7 @@ use toml::Spanned;
 
 use super::gates::{Gates, RawGates};
 use super::history::{History, RawHistory};
+use super::mcp::Mcp;
 use super::notifications::{Notifications, RawNotifications};
 use super::places::resolve;
 use super::prices::{self, RawPrices};
@@ -47,6 +48,7 @@ pub struct Config {
     pub prices: Prices,
     pub projects: Vec<Project>,
     pub history: History,
+    pub mcp: Mcp,
     pub notifications: Notifications,
     pub gates: Gates,
 }
@@ -83,6 +85,8 @@ struct RawConfig {
     #[serde(default)]
     history: RawHistory,
     #[serde(default)]
+    mcp: Mcp,
+    #[serde(default)]
     sources: Vec<Spanned<RawSource>>,
     #[serde(default)]
     notifications: RawNotifications,
@@ -115,6 +119,7 @@ impl Default for Config {
             prices: Prices::default(),
             projects: Vec::new(),
             history: History::default(),
+            mcp: Mcp::default(),
             notifications: Notifications::default(),
             gates: Gates::default(),
         }
@@ -146,6 +151,7 @@ impl Config {
     pub fn from_text(text: &str, path: &Path) -> Result<Self> {
         let hint = "Correct the file. Its keys are archive_after, port, listen, public_url, tls_cert, tls_key, claude, \
             editor, offer_hooks, github, retitle, retitle_with_model, [history] with enabled and budget, \
+            [mcp] with allow_start and allow_send, \
             [prices], [notifications], [[gates]], [[sources]] with name and dir, and [[projects]] with path, name, hidden, muted, \
             keep_history, template, model, permission_mode, copy, setup, issue_search and issue_template.";
         let of_prices =
@@ -180,6 +186,7 @@ impl Config {
             retitle_with_model: raw.retitle_with_model.unwrap_or(false),
             github: raw.github.unwrap_or(true),
             history: History::new(raw.history)?,
+            mcp: raw.mcp,
             prices: prices::read(raw.prices)?,
             gates: Gates::new(raw.gates, base)?,
             notifications: Notifications::new(raw.notifications, base)?,

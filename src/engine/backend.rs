@@ -7,7 +7,7 @@ use async_trait::async_trait;
 use super::{Engine, Event, Handle, doctor, drive};
 use crate::api::wire::{BoardStatus, Card, CardQuery, ConversationQuery, DoctorReport};
 use crate::api::{Backend, Subscription};
-use crate::board::conversation::{ConversationPage, Entry, Subagent};
+use crate::board::conversation::{ConversationPage, Entry, EntryImage, Subagent};
 use crate::board::{self, Edit, Filter, Request, TimelineEntry};
 use crate::claude::jobs;
 use crate::claude::transcript::{self, Conversation, Position, SessionPaths};
@@ -116,6 +116,10 @@ impl Backend for Handle {
 
     async fn entry(&self, card: String, entry: String, agent: Option<String>) -> Result<Entry> {
         self.read_transcripts(card, move |paths| Ok(Conversation::new(paths, agent.as_deref())?.entry(&entry)?)).await
+    }
+
+    async fn entry_images(&self, card: String, entry: String, agent: Option<String>) -> Result<Vec<EntryImage>> {
+        self.read_transcripts(card, move |paths| Ok(Conversation::new(paths, agent.as_deref())?.images(&entry)?)).await
     }
 
     async fn subagents(&self, card: String) -> Result<Vec<Subagent>> {

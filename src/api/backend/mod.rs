@@ -41,7 +41,7 @@ pub use self::terminals::{Terminals, Viewer, ViewerInput};
 pub use self::usage::Usage;
 pub use self::worktrees::Worktrees;
 use super::wire::{BoardStatus, Card, CardQuery, ConversationQuery, DoctorReport, LiveMessage};
-use crate::board::conversation::{ConversationPage, Entry, Subagent};
+use crate::board::conversation::{ConversationPage, Entry, EntryImage, Subagent};
 use crate::board::{Edit, Request, TimelineEntry};
 use crate::error::Result;
 
@@ -92,6 +92,7 @@ pub trait Backend:
     async fn timeline(&self, card: String) -> Result<Vec<TimelineEntry>>;
     async fn conversation(&self, card: String, query: ConversationQuery) -> Result<ConversationPage>;
     async fn entry(&self, card: String, entry: String, agent: Option<String>) -> Result<Entry>;
+    async fn entry_images(&self, card: String, entry: String, agent: Option<String>) -> Result<Vec<EntryImage>>;
     async fn subagents(&self, card: String) -> Result<Vec<Subagent>>;
     async fn subscribe(&self) -> Result<Subscription>;
     async fn doctor(&self) -> Result<DoctorReport>;

@@ -4,6 +4,7 @@ mod asks;
 mod audit;
 mod devices;
 mod drive;
+mod entries;
 mod forget;
 mod gates;
 mod github;

@@ -2,13 +2,14 @@
 
 use axum::Json;
 use axum::extract::{Path, Query, State};
+use axum::http::request::Parts;
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use super::request::IdempotencyKey;
+use super::request::{IdempotencyKey, Person};
 use crate::api::backend::SharedBackend;
 use crate::api::wire::{Card, CardQuery, ConversationQuery};
-use crate::board::conversation::{ConversationPage, Entry, Subagent};
+use crate::board::conversation::{ConversationPage, Entry, EntryImage, Subagent};
 use crate::board::{Edit, Request, TimelineEntry};
 use crate::config::login_name;
 use crate::error::{Error, ErrorKind, Result};
@@ -49,8 +50,12 @@ pub async fn edit_card(
     State(backend): State<SharedBackend>,
     Path(card): Path<String>,
     request: Request,
+    parts: Parts,
     Json(edit): Json<Edit>,
 ) -> Result<Json<Card>> {
+    if let Edit::EditTask { task, .. } = &edit {
+        Person::check_mode(task.permission_mode, parts, &backend).await?;
+    }
     backend.edit(card, edit, request).await.map(Json)
 }
 
@@ -94,6 +99,19 @@ pub async fn get_entry(
     Query(query): Query<EntryQuery>,
 ) -> Result<Json<Entry>> {
     backend.entry(card, entry, query.agent).await.map(Json)
+}
+
+/// Read the images of one entry
+///
+/// Its text has a line `[Image]` for each.
+#[utoipa::path(get, path = "/api/cards/{card}/conversation/{entry}/images", params(EntryQuery),
+    responses((status = OK, body = Vec<EntryImage>, description = "The images"), (status = "default", body = Error, description = "A failure")))]
+pub async fn list_entry_images(
+    State(backend): State<SharedBackend>,
+    Path((card, entry)): Path<(String, String)>,
+    Query(query): Query<EntryQuery>,
+) -> Result<Json<Vec<EntryImage>>> {
+    backend.entry_images(card, entry, query.agent).await.map(Json)
 }
 
 /// List a card's subagents

@@ -4,11 +4,12 @@ use axum::Json;
 use axum::body::Bytes;
 use axum::extract::{DefaultBodyLimit, Path, State};
 use axum::http::header::CONTENT_TYPE;
+use axum::http::request::Parts;
 use axum::response::IntoResponse;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use super::request::IdempotencyKey;
+use super::request::{IdempotencyKey, Person};
 use crate::api::backend::SharedBackend;
 use crate::api::wire::Card;
 use crate::api::wire::drive::{Command, Delivery, Image, MAX_IMAGE_BYTES, NewCard, NewPrompt, Review};
@@ -32,8 +33,10 @@ pub fn routes() -> OpenApiRouter<SharedBackend> {
 async fn create_card(
     State(backend): State<SharedBackend>,
     request: Request,
+    parts: Parts,
     Json(new): Json<NewCard>,
 ) -> Result<Json<Card>> {
+    Person::check_mode(new.task.permission_mode, parts, &backend).await?;
     backend.create(new, request).await.map(Json)
 }
 

@@ -50,6 +50,7 @@ fn all() -> OpenApiRouter<SharedBackend> {
         .routes(routes!(cards::get_timeline))
         .routes(routes!(cards::get_conversation))
         .routes(routes!(cards::get_entry))
+        .routes(routes!(cards::list_entry_images))
         .routes(routes!(cards::list_subagents))
         .routes(routes!(board::get_status))
         .routes(routes!(board::get_doctor))

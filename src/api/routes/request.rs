@@ -6,8 +6,8 @@ use utoipa::IntoParams;
 
 use crate::api::access::new_secret;
 use crate::api::backend::SharedBackend;
-use crate::api::caller::{Sender, refusal_of_agent};
-use crate::board::Request;
+use crate::api::caller::{Sender, is_from_mcp, refusal_of_agent};
+use crate::board::{PermissionMode, Request};
 use crate::config::login_name;
 use crate::error::{Error, ErrorKind, Result};
 
@@ -33,10 +33,11 @@ impl FromRequestParts<SharedBackend> for Request {
         }
         let sender = Sender::of(parts);
         let is_agent = match sender.process(&parts.headers).filter(|caller| caller.admits_session) {
+            _ if is_from_mcp(&parts.headers) => true,
             Some(caller) => backend.is_inside_session(caller).await?,
             None => false,
         };
-        let actor = if is_agent { "Claude" } else { login_name() };
+        let actor = if is_agent { Request::AGENT } else { login_name() };
         Ok(Self { id, actor: actor.to_owned(), origin: sender.origin(&parts.headers) })
     }
 }
@@ -49,11 +50,21 @@ impl FromRequestParts<SharedBackend> for Person {
 
     async fn from_request_parts(parts: &mut Parts, backend: &SharedBackend) -> Result<Self> {
         if let Some(caller) = Sender::of(parts).process(&parts.headers)
-            && backend.is_inside_session(caller).await?
+            && (is_from_mcp(&parts.headers) || backend.is_inside_session(caller).await?)
         {
             return Err(refusal_of_agent());
         }
         Request::from_request_parts(parts, backend).await.map(Self)
+    }
+}
+
+impl Person {
+    /// Only a person may choose the mode that asks for nothing. The caller is traced only for that one.
+    pub async fn check_mode(mode: Option<PermissionMode>, mut parts: Parts, backend: &SharedBackend) -> Result<()> {
+        match mode {
+            Some(PermissionMode::BypassPermissions) => Self::from_request_parts(&mut parts, backend).await.map(drop),
+            _ => Ok(()),
+        }
     }
 }
 

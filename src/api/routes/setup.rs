@@ -8,6 +8,7 @@ use utoipa_axum::routes;
 use super::request::Person;
 use crate::api::backend::SharedBackend;
 use crate::api::wire::setup::{Hooks, Project, ProjectChange, ProjectQuery, Settings, SettingsChange};
+use crate::board::PermissionMode;
 use crate::error::{Error, Result};
 
 pub fn routes() -> OpenApiRouter<SharedBackend> {
@@ -32,8 +33,12 @@ async fn set_project(
     person: Result<Person>,
     Json(change): Json<ProjectChange>,
 ) -> Result<Json<Project>> {
+    let bypasses = change
+        .permission_mode
+        .as_ref()
+        .is_some_and(|mode| mode.trim().parse() == Ok(PermissionMode::BypassPermissions));
     // The server runs that command as the person, and a session must not hide its own record.
-    if change.setup.is_some() || change.keep_history.is_some() {
+    if change.setup.is_some() || change.keep_history.is_some() || bypasses {
         person?;
     }
     backend.set_project(change).await.map(Json)

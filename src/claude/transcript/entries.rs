@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 use super::prompt::{self, UserText};
 use super::row::{self, is};
 use super::tool;
-use crate::board::conversation::{Entry, EntryKind, ToolUse};
+use crate::board::conversation::{Entry, EntryKind, IMAGE_MARK, ToolUse};
 use crate::board::text::{prefix, printable};
 use crate::claude::fields::{self, Object, Raw};
 use crate::claude::problems::Problems;
@@ -119,7 +119,7 @@ fn user(row: &Row, problems: &mut Problems) -> Vec<Part> {
         parts.extend(feedback.map(|_| Part::new(EntryKind::Notice, "A Stop hook told Claude to go on")));
     } else {
         parts.extend(texts.iter().filter_map(|text| typed(text)));
-        let images = "\n[Image]".repeat(blocks.iter().filter(|block| is(block.kind, "image")).count());
+        let images = format!("\n{IMAGE_MARK}").repeat(blocks.iter().filter(|block| is(block.kind, "image")).count());
         match parts.last_mut().filter(|part| part.kind == EntryKind::Prompt) {
             Some(prompt) => prompt.text += &images,
             None => parts.push(Part::new(EntryKind::Prompt, images.trim())),
@@ -157,7 +157,7 @@ fn flatten(content: Raw) -> String {
     text(content).unwrap_or_else(|| {
         let blocks: Vec<Object> = Problems::default().value("content", content).unwrap_or_default();
         let shown = |block: &Object| {
-            text(block.raw("text")).or_else(|| is(block.raw("type"), "image").then(|| "[Image]".into()))
+            text(block.raw("text")).or_else(|| is(block.raw("type"), "image").then(|| IMAGE_MARK.into()))
         };
         blocks.iter().filter_map(shown).collect::<Vec<_>>().join("\n")
     })

@@ -5,6 +5,7 @@ mod digest;
 mod entries;
 mod excerpt;
 mod file;
+mod images;
 mod lines;
 mod pages;
 mod passages;

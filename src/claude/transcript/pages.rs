@@ -3,10 +3,10 @@
 use std::io;
 use std::path::PathBuf;
 
-use super::TranscriptFile;
 use super::entries::{self, Rows};
 use super::lines::{Line, Lines};
-use crate::board::conversation::{ConversationPage, Entry, Subagent};
+use super::{TranscriptFile, images};
+use crate::board::conversation::{ConversationPage, Entry, EntryImage, Subagent};
 use crate::claude::fields::Object;
 use crate::claude::problems::Problems;
 use crate::claude::scan::read_small_file;
@@ -82,6 +82,15 @@ impl Conversation {
         let (file, offset) = self.parse(id.rsplit_once('.').ok_or(PageError::Stale)?.0)?;
         let rows = self.read(file, offset, false, |_, _| false)?.0;
         rows.into_iter().flat_map(|(_, entries)| entries).find(|entry| entry.id == id).ok_or(PageError::Stale)
+    }
+
+    pub fn images(&self, entry: &str) -> Result<Vec<EntryImage>, PageError> {
+        let (row, index) = entry.rsplit_once('.').ok_or(PageError::Stale)?;
+        let ((file, offset), index) = (self.parse(row)?, index.parse().map_err(|_| PageError::Stale)?);
+        match Lines::new(self.open(file)?, offset)?.next()? {
+            Some(Line::Whole(line) | Line::Unfinished(line)) => Ok(images::of_line(line, index)),
+            _ => Err(PageError::Stale),
+        }
     }
 
     fn forward(&self, start: Cursor, limit: usize, cut: bool) -> Result<ConversationPage, PageError> {

@@ -12,6 +12,7 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 
 pub use self::control::move_into_progress;
+pub use self::input::folder;
 pub use self::send::deliver;
 pub use self::wait::{driving, see_through};
 use super::Launcher;

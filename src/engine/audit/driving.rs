@@ -23,6 +23,13 @@ pub enum Occasion {
 }
 
 impl Handle {
+    /// A person may start the card without knowing who wrote its prompt, so that is kept.
+    pub(in crate::engine) async fn audit_task(&self, id: &CardId, request: &Request) -> Result<()> {
+        let card = self.find(id.to_string()).await?;
+        let input = json!({"project": card.links.project, "title": card.choices.name, "task": card.choices.task});
+        self.audit(event(id, request, AuditKind::Task, &format!("Added to Backlog: {}", card.title()), input)).await
+    }
+
     /// The environment is left out, since it holds keys.
     pub(in crate::engine) async fn audit_launch(
         &self,

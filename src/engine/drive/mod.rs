@@ -40,7 +40,10 @@ impl Drive for Handle {
         images::paths(&self.places, &new.task.images)?;
         let start = Request { id: format!("{}/start", request.id), ..request.clone() };
         let task = NewTask { machine: LOCAL.to_owned(), project, dir, title: new.title, task: new.task };
-        let made = self.act(Action::Created { task, request }).await?;
+        let made = self.act(Action::Created { task, request: request.clone() }).await?;
+        if request.actor == Request::AGENT && !made.is_retry {
+            self.audit_task(&made.card, &request).await?;
+        }
         if new.start
             && let Err(error) = self.command(made.card.to_string(), Command::Start, start).await
         {

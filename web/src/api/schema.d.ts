@@ -253,6 +253,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/cards/{card}/conversation/{entry}/images": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Read the images of one entry
+         * @description Its text has a line `[Image]` for each.
+         */
+        get: operations["list_entry_images"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/cards/{card}/editor": {
         parameters: {
             query?: never;
@@ -1301,7 +1321,7 @@ export interface components {
             input: unknown;
         };
         /** @enum {string} */
-        AuditKind: "ask" | "answer" | "gate" | "prompt" | "launch" | "push" | "merge" | "device" | "forget" | "gap";
+        AuditKind: "ask" | "answer" | "gate" | "task" | "prompt" | "launch" | "push" | "merge" | "device" | "forget" | "gap";
         AuditPage: {
             /** @description Newest first. */
             events: components["schemas"]["AuditEntry"][];
@@ -1744,6 +1764,11 @@ export interface components {
             /** @description A prompt that began a turn, as opposed to one that joined a running turn. A conversation is cut only here. */
             starts_turn: boolean;
             tool: components["schemas"]["ToolUse"] | null;
+        };
+        /** @description An image that a transcript holds. Neither field has been checked. */
+        EntryImage: {
+            media_type: string;
+            base64: string;
         };
         /** @enum {string} */
         EntryKind: "prompt" | "reply" | "thinking" | "tool_call" | "tool_result" | "command" | "command_output" | "notice" | "error" | "compaction";
@@ -3022,7 +3047,7 @@ export interface operations {
             query?: {
                 /** @description Whatever a card may be called by */
                 card?: string;
-                /** @description One or more of ask, answer, gate, prompt, launch, push, merge, device, forget and gap, with commas between them */
+                /** @description One or more of ask, answer, gate, task, prompt, launch, push, merge, device, forget and gap, with commas between them */
                 kind?: string;
                 /** @description The whole name, in any case */
                 actor?: string;
@@ -3071,7 +3096,7 @@ export interface operations {
                 format: "json" | "csv";
                 /** @description Whatever a card may be called by */
                 card?: string;
-                /** @description One or more of ask, answer, gate, prompt, launch, push, merge, device, forget and gap, with commas between them */
+                /** @description One or more of ask, answer, gate, task, prompt, launch, push, merge, device, forget and gap, with commas between them */
                 kind?: string;
                 /** @description The whole name, in any case */
                 actor?: string;
@@ -3492,6 +3517,41 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Entry"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_entry_images: {
+        parameters: {
+            query?: {
+                /** @description The subagent whose conversation holds the entry. */
+                agent?: string | null;
+            };
+            header?: never;
+            path: {
+                card: string;
+                entry: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The images */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EntryImage"][];
                 };
             };
             /** @description A failure */

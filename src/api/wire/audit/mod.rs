@@ -21,7 +21,7 @@ const MAX_FILTER_CHARS: usize = 500;
 pub struct AuditFilter {
     /// Whatever a card may be called by
     pub card: Option<String>,
-    /// One or more of ask, answer, gate, prompt, launch, push, merge, device, forget and gap, with commas between them
+    /// One or more of ask, answer, gate, task, prompt, launch, push, merge, device, forget and gap, with commas between them
     pub kind: Option<String>,
     /// The whole name, in any case
     pub actor: Option<String>,
