@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::has;
 use crate::support::eventually;
-use crate::support::rig::{andon, in_the_rig, input, run, submit, terminal_of, tmux, wait_for_screen};
+use crate::support::rig::{andon, in_the_rig, input, press, run, submit, terminal_of, tmux, wait_for_screen};
 
 fn is_made(name: &str) -> bool {
     Path::new("/home/dev/project").join(name).exists()
@@ -20,6 +20,27 @@ fn wait_until(what: &str, holds: impl Fn() -> bool) {
 fn times_claude_read(text: &str) -> usize {
     let log = fs::read_to_string("/home/dev/api-requests.jsonl").unwrap_or_default();
     log.lines().filter(|request| request.contains(text)).count()
+}
+
+/// A job shows its input box early, and empties it when its start-up hooks end.
+fn submit_until_read(terminal: &str, text: &str) {
+    let mut polls = 0;
+    eventually(|| {
+        let screen = tmux(&["capture-pane", "-p", "-J", "-t", terminal]);
+        if times_claude_read(text) > 0 {
+            return Ok(());
+        }
+        match input(&screen).filter(|_| polls % 40 == 0) {
+            Some(typed) if typed.contains(text) => press(terminal, "Enter"),
+            Some(_) if !screen.contains(text) => {
+                press(terminal, "C-u");
+                tmux(&["send-keys", "-t", terminal, "-l", text]);
+            }
+            _ => {}
+        }
+        polls += 1;
+        Err(screen)
+    });
 }
 
 fn open(mode: &str, prompt: &str) {
@@ -99,16 +120,15 @@ fn a_cards_gate_is_set_before_it_starts_and_follows_it_with_andon_stopped() {
             };
             jobs.filter(is_moved).find_map(|job| job.file_name().into_string().ok()).ok_or("no job".to_owned())
         });
-        // Before the job's worker is up, 2.1.142 may leave `attach` at once, and with success.
-        let attach = format!("while :; do claude attach {job}; sleep 0.1; done");
-        tmux(&["new", "-d", "-s", "job", "-x", "200", "-y", "50", &attach]);
+        // Before the job's worker is up, `attach` on 2.1.142 starts a second daemon, or leaves at once.
         wait_until("the job's worker", || {
             let mut files = fs::read_dir("/home/dev/.claude/sessions").unwrap().flatten();
             files.any(|file| {
                 fs::read_to_string(file.path()).is_ok_and(|text| text.contains(&format!(r#""jobId":"{job}""#)))
             })
         });
-        submit("job", "[[agent ((bash touch moved)) ((say Found.))]]");
+        tmux(&["new", "-d", "-s", "job", "-x", "200", "-y", "50", "claude", "attach", &job]);
+        submit_until_read("job", "[[agent ((bash touch moved)) ((say Found.))]]");
         is_refused("moved");
     });
 }
