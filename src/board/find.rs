@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use super::{Card, Column, Reason, Refusal, State};
+use super::{Card, Column, Reason, Refusal, State, Time};
 
 /// The ways to name a card, most exact first. The first way that fits any card decides.
 const NAMES: [fn(&Card, &str) -> bool; 6] = [
@@ -45,8 +45,7 @@ pub struct Filter {
 }
 
 pub fn select<'a>(state: &'a State, filter: &Filter) -> Vec<&'a Arc<Card>> {
-    let words: Vec<String> =
-        filter.text.iter().flat_map(|text| text.split_whitespace()).map(str::to_lowercase).collect();
+    let words = Words::new(filter.text.as_deref().unwrap_or_default());
     let in_column = |card: &Card| match filter.column {
         Some(column) => card.status.column == column,
         None => filter.with_archive || card.status.column != Column::Archive,
@@ -60,34 +59,71 @@ pub fn select<'a>(state: &'a State, filter: &Filter) -> Vec<&'a Arc<Card>> {
         .filter(|card| filter.machine.as_ref().is_none_or(|machine| card.machine == *machine))
         .filter(|card| words.is_empty() || mentions(card, &words))
         .collect();
-    cards.sort_by_key(|card| rank(card));
+    cards.sort_by_cached_key(|card| Standing::of(card).rank());
     cards
 }
 
-fn mentions(card: &Card, words: &[String]) -> bool {
+fn mentions(card: &Card, words: &Words) -> bool {
     let links = &card.links;
     let optional = [card.facts.first_prompt.as_deref(), links.project.as_deref(), links.branch.as_deref()];
     let fields = [card.title(), &card.machine, card.id.as_str()].into_iter().chain(optional.into_iter().flatten());
     let issue = links.issue.as_ref().map(|issue| issue.name());
-    let text = fields
-        .chain(issue.as_deref())
-        .chain(links.session_ids())
-        .chain(links.job.as_deref())
-        .collect::<Vec<_>>()
-        .join("\n")
-        .to_lowercase();
-    words.iter().all(|word| text.contains(word))
+    words.occur_in(fields.chain(issue.as_deref()).chain(links.session_ids()).chain(links.job.as_deref()))
 }
 
-fn rank(card: &Card) -> impl Ord + use<> {
-    let status = &card.status;
-    let time = match status.column {
-        Column::Backlog => card.order(),
-        Column::Waiting => status.since.millis(),
-        // Not by activity, which would shuffle the cards while they work.
-        Column::InProgress => -status.since.millis(),
-        _ => -card.facts.updated_at.millis(),
-    };
-    let leads = (status.reason.is_some_and(Reason::needs_approval), card.pinned(), card.needs_you());
-    (status.column, Reverse(leads), time)
+/// What a person typed to narrow the board.
+#[derive(Debug, Default)]
+pub struct Words(Vec<String>);
+
+impl Words {
+    pub fn new(text: &str) -> Self {
+        Self(text.split_whitespace().map(str::to_lowercase).collect())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Each in some field, in any letter case.
+    pub fn occur_in<'a>(&self, fields: impl Iterator<Item = &'a str>) -> bool {
+        let text = fields.collect::<Vec<_>>().join("\n").to_lowercase();
+        self.0.iter().all(|word| text.contains(word))
+    }
+}
+
+/// What decides a card's place on the board. Cards of one rank go by their ids.
+pub struct Standing {
+    pub column: Column,
+    pub reason: Option<Reason>,
+    pub pinned: bool,
+    pub needs_you: bool,
+    pub order: i64,
+    pub since: Time,
+    pub updated_at: Time,
+}
+
+impl Standing {
+    fn of(card: &Card) -> Self {
+        Self {
+            column: card.status.column,
+            reason: card.status.reason,
+            pinned: card.pinned(),
+            needs_you: card.needs_you(),
+            order: card.order(),
+            since: card.status.since,
+            updated_at: card.facts.updated_at,
+        }
+    }
+
+    pub fn rank(self) -> impl Ord {
+        let time = match self.column {
+            Column::Backlog => self.order,
+            Column::Waiting => self.since.millis(),
+            // Not by activity, which would shuffle the cards while they work.
+            Column::InProgress => -self.since.millis(),
+            _ => -self.updated_at.millis(),
+        };
+        let leads = (self.reason.is_some_and(Reason::needs_approval), self.pinned, self.needs_you);
+        (self.column, Reverse(leads), time)
+    }
 }

@@ -51,7 +51,7 @@ pub use column::{Column, Reason};
 pub use controls::{CardAction, Dependency, Operation, Unavailable, controls, move_targets, permit, way_into_progress};
 pub use draft::{Change, Undo};
 pub use edit::Edit;
-pub use find::{Filter, find, select};
+pub use find::{Filter, Standing, Words, find, select};
 pub use forgotten::{Forgotten, ForgottenWork, Tombstone};
 pub use github::{PullRequest, PullRequestState};
 pub use id::CardId;

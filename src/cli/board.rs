@@ -1,4 +1,4 @@
-//! `andon board`: the columns side by side, in as many rows as the terminal's width demands.
+//! `andon board`, when it prints: the columns side by side, in as many rows as the terminal's width demands.
 
 use std::io::{self, Write};
 
@@ -6,7 +6,7 @@ use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
 use super::output::{self, BOLD, DIM, Format, Outcome, RED, fit, take_cells};
-use super::{Launcher, Sources, connect, list};
+use super::{Launcher, Sources, connect, list, terminals, tui};
 use crate::api::wire::{Card, CardQuery};
 use crate::board::Column;
 
@@ -18,7 +18,7 @@ const MAX_RESTING_CARDS: usize = 25;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Print the board once, and exit
+    /// Print the board once, and exit. That is also what happens outside a terminal
     #[arg(long)]
     once: bool,
     #[command(flatten)]
@@ -28,7 +28,11 @@ pub struct Arguments {
 }
 
 pub async fn run(arguments: Arguments, launcher: &dyn Launcher) -> Outcome {
-    let Arguments { sources, format, .. } = arguments;
+    let Arguments { once, sources, format } = arguments;
+    let has_screen = terminals::can_enter() && std::env::var_os("TERM").is_none_or(|name| name != "dumb");
+    if has_screen && !once && !format.json {
+        return tui::run(&sources.sources).await;
+    }
     connect::with_listing_client(launcher, sources.sources, async |client| {
         let cards = client.cards(&CardQuery::default()).await?;
         format.print(&cards, |out| draw(out, &cards, output::terminal_width().unwrap_or(PIPED_WIDTH)))

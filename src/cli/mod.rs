@@ -29,6 +29,7 @@ mod setup;
 mod show;
 mod terminals;
 mod transcript;
+mod tui;
 mod usage;
 mod worktrees;
 
@@ -58,7 +59,7 @@ enum Command {
     Serve(serve::Arguments),
     /// List the cards
     List(list::Arguments),
-    /// Print the board's columns
+    /// Show the board in this terminal, live and full screen
     Board(board::Arguments),
     /// Show one card, with its evidence and its timeline
     Show(show::Arguments),

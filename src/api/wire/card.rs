@@ -212,6 +212,20 @@ impl Card {
             seq: card.seq,
         }
     }
+
+    /// Sorts as `GET /api/cards` does, for a client that keeps its cards current by itself.
+    pub fn rank(&self) -> impl Ord + use<'_> {
+        let Self { column, reason, pinned, needs_you, order, since, updated_at, .. } = *self;
+        (board::Standing { column, reason, pinned, needs_you, order, since, updated_at }.rank(), &self.id)
+    }
+
+    /// Whether `GET /api/cards` would give it for these words as `q`.
+    pub fn mentions(&self, words: &board::Words) -> bool {
+        let issue = self.issue.as_ref().map(Issue::name);
+        let optional = [&self.project, &self.branch, &self.job_id, &issue].into_iter().flatten();
+        let fields = [&self.title, &self.machine].into_iter().chain(optional).chain(&self.session_ids);
+        words.occur_in(fields.map(String::as_str).chain([self.id.as_str()]).chain(self.first_prompt.as_deref()))
+    }
 }
 
 /// Which cards to list. They come in board order; the archive is newest first.

@@ -1,4 +1,4 @@
-//! `andon attach`, and the step into tmux that `shell` and `open` share.
+//! `andon attach`, and the step into tmux that `shell`, `open` and the terminal board share.
 
 use std::io::{IsTerminal, stdin, stdout};
 use std::os::unix::process::CommandExt;
@@ -47,17 +47,42 @@ pub async fn enter_after(
 ) -> Outcome {
     let mut address = None;
     connect::with_client(launcher, Vec::new(), async |client| work(client).await.map(|found| address = found)).await?;
-    let Some(TerminalAddress { socket, pane }) = address else { return Ok(()) };
+    let Some(address) = address else { return Ok(()) };
+    Err(tmux_missing(Entrance::to(&address).command(&address).exec()).into())
+}
 
-    // The value is `socket,server pid,session number`.
-    let is_inside = std::env::var("TMUX").is_ok_and(|value| value.rsplitn(3, ',').last() == Some(&socket));
-    let mut tmux = Command::new("tmux");
-    tmux.args(["-u", "-S", &socket]);
-    if is_inside {
-        tmux.args(["switch-client", "-t", &pane]);
-    } else {
-        tmux.args(["attach-session", "-t", &pane]).env_remove("TMUX").env_remove("TMUX_PANE");
+/// How this terminal gets to a pane.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Entrance {
+    Attach,
+    /// From a pane of another tmux server.
+    Nest,
+    /// From a pane of the same server. The command ends at once.
+    Switch,
+}
+
+impl Entrance {
+    pub fn to(address: &TerminalAddress) -> Self {
+        // The value is `socket,server pid,session number`.
+        match std::env::var("TMUX").ok().filter(|value| !value.is_empty()) {
+            Some(value) if value.rsplitn(3, ',').last() == Some(&address.socket) => Self::Switch,
+            Some(_) => Self::Nest,
+            None => Self::Attach,
+        }
     }
-    let message = format!("tmux could not be started: {}", tmux.exec());
-    Err(Error::new(ErrorKind::Unavailable, message, "Put it on this shell's PATH.").into())
+
+    pub fn command(self, TerminalAddress { socket, pane }: &TerminalAddress) -> Command {
+        let mut tmux = Command::new("tmux");
+        tmux.args(["-u", "-S", socket]);
+        if self == Self::Switch {
+            tmux.args(["switch-client", "-t", pane]);
+        } else {
+            tmux.args(["attach-session", "-t", pane]).env_remove("TMUX").env_remove("TMUX_PANE");
+        }
+        tmux
+    }
+}
+
+pub fn tmux_missing(cause: std::io::Error) -> Error {
+    Error::new(ErrorKind::Unavailable, format!("tmux could not be started: {cause}"), "Put it on this shell's PATH.")
 }

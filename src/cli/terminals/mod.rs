@@ -5,6 +5,7 @@ mod capture;
 mod open;
 mod shell;
 
+pub use self::attach::{Entrance, can_enter, tmux_missing};
 use super::Launcher;
 use super::output::Outcome;
 
