@@ -153,6 +153,11 @@ impl Card {
         self.choices.pin.unwrap_or(self.facts.pinned_in_claude)
     }
 
+    /// In whichever column a person has put it.
+    pub fn is_working(&self) -> bool {
+        self.facts.activity.phase == Phase::Working
+    }
+
     pub fn is_blocked(&self) -> bool {
         self.facts.live && matches!(self.facts.activity.phase, Phase::Blocked(_))
     }

@@ -45,6 +45,7 @@ pub struct Config {
     pub retitle_with_model: bool,
     /// Whether GitHub is asked, through gh.
     pub github: bool,
+    pub keep_awake: bool,
     pub prices: Prices,
     pub projects: Vec<Project>,
     pub history: History,
@@ -78,6 +79,7 @@ struct RawConfig {
     retitle: Option<bool>,
     retitle_with_model: Option<bool>,
     github: Option<bool>,
+    keep_awake: Option<bool>,
     #[serde(default)]
     prices: RawPrices,
     #[serde(default)]
@@ -116,6 +118,7 @@ impl Default for Config {
             retitle: true,
             retitle_with_model: false,
             github: true,
+            keep_awake: false,
             prices: Prices::default(),
             projects: Vec::new(),
             history: History::default(),
@@ -150,7 +153,7 @@ impl Config {
 
     pub fn from_text(text: &str, path: &Path) -> Result<Self> {
         let hint = "Correct the file. Its keys are archive_after, port, listen, public_url, tls_cert, tls_key, claude, \
-            editor, offer_hooks, github, retitle, retitle_with_model, [history] with enabled and budget, \
+            editor, offer_hooks, github, keep_awake, retitle, retitle_with_model, [history] with enabled and budget, \
             [mcp] with allow_start and allow_send, \
             [prices], [notifications], [[gates]], [[sources]] with name and dir, and [[projects]] with path, name, hidden, muted, \
             keep_history, template, model, permission_mode, copy, setup, issue_search and issue_template.";
@@ -185,6 +188,7 @@ impl Config {
             retitle: raw.retitle.unwrap_or(true),
             retitle_with_model: raw.retitle_with_model.unwrap_or(false),
             github: raw.github.unwrap_or(true),
+            keep_awake: raw.keep_awake.unwrap_or(false),
             history: History::new(raw.history)?,
             mcp: raw.mcp,
             prices: prices::read(raw.prices)?,

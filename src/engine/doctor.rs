@@ -41,6 +41,8 @@ pub async fn examine(handle: &Handle) -> Result<DoctorReport> {
     let history = handle.history().await?;
     status.warnings.retain(|warning| !gate_warnings.contains(warning) && !history.problems.contains(warning));
     status.warnings.extend(gate_warnings);
+    let awake = super::awake::obstacle(handle).await?.filter(|warning| !status.warnings.contains(warning));
+    status.warnings.extend(awake);
     if !server {
         status.warnings.extend(super::notifications::warnings(handle).await?);
     }

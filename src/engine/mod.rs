@@ -2,6 +2,7 @@
 
 mod asks;
 mod audit;
+mod awake;
 mod backend;
 mod cache;
 mod devices;
@@ -166,6 +167,7 @@ pub async fn start(options: Options) -> Result<Arc<dyn Backend>> {
         tokio::spawn(github::attend(handle.clone()));
         tokio::spawn(notifications::attend(handle.clone()));
         tokio::spawn(titles::attend(handle.clone()));
+        tokio::spawn(awake::attend(handle.clone()));
     }
     if options.demo {
         tokio::spawn(github::demo::play(handle.clone()));

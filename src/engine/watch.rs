@@ -8,6 +8,7 @@ use notify::event::{EventKindMask, ModifyKind};
 use notify::{Config, ErrorKind, EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 
 use crate::claude::scan::{Pulse, WATCHED_FOLDERS};
+use crate::host::mounts;
 
 pub type Hint = notify::Result<notify::Event>;
 
@@ -47,6 +48,10 @@ impl Watch {
             changed = true;
             self.uncover(name);
             if let Some((path, identity)) = folder.canonicalize().ok().zip(identity) {
+                // Such a mount takes the watch, and then says nothing.
+                if let Some(kind) = mounts::silent_kind(&path) {
+                    self.fault = Some(format!("it is on {kind}, which may send no events"));
+                }
                 self.add(
                     &path,
                     if matches!(name, "projects" | "tasks") {

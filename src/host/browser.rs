@@ -11,6 +11,8 @@ pub fn open(link: &str, unset: &[&str]) -> bool {
     // The shell ends at once, so the browser is no descendant of this process.
     let mut shell = Command::new("/bin/sh");
     shell.args(["-c", r#""$@" &"#, "sh"]).arg(opener.get_program()).args(opener.get_args()).process_group(0);
+    // On WSL the link travels in a variable, where PowerShell cannot take it for code.
+    shell.envs(opener.get_envs().filter_map(|(name, value)| Some((name, value?))));
     for name in unset {
         shell.env_remove(name);
     }

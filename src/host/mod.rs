@@ -1,5 +1,6 @@
 //! Other programs on this machine. They get argument arrays, never a shell line, and each has a time limit.
 
+pub mod awake;
 pub mod browser;
 pub mod family;
 pub mod gates;
@@ -7,6 +8,7 @@ pub mod git;
 pub mod github;
 pub mod locate;
 pub mod memory;
+pub mod mounts;
 pub mod occupants;
 pub mod peer;
 pub mod process;

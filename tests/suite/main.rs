@@ -2,6 +2,7 @@
 
 mod asks;
 mod audit;
+mod awake;
 mod captured;
 mod changes;
 mod cleanup;
@@ -36,3 +37,4 @@ mod titles;
 mod usage;
 mod whole_story;
 mod worktrees;
+mod wsl;

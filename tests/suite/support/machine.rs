@@ -32,7 +32,7 @@ impl Machine {
         command.env("PATH", self.root.join("bin")).env("HOME", &self.root).env("TMUX_TMPDIR", &self.root);
         command.env("TMPDIR", &self.root).env("ANDON_HOME", &self.home).env("CLAUDE_CONFIG_DIR", &self.claude);
         // Without an address, a D-Bus client falls back to the real user's bus.
-        command.env("DBUS_SESSION_BUS_ADDRESS", self.bus());
+        command.env("DBUS_SESSION_BUS_ADDRESS", self.bus()).env("DBUS_SYSTEM_BUS_ADDRESS", self.bus());
         command
     }
 
