@@ -30,6 +30,9 @@ missing_packages() {
     has shellcheck || echo shellcheck
     has openssl || echo openssl
     has gh || echo gh
+    has zsh || echo zsh
+    has fish || echo fish
+    has mandoc || echo mandoc
     if [[ $manager == brew ]]; then
         has npm || echo node
         has_venv || echo python
@@ -41,6 +44,8 @@ missing_packages() {
         has_venv || echo python3-venv
         has_chromium || echo chromium
         has dbus-daemon || echo dbus
+        has systemd-analyze || echo systemd
+        has bindfs || echo bindfs
         has_for_rig curl || echo curl
         has_for_rig tmux || echo tmux
         has_for_rig python3 || echo python3

@@ -46,7 +46,7 @@ pub enum PermissionMode {
 }
 
 impl PermissionMode {
-    const ALL: [Self; 6] =
+    pub const ALL: [Self; 6] =
         [Self::Default, Self::AcceptEdits, Self::Plan, Self::Auto, Self::DontAsk, Self::BypassPermissions];
 
     pub fn name(self) -> &'static str {

@@ -71,6 +71,11 @@ pub async fn find_writer(places: &Places) -> Result<Writer> {
     Err(Error::new(ErrorKind::Conflict, message, "Wait for it, or stop it."))
 }
 
+/// Without waiting. The file alone is no proof, since a killed server's port may be a stranger's by now.
+pub fn running_server(places: &Places) -> Option<ServerFile> {
+    ServerFile::read(places).filter(|_| matches!(places.try_lock(), Ok(None)))
+}
+
 /// Runs `work` once every source has been read or has failed. With `sources`, nothing that is stored changes.
 pub async fn with_client(
     launcher: &dyn Launcher,

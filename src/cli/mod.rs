@@ -4,6 +4,7 @@ mod asks;
 mod audit;
 mod background;
 mod board;
+mod completions;
 mod connect;
 mod consent;
 mod demo;
@@ -18,6 +19,7 @@ mod github;
 mod kept;
 mod lineage;
 mod list;
+mod manual;
 mod mcp;
 mod moment;
 mod notifications;
@@ -25,6 +27,7 @@ mod output;
 mod progress;
 mod search;
 mod serve;
+mod service;
 mod setup;
 mod show;
 mod terminals;
@@ -35,7 +38,7 @@ mod worktrees;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{FromArgMatches, Parser, Subcommand};
 
 pub use self::connect::{Launch, Launcher};
 use self::output::{Failure, Format, Outcome};
@@ -45,7 +48,8 @@ use crate::config::Source;
 /// A live board of every Claude Code session. With no command, it serves the board and opens the browser.
 #[derive(Parser)]
 #[command(version, args_conflicts_with_subcommands = true)]
-#[command(after_help = "CARD is an id, a unique prefix of one, a session id, a job id or a unique title.")]
+#[command(after_help = "CARD is an id, a unique prefix of one, a session id, a job id or a unique title.
+`andon COMMAND --help` says more about a command.")]
 struct CommandLine {
     #[command(subcommand)]
     command: Option<Command>,
@@ -122,6 +126,16 @@ enum Command {
     Forget(forget::Command),
     /// Offer the board to Claude as tools, over standard input and output
     Mcp,
+    /// Keep the server running, as a systemd user unit or a launchd agent
+    Service(service::Arguments),
+    /// Print the script that completes commands and card titles in your shell
+    #[command(after_help = completions::SET_UP)]
+    Completions { shell: completions::Shell },
+    /// What that script asks at each Tab
+    #[command(hide = true)]
+    Complete(completions::Request),
+    /// Print a man page, or write them all into a folder
+    Man(manual::Arguments),
     /// Check the set-up, and count what could not be read
     Doctor(doctor::Arguments),
     /// Show a moving board made of generated files
@@ -138,7 +152,8 @@ struct Sources {
 }
 
 pub fn main(launcher: &dyn Launcher) -> ExitCode {
-    let arguments = CommandLine::parse_from(search::options_first(std::env::args_os()));
+    let matches = manual::command_line().get_matches_from(search::options_first(std::env::args_os()));
+    let arguments = CommandLine::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build();
     let outcome = runtime.map_err(Failure::from).and_then(|runtime| {
         let outcome = runtime.block_on(run(arguments.command.unwrap_or(Command::Serve(arguments.serve)), launcher));
@@ -180,6 +195,10 @@ async fn run(command: Command, launcher: &dyn Launcher) -> Outcome {
         Command::Kept(command) => kept::run(command, launcher).await,
         Command::Forget(command) => forget::run(command, launcher).await,
         Command::Mcp => mcp::run(launcher).await,
+        Command::Service(arguments) => service::run(arguments).await,
+        Command::Completions { shell } => completions::print_script(shell),
+        Command::Complete(request) => completions::complete(request, launcher).await,
+        Command::Man(arguments) => manual::run(arguments),
         Command::Doctor(arguments) => doctor::run(arguments, launcher).await,
         Command::Demo(listening) => demo::run(listening, launcher).await,
         Command::Openapi => Format::print_json(&crate::api::openapi()),

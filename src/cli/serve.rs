@@ -27,6 +27,9 @@ pub struct Arguments {
     sources: Sources,
     #[command(flatten)]
     reach: ReachFlags,
+    /// For a supervisor: print no token, open no browser, and wait for any other server to end
+    #[arg(long)]
+    service: bool,
     /// Leave the terminal's session, as a server that a client has started must
     #[arg(long, hide = true)]
     detached: bool,
@@ -56,17 +59,24 @@ pub struct Listening {
     /// Do not open the browser
     #[arg(long)]
     pub no_open: bool,
+    #[arg(skip)]
+    service: bool,
 }
 
 pub async fn run(arguments: Arguments, launcher: &dyn Launcher) -> Outcome {
-    let Arguments { mut listening, sources: Sources { sources }, reach, detached } = arguments;
+    let Arguments { mut listening, sources: Sources { sources }, reach, service, detached } = arguments;
+    listening.service = service;
     if detached {
         rustix::process::setsid().map_err(std::io::Error::from)?;
     }
     let ReachFlags { listen, public_url, tls_cert, tls_key } = reach;
     let reach = Reach { listen, public_url, tls_cert, tls_key };
     let places = Places::from_env()?;
-    match connect::find_writer(&places).await? {
+    let writer = match service {
+        true => Writer::ThisProcess(super::service::wait_for_turn(&places).await?),
+        false => connect::find_writer(&places).await?,
+    };
+    match writer {
         Writer::ThisProcess(lock) => {
             let config = Config::load(&places.config_file)?;
             listening.port = listening.port.or(config.port);
@@ -122,8 +132,12 @@ pub async fn serve(launch: Launch, listening: Listening, reach: Reach, launcher:
         _ = tokio::time::timeout(HEAD_START, connect::wait_for_scan(&client)).await;
         let server = Server::start(backend.clone(), &places, listening.port, reach).await?;
         // Nobody may be reading the output, which is no reason to stop.
-        _ = announce("andon is running", &server.file);
-        if !listening.no_open {
+        if listening.service {
+            _ = writeln!(std::io::stdout(), "andon is running at {}", server.file.url);
+        } else {
+            _ = announce("andon is running", &server.file);
+        }
+        if !listening.no_open && !listening.service {
             open_browser(&server.sign_in_link(), launcher);
         }
         let status = connect::wait_for_scan(&client).await?;

@@ -2,8 +2,9 @@
 //! pane would otherwise get the environment of whoever started the tmux server.
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
@@ -23,6 +24,16 @@ pub struct LaunchFile {
 pub fn own_program() -> Result<PathBuf> {
     let path = std::env::current_exe().map_err(|cause| Error::file("find", Path::new("andon"), cause))?;
     Ok(path.to_str().and_then(|path| path.strip_suffix(" (deleted)")).map_or(path.clone(), PathBuf::from))
+}
+
+/// As it was called, symlinks and all: a package manager keeps that path across upgrades, and not the file behind it.
+pub fn lasting_program() -> Result<PathBuf> {
+    static CALLED: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
+        let path = std::path::absolute(which::which(std::env::args_os().next()?).ok()?).ok()?;
+        let has_detour = path.components().any(|part| part == Component::ParentDir);
+        if has_detour { Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?)) } else { Some(path) }
+    });
+    CALLED.clone().map_or_else(own_program, Ok)
 }
 
 impl LaunchFile {

@@ -19,7 +19,7 @@ pub mod user_file;
 
 pub use file::{Config, LOCAL, Source};
 pub use forgotten::ForgottenSessions;
-pub use launch_file::{LaunchFile, own_program};
+pub use launch_file::{LaunchFile, lasting_program, own_program};
 pub use login::login_name;
 pub use mcp::Mcp;
 pub use places::{Lock, Places, create_private_dir, write_private};

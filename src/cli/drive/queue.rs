@@ -34,6 +34,7 @@ enum Change {
     /// Put a prompt just above another, or last
     Move {
         prompt: String,
+        /// Just above this one
         #[arg(long, value_name = "PROMPT")]
         before: Option<String>,
     },

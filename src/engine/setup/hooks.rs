@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
 use tokio::process::Command;
 
@@ -11,18 +10,10 @@ use crate::api::wire::Warning;
 use crate::api::wire::setup::{Hooks, HooksState};
 use crate::claude::hooks::settings::{self, Document, Entries};
 use crate::claude::hooks::{Version, events_of, spool};
-use crate::config::{Places, own_program, user_file, write_private};
+use crate::config::{Places, lasting_program, user_file, write_private};
 use crate::engine::Handle;
 use crate::error::{Error, ErrorKind, Result};
 use crate::host::{self, locate};
-
-/// As it was called, symlinks and all: a package manager keeps that path across upgrades, and not the file behind it.
-static PROGRAM: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
-    let called = std::env::args_os().next().and_then(|name| locate::program(Path::new(&name), None));
-    let path = called.and_then(|path| std::path::absolute(path).ok()).or_else(|| own_program().ok())?;
-    let has_detour = path.components().any(|part| part == std::path::Component::ParentDir);
-    if has_detour { Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?)) } else { Some(path) }
-});
 
 pub struct Installation {
     file: PathBuf,
@@ -71,7 +62,8 @@ impl Installation {
     }
 
     fn at(places: &Places, version: Option<Version>) -> Result<Self> {
-        let program = PROGRAM.as_deref().and_then(Path::to_str).ok_or_else(|| {
+        let program = lasting_program()?;
+        let program = program.to_str().ok_or_else(|| {
             Error::new(ErrorKind::Unavailable, "andon cannot tell where its own program is", "Run it by its full path.")
         })?;
         let command = settings::command(program, places.chosen_home.as_deref().map(shown).as_deref());
