@@ -263,8 +263,8 @@ impl Round<'_> {
         let mut offset = from;
         let is_all = loop {
             let passages = match lines.next() {
-                Ok(Some(Line::Whole(line))) => transcript::passages(line),
-                Ok(Some(Line::Unfinished(line))) if transcript::is_whole(line) => transcript::passages(line),
+                Ok(Some(Line::Whole(line))) => transcript::passages(path, line),
+                Ok(Some(Line::Unfinished(line))) if transcript::is_whole(line) => transcript::passages(path, line),
                 Ok(Some(Line::Oversized)) => Vec::new(),
                 _ => break true,
             };

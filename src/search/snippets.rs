@@ -102,12 +102,13 @@ fn consider(best: &mut Vec<Choice>, choice: Choice) {
 }
 
 fn read_row(wanted: &Wanted, source: &Source, offset: u64, kind: Kind, needles: &[&Needle]) -> Option<Vec<Snippet>> {
-    let file = TranscriptFile::open(path_of(wanted.paths.as_ref()?, &source.stream)?).ok()?;
-    let mut lines = Lines::with_buffer(file, offset, ROW_BYTES).ok()?;
+    let path = path_of(wanted.paths.as_ref()?, &source.stream)?;
+    let mut lines = Lines::with_buffer(TranscriptFile::open(path).ok()?, offset, ROW_BYTES).ok()?;
     let (Line::Whole(line) | Line::Unfinished(line)) = lines.next().ok()?? else { return None };
     let own_agent = if let Stream::Agent(agent) = &source.stream { Some(&**agent) } else { None };
     let cursor = transcript::cursor(own_agent.unwrap_or(&source.unit.id), offset);
-    let passages = transcript::passages(line).into_iter().filter(|passage| kind_of(passage, &source.stream) == kind);
+    let passages =
+        transcript::passages(path, line).into_iter().filter(|passage| kind_of(passage, &source.stream) == kind);
     let snippets = passages.filter_map(|passage| {
         let Snippet { text, place } = excerpt(&passage.text, kind, needles)?;
         let agent = own_agent.or(passage.is_sidechain.then_some(INLINE_AGENTS)).map(str::to_owned);

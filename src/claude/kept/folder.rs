@@ -48,7 +48,7 @@ impl Folder {
         self.dir.join(format!("{}{agent}{COPY_ENDING}", escape(session)))
     }
 
-    fn entries(&self) -> io::Result<Vec<(String, fs::DirEntry)>> {
+    pub(super) fn entries(&self) -> io::Result<Vec<(String, fs::DirEntry)>> {
         let entries = unless_missing(fs::read_dir(&self.dir))?.into_iter().flatten();
         let named = |entry: fs::DirEntry| (entry.file_name().to_string_lossy().into_owned(), entry);
         entries.map(|entry| entry.map(named)).collect()
@@ -91,7 +91,7 @@ impl Folder {
                 return Ok(Progress::NoRoom);
             }
         }
-        Ok(Progress::Done)
+        self.update_outputs(paths, room)
     }
 
     fn update_meta(&self, original: &Path, copy: &Path, room: &mut i64) -> io::Result<Progress> {
@@ -134,7 +134,7 @@ impl Folder {
                 *room += file.len() as i64;
             }
         }
-        Ok(())
+        self.remove_spare_outputs(paths, room)
     }
 
     /// Every file that holds anything of these sessions, earlier versions and a stray draft included.
@@ -163,12 +163,15 @@ pub(super) fn earlier_version(copy: &Path) -> PathBuf {
 }
 
 /// Dots part a name.
-fn escape(id: &str) -> String {
+pub(super) fn escape(id: &str) -> String {
     id.replace('%', "%25").replace('.', "%2E").replace('/', "%2F")
 }
 
+pub(super) fn unescape(part: &str) -> String {
+    percent_decode_str(part).decode_utf8_lossy().into_owned()
+}
+
 fn parse(name: &str) -> Option<Name> {
-    let unescape = |part: &str| percent_decode_str(part).decode_utf8_lossy().into_owned();
     let mut parts = name.strip_suffix(COPY_ENDING)?.split('.').map(unescape);
     let name = (parts.next().filter(|session| !session.is_empty())?, parts.next());
     parts.next().is_none().then_some(name)

@@ -29,6 +29,10 @@ impl Folder {
             false => main.parent().unwrap_or(main).to_owned(),
         };
         let staging = staging_in(&project)?;
+        for (copy, target) in self.kept_outputs(&paths.session, &project)? {
+            // The conversation can go on without one that is damaged.
+            _ = File::open(copy).and_then(zstd::Decoder::new).and_then(|text| place(text, &target, staging.path()));
+        }
         for (agent, copy) in copies.into_iter().rev() {
             let kept = KeptFile::open(&copy)?;
             let target = project.join(split_origin(&kept)?.1);

@@ -13,9 +13,9 @@ use super::format::{self, FRAME_BYTES, Seal};
 use super::{KeptFile, is_stub};
 use crate::claude::transcript::{TranscriptFile, end_of_whole_lines};
 
-const LEVEL: i32 = 3;
+pub const LEVEL: i32 = 3;
 /// One call copies about this much, so that a huge transcript holds up no other.
-const SLICE_BYTES: u64 = 8 << 20;
+pub const SLICE_BYTES: u64 = 8 << 20;
 /// How many appends a small copy takes before it is repacked, while its session goes on and once it rests.
 const BUSY_APPENDS: usize = 256;
 const RESTING_APPENDS: usize = 4;

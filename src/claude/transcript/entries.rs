@@ -17,7 +17,7 @@ type Block<'a> = row::Block<'a, &'a RawValue>;
 
 /// On a page, what people and Claude said is cut at this size, and tool input and output at the next.
 const MESSAGE_BYTES: usize = 32 << 10;
-const TOOL_BYTES: usize = 8 << 10;
+pub const TOOL_BYTES: usize = 8 << 10;
 
 /// Which rows belong to the conversation. Version 1.0 mixes those of subagents into the main file.
 #[derive(Debug, Clone, Copy, PartialEq)]

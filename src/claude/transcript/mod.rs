@@ -11,6 +11,7 @@ mod pages;
 mod passages;
 mod prompt;
 mod row;
+pub(super) mod saved_output;
 mod tool;
 mod turn;
 mod turns;

@@ -1,12 +1,13 @@
 //! Reads a conversation a page at a time, from either end, so that its size does not matter.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::entries::{self, Rows};
 use super::lines::{Line, Lines};
-use super::{TranscriptFile, images};
-use crate::board::conversation::{ConversationPage, Entry, EntryImage, Subagent};
+use super::{TranscriptFile, images, saved_output};
+use crate::board::conversation::{ConversationPage, Entry, EntryImage, EntryKind, Subagent};
+use crate::board::text::prefix;
 use crate::claude::fields::Object;
 use crate::claude::problems::Problems;
 use crate::claude::scan::read_small_file;
@@ -80,7 +81,7 @@ impl Conversation {
 
     pub fn entry(&self, id: &str) -> Result<Entry, PageError> {
         let (file, offset) = self.parse(id.rsplit_once('.').ok_or(PageError::Stale)?.0)?;
-        let rows = self.read(file, offset, false, |_, _| false)?.0;
+        let rows = self.read(file, offset, false, |_, _, _| false)?.0;
         rows.into_iter().flat_map(|(_, entries)| entries).find(|entry| entry.id == id).ok_or(PageError::Stale)
     }
 
@@ -98,7 +99,8 @@ impl Conversation {
         let mut entries = Vec::new();
         let has_newer = loop {
             let (wanted, from) = (limit - entries.len(), offset);
-            let (rows, end) = self.read(file, offset, cut, |at, count| count < wanted && at - from < PAGE_BYTES)?;
+            let has_room = |at, count, saved| count < wanted && at - from + saved < PAGE_BYTES;
+            let (rows, end) = self.read(file, offset, cut, has_room)?;
             entries.extend(rows.into_iter().flat_map(|(_, entries)| entries));
             offset = end;
             let more_here = offset < end_of_whole_lines(self.open(file)?)?;
@@ -121,7 +123,8 @@ impl Conversation {
             }
             let (from, until) = (start_of_line(&self.open(file)?, offset.saturating_sub(WINDOW_BYTES))?, offset);
             (offset, bytes_read) = (from, bytes_read + until - from);
-            for (at, entries) in self.read(file, from, cut, |at, _| at < until)?.0.into_iter().rev() {
+            for (at, entries) in self.read(file, from, cut, |at, _, _| at < until)?.0.into_iter().rev() {
+                bytes_read += entries.iter().map(|entry| entry.text.len() as u64).sum::<u64>();
                 newest_first.extend(entries.into_iter().rev());
                 if newest_first.len() >= limit {
                     offset = at;
@@ -139,19 +142,19 @@ impl Conversation {
         ConversationPage { entries, before, after: Some(self.print(end)), has_newer }
     }
 
-    /// Reads one line, and then more while `go_on`, which is given the offset and the number of entries so far.
-    /// Returns the rows, and the offset after the last whole line.
+    /// Reads one line, and then more while `go_on`, which is given the offset, the number of entries so far and their
+    /// bytes of saved output. Returns the rows, and the offset after the last whole line.
     fn read(
         &self,
         file: usize,
         mut offset: u64,
         cut: bool,
-        go_on: impl Fn(u64, usize) -> bool,
+        go_on: impl Fn(u64, usize, u64) -> bool,
     ) -> io::Result<(Vec<ReadRow>, u64)> {
         let mut lines = Lines::new(self.open(file)?, offset)?;
-        let (mut rows, mut count) = (Vec::new(), 0);
+        let (mut rows, mut count, mut saved_bytes) = (Vec::new(), 0, 0);
         loop {
-            let entries = match lines.next()? {
+            let mut entries = match lines.next()? {
                 Some(Line::Unfinished(line)) if !is_whole(line) => break,
                 Some(Line::Whole(line) | Line::Unfinished(line)) => {
                     entries::of_line(line, &self.print((file, offset)), self.rows, cut)
@@ -159,10 +162,13 @@ impl Conversation {
                 Some(Line::Oversized) => Vec::new(),
                 None => break,
             };
+            for entry in &mut entries {
+                saved_bytes += complete(entry, &self.files[file].1, cut || saved_bytes >= PAGE_BYTES);
+            }
             count += entries.len();
             rows.push((offset, entries));
             offset = lines.offset();
-            if !go_on(offset, count) {
+            if !go_on(offset, count, saved_bytes) {
                 break;
             }
         }
@@ -189,6 +195,17 @@ impl Conversation {
         }
         matches!(previous, [b'\n' | b'}']).then_some((file, offset)).ok_or(PageError::Stale)
     }
+}
+
+/// Puts the output that Claude Code saved in the place of its preview, and returns its size.
+fn complete(entry: &mut Entry, transcript: &Path, cut: bool) -> u64 {
+    // More than is shown, since control characters are dropped.
+    let limit = if cut { 4 * entries::TOOL_BYTES as u64 } else { saved_output::MAX_BYTES };
+    let is_result = entry.kind == EntryKind::ToolResult;
+    let Some(text) = is_result.then(|| saved_output::read(transcript, &entry.text, limit)).flatten() else { return 0 };
+    entry.text = if cut { prefix(&text, entries::TOOL_BYTES).to_owned() } else { text };
+    entry.truncated = cut;
+    entry.text.len() as u64
 }
 
 /// `file` is the id of a session or a subagent.

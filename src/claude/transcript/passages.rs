@@ -1,9 +1,11 @@
 //! The text of a row that a search should find: that of its entries, uncut.
 
+use std::path::Path;
+
 use serde_json::Value;
 
 use super::entries::{self, Part};
-use super::row;
+use super::{row, saved_output};
 use crate::board::Time;
 use crate::board::conversation::EntryKind;
 use crate::board::text::printable;
@@ -31,14 +33,19 @@ pub enum PassageKind {
 }
 
 /// The line must be whole.
-pub fn passages(line: &[u8]) -> Vec<Passage> {
+pub fn passages(transcript: &Path, line: &[u8]) -> Vec<Passage> {
     let shortened = row::without_tool_details(line);
     let read = |row: &entries::Row| {
         let problems = &mut Default::default();
         let (parts, mut passages) = (entries::parts(row, problems), Vec::new());
         let (at, is_sidechain) =
             (problems.time("timestamp", row.timestamp), problems.flag("isSidechain", row.is_sidechain));
-        for (entry, part) in parts.into_iter().enumerate() {
+        for (entry, mut part) in parts.into_iter().enumerate() {
+            if part.kind == EntryKind::ToolResult
+                && let Some(whole) = saved_output::read(transcript, &part.text, saved_output::MAX_BYTES)
+            {
+                part.text = whole;
+            }
             let texts = texts_of(part).into_iter().filter(|(_, text)| !text.is_empty());
             passages.extend(texts.map(|(kind, text)| Passage { entry, kind, text, is_sidechain, at }));
         }

@@ -2,6 +2,7 @@
 
 mod copies;
 mod limits;
+mod outputs;
 mod rig;
 
 use std::fs;
