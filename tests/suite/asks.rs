@@ -118,6 +118,8 @@ fn with_no_server_an_ask_is_shown_whole_and_only_a_fitting_answer_to_its_id_coun
     assert!(!fs::read_to_string(machine.home.join("spool/events.jsonl")).unwrap().contains("CANARY"));
 
     let ask = id(ask);
+    let completed = || machine.run(&["complete", "bash", "andon approve "]);
+    eventually(|| Some(completed()).filter(|words| *words == format!("words\n{ask}\n")).ok_or_else(completed));
     for (arguments, words) in [
         (&["approve", "Fix login"][..], format!("give its id: {ask}")),
         (&["approve", &ask[..9]], "No ask or card".to_owned()),

@@ -60,3 +60,27 @@ impl Line {
         format!("{}{rest}{}", doubled(rest.starts_with(is_quote)), doubled(rest.ends_with(is_quote)))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 512, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn a_completed_word_is_read_back_as_it_was(word in r#"[ab板 '"\\$`!#~*;=:()]{1,8}"#, quote in r#"['"]?"#) {
+            let typed = format!("andon show {quote}");
+            let added = Line::read(&typed, Shell::Bash).continuation(&word);
+            // As readline does, it adds a quote at either end unless one is there.
+            let quote_unless = |is_there: bool| if is_there { "" } else { quote.as_str() };
+            let (open, close) = (quote_unless(added.starts_with(&quote)), quote_unless(added.ends_with(&quote)));
+            let (line, words) = (format!("andon show {open}{added}{close}"), ["andon", "show", &word].map(String::from));
+            prop_assert_eq!(shlex::split(&line).unwrap_or_default(), &words);
+            prop_assert_eq!(Line::read(&line, Shell::Bash).words, words);
+        }
+    }
+}
