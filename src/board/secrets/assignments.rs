@@ -20,12 +20,15 @@ const NOT_VALUES: &str = "true false null none nil undefined string str text num
 static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
     let name =
         "(?i-u:secret|secret_key_base|password|passwd|passphrase|pass|pwd|token|key|credentials?|auth|authorization)";
-    pattern(&format!(r#"({name})["'\\\]]*((?:: &?(?:str|string|String))? *(?:=>|:=|=) *|:[ \t]*| )"#))
+    let typed = r": &?(?:'static )?[A-Za-z:\[][A-Za-z0-9_:<>\[\]]*(?:; [0-9]+\])? = ";
+    pattern(&format!(r#"({name})["'\\\]*]*({typed}| *(?:=>|:=|=) *|:(?:\*\*)?[ \t]*| )"#))
 });
 /// A call, an index, a type or a path of fields.
 static CODE: LazyLock<Regex> = LazyLock::new(|| {
     let (name, field) = ("[&*!@]?[A-Za-z_][A-Za-z0-9_]*", r"(?:\??\.|::|->)[A-Za-z_][A-Za-z0-9_]*");
-    pattern(&format!(r"^(?:[(\[|>=]|{name}(?:(?:{field})*!?[(\[<]|(?:{field})+[!?]?$)|&?str$|[A-Z]+(?:_[A-Z]+)+$)"))
+    pattern(&format!(
+        r"^(?:[(\[|>=:]|&\[|{name}(?:(?:{field})*!?[(\[<]|(?:{field})+[!?]?$)|&?str$|[A-Z]+(?:_[A-Z]+)+$)"
+    ))
 });
 
 #[derive(Clone, Copy, PartialEq)]
@@ -69,14 +72,18 @@ pub fn is_secret_field(name: &str, value: &str) -> bool {
 fn name_before(text: &str) -> &str {
     let is_in_name = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
     let start = text.len() - text.bytes().rev().take(NAME_BYTES).take_while(is_in_name).count();
-    // The `n` of an escaped line end.
-    &text[start + usize::from(text[..start].ends_with('\\'))..]
+    match &text.as_bytes()[..start] {
+        [.., b'A' | b'a', b'P' | b'p', b'I' | b'i', b' '] => &text[start - 4..],
+        // Without the `n` of an escaped line end.
+        [.., b'\\'] => &text[start + 1..],
+        _ => &text[start..],
+    }
 }
 
 fn kind_of(name: &str) -> Option<Kind> {
     let lower = name.to_ascii_lowercase();
     let ends_in = |text: &str, words: &str| words.split(' ').any(|word| text.ends_with(word));
-    let stem = lower.strip_suffix("key").map(|stem| stem.trim_end_matches(['_', '-']));
+    let stem = lower.strip_suffix("key").map(|stem| stem.trim_end_matches(['_', '-', ' ']));
     Some(match stem {
         Some(stem) if ends_in(stem, BEFORE_KEY) => Kind::Token,
         Some(stem) if ends_in(stem, BEFORE_OTHER_KEY) || !name.ends_with("_KEY") => return None,
@@ -92,9 +99,11 @@ fn kind_of(name: &str) -> Option<Kind> {
 fn value_of(name: &str, sign: &str, rest: &str) -> Option<Range<usize>> {
     let is_flag = name.starts_with("--");
     let kind = kind_of(name).filter(|_| sign != " " || is_flag)?;
-    let is_variable =
-        !name.contains(char::is_lowercase) && (sign == "=" || sign.starts_with(':') && !sign.contains('='));
-    let quote = ["\"", "'", "\\\""].into_iter().find(|quote| rest.starts_with(quote));
+    let is_upper = !name.contains(char::is_lowercase);
+    let is_variable = is_upper && (sign == "=" || (sign.starts_with(':') && !sign.contains('=')));
+    let quote = ["\"", "'", "\\\"", "`"].into_iter().find(|quote| rest.starts_with(quote));
+    // Right after a sign, a backtick ends the span of code that the name is in.
+    let quote = quote.filter(|quote| *quote != "`" || sign.ends_with(' '));
     let start = quote.map_or(0, str::len);
     let rest = &rest[start..];
     let end_in = |text: &str| match quote {
@@ -108,11 +117,15 @@ fn value_of(name: &str, sign: &str, rest: &str) -> Option<Range<usize>> {
         _ if is_variable => Form::Variable,
         Some(_) => Form::Quoted,
         None if sign == "=" && !after.starts_with([',', ')']) => Form::Setting,
-        None if sign.trim() == ":" && (after.is_empty() || after.starts_with('\n')) => Form::Setting,
+        None if (is_upper || sign.trim() == ":") && (after.is_empty() || after.starts_with('\n')) => Form::Setting,
         None => Form::Other,
     };
     let bare = value.trim_end_matches([',', ';']);
-    let is_code = quote.is_none() && CODE.is_match(bare) && (bare.contains(['(', '<']) || !has_random_part(bare));
+    // In a `.env` file, dots and brackets are more likely a part of the password.
+    let may_be_code =
+        !(is_upper && sign == "=") || value.ends_with([',', ';', '(', ')', '[', ']']) || value.contains("env.");
+    let is_code =
+        quote.is_none() && may_be_code && CODE.is_match(bare) && (bare.contains(['(', '<']) || !has_random_part(bare));
     if is_code || !is_secret(name, kind, form, bare) {
         return None;
     }
@@ -138,7 +151,7 @@ fn is_secret(name: &str, kind: Kind, form: Form, value: &str) -> bool {
     // As in `password=password`, or the label of a form's field.
     let names_itself = form != Form::Variable && letters(name).ends_with(&letters(value));
     let is_sentence = form != Form::Variable && value.contains(char::is_whitespace);
-    if is_placeholder(value) || is_path || is_nothing || names_itself || is_sentence || value.starts_with("http") {
+    if is_placeholder(value) || is_path || is_nothing || names_itself || is_sentence || value.contains("://") {
         return false;
     }
     match (kind, form) {

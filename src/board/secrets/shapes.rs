@@ -46,9 +46,10 @@ static SHAPES: LazyLock<Vec<Shape>> = LazyLock::new(|| {
         (r#"(?i-u:cookie)["'\\]*:[ "'\\]*([A-Za-z0-9_.-]+=[^\n"'`\\]{8,})"#.to_owned(), |found| {
             has_digit_and_letter(&found[1]) && !found[1].contains(['$', '{'])
         }),
-        (r#"://[^ \t\n/:@"'`]*:([^ \t\n/"`\\…]+)(?:@[A-Za-z0-9\[${]|@?…)"#.to_owned(), |found| {
+        (r#"://[^ \t\n/:@"'`\[]*:([^ \t\n/"`\\…]+|[A-Za-z0-9+/=]+)(?:@[A-Za-z0-9\[${]|@?…)"#.to_owned(), |found| {
             let is_port = |text: &str| text.chars().all(|c| c.is_ascii_digit());
-            let after_port = found[1].split_once(['?', '#', '\'', ',', ')']).is_some_and(|(port, _)| is_port(port));
+            let after_port =
+                found[1].split_once(['/', '?', '#', '\'', ',', ')']).is_some_and(|(port, _)| is_port(port));
             !(is_placeholder(&found[1]) || after_port || (found[0].ends_with('…') && is_port(&found[1])))
         }),
         (r#"curl [^\n|;]*?(?:-u|--user)[ =]["']?[^ \n:"']*:([^ \n"'`\\]+)"#.to_owned(), |found| {

@@ -1,4 +1,4 @@
-//! Colours the comments, strings, numbers and keywords of code. A page has no script to do it, and a guess will do.
+//! Colours the comments, strings, numbers, keywords and calls of code. A page has no script to do it, and a guess will do.
 
 use std::sync::LazyLock;
 
@@ -13,7 +13,7 @@ const KEYWORDS: &str = "as|async|await|break|case|catch|class|const|continue|def
     extends|fi|fn|for|from|func|function|if|impl|import|in|interface|let|loop|match|mod|mut|new|private|pub|public|raise|\
     return|static|struct|switch|then|throw|trait|try|type|use|var|while|with|yield";
 /// In the order of a pattern's groups.
-const CLASSES: [&str; 4] = ["comment", "string", "number", "keyword"];
+const CLASSES: [&str; 6] = ["comment", "string", "number", "keyword", "name", "name"];
 
 static SLASHES: LazyLock<Regex> = LazyLock::new(|| tokens(r"(?m:^|[ \t])//.*|/\*(?s:.*?)\*/"));
 static HASHES: LazyLock<Regex> = LazyLock::new(|| tokens(r"(?m:^|[ \t])#.*"));
@@ -22,9 +22,10 @@ fn tokens(comment: &str) -> Regex {
     // An apostrophe before a name and a space is more likely Rust's lifetime.
     let string = r#""(?:[^"\\\n]|\\.)*"|'(?:[a-z_]*(?:[^a-z_'\\\n>,]|\\.)(?:[^'\\\n]|\\.)*|[a-z_]*)'"#;
     let number = "[0-9][0-9_.]*|true|false|null|None|True|False|nil";
-    // The last choice passes over names and paths that merely hold a keyword or a digit.
-    let source =
-        format!(r"({comment})|({string})|({number})(?-u:\b)|({KEYWORDS})(?-u:\b)|[A-Za-z0-9_./-]*[A-Za-z0-9_]");
+    // The choices without a group pass over names, flags and paths that merely hold a keyword or a digit.
+    let source = format!(
+        r"({comment})|({string})|({number})(?-u:\b)|({KEYWORDS})(?-u:\b)|([A-Za-z_][A-Za-z0-9_]*)\(|[/-]*[A-Za-z0-9_]+|\.([A-Za-z_][A-Za-z0-9_]*)\(|\.[A-Za-z0-9_]+"
+    );
     Regex::new(&source).expect("the pattern is valid")
 }
 

@@ -136,6 +136,10 @@ fn markdown(text: &str) -> String {
                 Event::InlineHtml(format!("{start}{before}").into())
             }
             Event::End(TagEnd::Link | TagEnd::Image) => Event::InlineHtml(endings.pop().unwrap_or_default().into()),
+            Event::TaskListMarker(is_done) => {
+                let state = if is_done { "checked aria-label=\"Done\"" } else { "aria-label=\"To do\"" };
+                Event::InlineHtml(format!("<input type=\"checkbox\" disabled {state}> ").into())
+            }
             // An alignment is written as a style, which the policy refuses.
             Event::Start(Tag::Table(columns)) => Event::Start(Tag::Table(vec![Alignment::None; columns.len()])),
             Event::Start(Tag::CodeBlock(kind)) => {

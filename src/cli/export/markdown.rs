@@ -8,7 +8,7 @@ use crate::board::conversation::EntryKind;
 
 #[derive(Default)]
 pub struct Markdown {
-    /// For the document and each open fold, whether its last heading is Claude's.
+    /// For the document and each open fold, whether it is plain that Claude speaks.
     is_claudes: Vec<bool>,
 }
 
@@ -16,8 +16,8 @@ impl Markdown {
     pub fn render(&mut self, part: Part) -> String {
         let heading = match &part {
             Part::Reply(_) => self.turn_to(true),
-            // Within a fold of calls it is plain who acts.
-            Part::Open(fold) if self.is_claudes.len() == 1 && fold.icon != "output" => self.turn_to(true),
+            // A command's output is not Claude's.
+            Part::Open(fold) if fold.icon != "output" => self.turn_to(true),
             Part::Prompt { .. } | Part::Remark(EntryKind::Command, _) => self.turn_to(false),
             _ => String::new(),
         };
@@ -41,7 +41,7 @@ impl Markdown {
                 format!("> **{label}:** {}", literal(&text.split_whitespace().collect::<Vec<_>>().join(" ")))
             }
             Part::Open(fold) => {
-                self.is_claudes.push(false);
+                self.is_claudes.push(true);
                 opening(&fold)
             }
             Part::Close => {

@@ -203,9 +203,9 @@ impl<'a> Walk<'a> {
 
     async fn subagent(&mut self, index: usize) -> Outcome {
         let Subagent { id, agent_type, description, .. } = self.unwritten.remove(index);
-        let (summary, note) = (self.line(&description.unwrap_or_default()), self.line(&agent_type.unwrap_or_default()));
+        let summary = self.line(&[agent_type, description].into_iter().flatten().collect::<Vec<_>>().join(": "));
         let name = "Subagent".to_owned();
-        self.put(Part::Open(Fold { icon: "output", name, summary, note, is_group: true, ..Fold::default() }))?;
+        self.put(Part::Open(Fold { icon: "output", name, summary, is_group: true, ..Fold::default() }))?;
         self.inside.push(id);
         Box::pin(self.conversation()).await?;
         self.inside.pop();

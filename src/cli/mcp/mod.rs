@@ -17,7 +17,7 @@ use rmcp::model::{
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::{Notify, mpsc, oneshot};
 
 use super::output::{self, Failure, Outcome};
 use super::{Launcher, connect};
@@ -68,18 +68,26 @@ pub async fn run(launcher: &dyn Launcher) -> Outcome {
         output::note("This is for Claude Code to run, and now waits for MCP messages", hint);
     }
     let (desk, mut calls) = mpsc::channel(16);
+    let ended = Notify::new();
     let serve = async {
-        match Desk(desk).serve(rmcp::transport::stdio()).await {
+        let outcome = match Desk(desk).serve(rmcp::transport::stdio()).await {
             Ok(service) => service.waiting().await.map(drop).map_err(broken),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(cause) => Err(broken(cause)),
-        }
+        };
+        ended.notify_one();
+        outcome
     };
-    // A call that has begun runs to its end, since it may be a launch.
     let work = async {
         while let Some((call, reply)) = calls.recv().await {
-            if !reply.is_closed() {
-                _ = reply.send(reply::result(tools::call(call, launcher).await));
+            if reply.is_closed() {
+                continue;
+            }
+            // Half a launch or half a prompt would be left behind, so those outlast the client.
+            let may_be_dropped = !tools::DRIVING.contains(&&*call.name);
+            tokio::select! {
+                outcome = tools::call(call, launcher) => drop(reply.send(reply::result(outcome))),
+                () = ended.notified(), if may_be_dropped => break,
             }
         }
     };

@@ -15,7 +15,7 @@ use crate::board::secrets::MASK;
 use crate::board::text::one_line;
 use crate::error::{Error, ErrorKind, Result};
 
-/// After this it answers from what is indexed, and says so.
+/// After this a server answers from what is indexed, and the reply says so.
 const INDEX_LIMIT: Duration = Duration::from_secs(20);
 const MAX_QUERY_BYTES: usize = 1000;
 
@@ -38,7 +38,8 @@ pub async fn search(asked: Search, client: &Client) -> Result<Value> {
         return Err(Error::new(ErrorKind::Invalid, message, "Give a few words."));
     }
     let (mut index, started) = (client.start_index(&IndexRequest::default()).await?, Instant::now());
-    while !index.ready && started.elapsed() < INDEX_LIMIT {
+    // An engine in this process must finish, or its threads would write the index after the lock is gone.
+    while !index.ready && (matches!(client, Client::InMemory(_)) || started.elapsed() < INDEX_LIMIT) {
         tokio::time::sleep(Duration::from_millis(10)).await;
         index = client.index_status().await?;
     }

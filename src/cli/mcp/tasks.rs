@@ -33,7 +33,8 @@ pub struct Add {
     /// Work in a new git worktree, so that it can run beside other work on the repository.
     #[serde(default)]
     worktree: bool,
-    /// "plan" to have it propose a plan first, or "default" to have it ask before it acts. Leave it out for the person's own setting.
+    /// "plan" to have it propose a plan first, or "default" to have it ask before it acts. Leave it out
+    /// for the person's own setting.
     permission_mode: Option<String>,
 }
 

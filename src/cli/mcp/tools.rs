@@ -6,10 +6,13 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::{cards, conversation, search, tasks, with_client};
+use crate::api::Client;
 use crate::board::text::one_line;
 use crate::cli::Launcher;
 use crate::config::{Config, Mcp, Places};
 use crate::error::{Error, ErrorKind, Result};
+
+pub const DRIVING: [&str; 2] = ["start_card", "send_prompt"];
 
 #[derive(PartialEq)]
 enum Effect {
@@ -86,7 +89,7 @@ fn tool<Arguments: JsonSchema + 'static>(
     Tool::new(name, description, JsonObject::new()).with_input_schema::<Arguments>().with_title(title).annotate(hints)
 }
 
-/// Read at each call, so that taking a leave back needs no restart.
+/// Read at each call, so that switching one off needs no restart.
 fn allowed() -> Result<Mcp> {
     Ok(Config::load(&Places::from_env()?.config_file)?.mcp)
 }
@@ -101,7 +104,7 @@ pub async fn call(call: CallToolRequestParams, launcher: &dyn Launcher) -> Resul
         "add_card" => run(call, launcher, tasks::add).await,
         "start_card" if allowed()?.allow_start => tasks::start(arguments(call)?, launcher).await,
         "send_prompt" if allowed()?.allow_send => tasks::send(arguments(call)?, allowed()?, launcher).await,
-        name @ ("start_card" | "send_prompt") => {
+        name if DRIVING.contains(&name) => {
             let hint = "The person can do it on the board, or allow it under [mcp] in andon's config.toml.";
             Err(Error::new(ErrorKind::Forbidden, format!("{name} is switched off"), hint))
         }
@@ -116,7 +119,7 @@ pub async fn call(call: CallToolRequestParams, launcher: &dyn Launcher) -> Resul
 async fn run<Arguments: DeserializeOwned>(
     call: CallToolRequestParams,
     launcher: &dyn Launcher,
-    work: impl AsyncFnOnce(Arguments, &crate::api::Client) -> Result<Value>,
+    work: impl AsyncFnOnce(Arguments, &Client) -> Result<Value>,
 ) -> Result<Value> {
     let arguments = arguments(call)?;
     with_client(launcher, async |client| work(arguments, client).await).await
