@@ -7,7 +7,7 @@ use super::github::{self, News, Turn};
 use super::{Card, Operation, Time};
 
 /// Names the end of one turn. Later writes to the same turn give the same name, so they are no news.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Serialize, Deserialize)]
 pub struct Ending {
     pub turn: Time,
     pub went_wrong: bool,

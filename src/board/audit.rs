@@ -100,12 +100,14 @@ pub enum AuditKind {
     Device,
     /// A card was forgotten.
     Forget,
+    /// Cards or settings were imported.
+    Import,
     /// Events were lost before they could be stored.
     Gap,
 }
 
 impl AuditKind {
-    pub const ALL: [Self; 11] = [
+    pub const ALL: [Self; 12] = [
         Self::Ask,
         Self::Answer,
         Self::Gate,
@@ -116,6 +118,7 @@ impl AuditKind {
         Self::Merge,
         Self::Device,
         Self::Forget,
+        Self::Import,
         Self::Gap,
     ];
 
@@ -135,6 +138,7 @@ impl AuditKind {
             Self::Merge => "merge",
             Self::Device => "device",
             Self::Forget => "forget",
+            Self::Import => "import",
             Self::Gap => "gap",
         }
     }

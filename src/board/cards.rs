@@ -84,7 +84,7 @@ impl Cards {
         let index = self.by_key.entry(card.machine.clone()).or_default();
         for key in old_keys.iter().filter(|key| !new_keys.contains(key)) {
             if let Some(ids) = index.get_mut(key) {
-                ids.retain(|id| *id != card.id);
+                _ = ids.binary_search(&card.id).map(|position| ids.remove(position));
                 if ids.is_empty() {
                     index.remove(key);
                 }

@@ -224,7 +224,11 @@ fn misfit(card: &Card, action: CardAction) -> Option<Why> {
         A::MarkRead => only_if(may_be_read && card.is_unread()),
         A::MarkUnread => only_if(may_be_read && !card.is_unread()),
         A::Reorder => unless(column == Column::Backlog, ("Only Backlog has an order", "Move the card there first.")),
-        A::EditTask => unless(card.is_planned(), ("It has been started", "Send it a prompt instead.")),
+        A::EditTask => {
+            // An imported task may lack its project.
+            let needs_project = links.project.is_none() && links.sessions.is_empty() && card.choices.task.is_some();
+            unless(card.is_planned() || needs_project, ("It has been started", "Send it a prompt instead."))
+        }
         A::Split => unless(links.sessions.len() > 1, ("It has only one session", "There is nothing to split.")),
         A::Resume | A::Interrupt | A::Stop | A::Attach if card.is_planned() || card.ended_unprompted() => {
             Some(("It has not been started", "`andon start CARD` starts it."))

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use super::audit::AuditEvent;
 use super::{Card, CardId, Request, State, Time, TimelineEntry, TimelineKind, Tombstone, column, timeline, title};
 
 /// Everything that one action changed. It is stored in one transaction.
@@ -16,7 +17,9 @@ pub struct Change {
     pub timeline: Vec<(CardId, TimelineEntry)>,
     pub scanned_machines: Vec<String>,
     /// Comes only with a request.
-    pub forgotten: Option<Box<Tombstone>>,
+    pub forgotten: Vec<Tombstone>,
+    /// The record of an import, whose request is about no one card.
+    pub import: Option<Box<AuditEvent>>,
     /// The request that made it, and the card that it was about.
     pub request: Option<(Request, CardId)>,
 }
@@ -34,7 +37,8 @@ impl Change {
         self.merged.extend_from_slice(&next.merged);
         self.timeline.extend_from_slice(&next.timeline);
         self.scanned_machines.extend_from_slice(&next.scanned_machines);
-        Self { seq: next.seq, request: next.request.clone(), forgotten: next.forgotten.clone(), ..self }
+        let (request, forgotten, import) = (next.request.clone(), next.forgotten.clone(), next.import.clone());
+        Self { seq: next.seq, request, forgotten, import, ..self }
     }
 }
 
@@ -60,11 +64,13 @@ pub struct Draft<'a> {
     /// What it finds may have happened at any time since andon last ran.
     pub is_catching_up: bool,
     originals: BTreeMap<CardId, Option<Arc<Card>>>,
+    presumed: BTreeMap<CardId, Arc<Card>>,
 }
 
 impl<'a> Draft<'a> {
     pub fn new(state: &'a mut State, now: Time) -> Self {
-        Self { state, now, change: Change::default(), is_catching_up: false, originals: BTreeMap::new() }
+        let (change, originals, presumed) = Default::default();
+        Self { state, now, change, is_catching_up: false, originals, presumed }
     }
 
     /// A copy, to be changed and `put` back.
@@ -74,7 +80,14 @@ impl<'a> Draft<'a> {
 
     /// The card as it was before this action.
     pub fn original(&self, id: &CardId) -> Option<Arc<Card>> {
-        self.originals.get(id).cloned().unwrap_or_else(|| self.state.cards.get(id).cloned())
+        let before = || self.originals.get(id).cloned().unwrap_or_else(|| self.state.cards.get(id).cloned());
+        self.presumed.get(id).cloned().or_else(before)
+    }
+
+    /// Puts a card that has a past elsewhere. The rules then judge what is news by this, and not by what was here.
+    pub fn presume(&mut self, card: Card) {
+        self.presumed.insert(card.id.clone(), Arc::new(card.clone()));
+        self.put(card);
     }
 
     pub fn put(&mut self, card: Card) {
@@ -143,7 +156,10 @@ impl<'a> Draft<'a> {
                     let mut numbered = Card { seq, ..Card::clone(card) };
                     let is_first_scan = !self.state.scanned_machines.contains(&card.machine)
                         || self.change.scanned_machines.contains(&card.machine);
-                    let mut entries = title::remember(original.as_deref(), &mut numbered, is_first_scan, self.now);
+                    let mut entries = match self.presumed.contains_key(id) {
+                        true => Vec::new(),
+                        false => title::remember(original.as_deref(), &mut numbered, is_first_scan, self.now),
+                    };
                     entries.extend(timeline::entries(original.as_deref(), card, self.now, watched));
                     self.change.timeline.extend(entries.into_iter().map(|entry| (id.clone(), entry)));
                     let numbered = Arc::new(numbered);

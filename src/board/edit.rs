@@ -11,7 +11,7 @@ use super::{
     Card, CardAction, CardId, Column, QueueEdit, Refusal, Request, Task, column, lineage, queue, reconcile, task,
 };
 
-const MAX_TITLE_CHARS: usize = 300;
+pub(super) const MAX_TITLE_CHARS: usize = 300;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]

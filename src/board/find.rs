@@ -4,13 +4,14 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use super::{Card, Column, Reason, Refusal, State, Time};
+use unicode_normalization::UnicodeNormalization;
 
 /// The ways to name a card, most exact first. The first way that fits any card decides.
 const NAMES: [fn(&Card, &str) -> bool; 6] = [
     |card, name| card.id.as_str() == name || card.links.former_ids.iter().any(|id| id.as_str() == name),
     |card, name| card.links.session_ids().chain(card.links.job.as_deref()).any(|id| id.eq_ignore_ascii_case(name)),
     |card, name| card.title() == name,
-    |card, name| card.title().to_lowercase() == name.to_lowercase(),
+    |card, name| card.title().to_lowercase().nfc().eq(name.to_lowercase().nfc()),
     |card, name| card.id.as_str().starts_with(name) || card.id.as_str().trim_start_matches("card_").starts_with(name),
     |card, name| name.len() >= 8 && card.links.session_ids().any(|id| id.starts_with(name)),
 ];

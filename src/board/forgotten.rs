@@ -106,6 +106,10 @@ impl Forgotten {
         self.tombstones.is_empty()
     }
 
+    pub fn all(&self) -> &[Tombstone] {
+        &self.tombstones
+    }
+
     pub fn on(&self, machine: &str) -> Option<&ForgottenWork> {
         self.work.get(machine)
     }
@@ -134,16 +138,20 @@ pub(super) fn forget(draft: &mut Draft, id: &CardId, request: Request) -> Result
     let card = draft.copy(id).ok_or_else(|| Refusal::NoSuchCard(id.to_string()))?;
     controls::permit(&card, &draft.state.settings, CardAction::Forget)?;
     draft.remove(id);
-    draft.change.forgotten = Some(Box::new(Tombstone::of(&card)));
+    draft.change.forgotten.push(Tombstone::of(&card));
     draft.record(id, request, None);
     Ok(())
 }
 
 /// The second half, once the first is on the disk. No card holds any of it, so none changes.
-pub(super) fn bury(state: &mut State, tombstone: Tombstone) {
-    let machine = tombstone.machine.clone();
-    state.forgotten.add(tombstone);
-    let (Some(world), Some(work)) = (state.worlds.get_mut(&machine), state.forgotten.on(&machine)) else { return };
+pub(super) fn bury(state: &mut State, tombstones: Vec<Tombstone>) {
+    let machines: BTreeSet<String> = tombstones.iter().map(|tombstone| tombstone.machine.clone()).collect();
+    tombstones.into_iter().for_each(|tombstone| state.forgotten.add(tombstone));
+    machines.iter().for_each(|machine| hide_on(state, machine));
+}
+
+fn hide_on(state: &mut State, machine: &str) {
+    let (Some(world), Some(work)) = (state.worlds.get_mut(machine), state.forgotten.on(machine)) else { return };
     let mut seen = Observation::default();
     seen.sessions.gone = work.sessions.iter().cloned().collect();
     seen.hooks.gone.clone_from(&seen.sessions.gone);

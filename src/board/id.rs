@@ -27,6 +27,13 @@ impl CardId {
         Self(format!("card_{}", Ksuid::from_seconds(Some(seconds), Some(&payload)).to_base62()).into())
     }
 
+    /// A KSUID, with or without `card_` before it.
+    pub(super) fn parse(text: &str) -> Option<Self> {
+        let ksuid = text.trim().trim_start_matches("card_");
+        let is_sound = ksuid.len() == 27 && ksuid.bytes().all(|byte| byte.is_ascii_alphanumeric());
+        is_sound.then(|| Self(format!("card_{ksuid}").into()))
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
     }

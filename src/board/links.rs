@@ -46,6 +46,9 @@ pub struct Links {
     pub checkpoints: Vec<Checkpoint>,
     /// Cards that were merged into this one. Their ids still find it.
     pub former_ids: Vec<CardId>,
+    /// The cards of files that became this one. None is imported twice.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub imported: Vec<CardId>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -42,6 +42,7 @@ pub mod text;
 mod time;
 mod timeline;
 mod title;
+pub mod transfer;
 pub mod usage;
 mod world;
 

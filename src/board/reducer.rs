@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::draft::Draft;
 use super::observed::Observation;
+use super::transfer::{self, Account, Import};
 use super::world::World;
 use super::{
     Card, CardId, Change, Edit, NewTask, Refusal, Settings, State, Step, Time, Tombstone, Undo, edit, forgotten,
@@ -40,8 +41,12 @@ pub enum Action {
         card: CardId,
         request: Request,
     },
-    /// Its tombstone was stored, so its sessions leave the world.
-    Buried(Box<Tombstone>),
+    Imported {
+        import: Box<Import>,
+        request: Request,
+    },
+    /// Their tombstones were stored, so their sessions leave the world.
+    Buried(Vec<Tombstone>),
     /// A change could not be stored, so its cards go back to what they were.
     CommitFailed(Undo),
 }
@@ -68,11 +73,13 @@ pub enum Effect {
     Save(Arc<Change>),
     Publish(Arc<Change>),
     Refuse(Refusal),
+    /// Answer an import.
+    Report(Box<Account>),
 }
 
 pub fn reduce(mut state: State, action: Action, now: Time) -> (State, Vec<Effect>) {
     let mut draft = Draft::new(&mut state, now);
-    let mut verdict = Ok(());
+    let (mut verdict, mut report) = (Ok(()), None);
     match action {
         Action::Configured(settings) => configure(&mut draft, settings),
         Action::Observed { machine, observation } => reconcile::observe(&mut draft, &machine, *observation),
@@ -86,7 +93,15 @@ pub fn reduce(mut state: State, action: Action, now: Time) -> (State, Vec<Effect
         Action::Created { task, request } => verdict = task::create(&mut draft, task, request),
         Action::Stepped { card, step, request } => verdict = step::apply(&mut draft, &card, step, request),
         Action::Forgot { card, request } => verdict = forgotten::forget(&mut draft, &card, request),
-        Action::Buried(tombstone) => forgotten::bury(draft.state, *tombstone),
+        Action::Imported { import, request } => {
+            let dry_run = import.dry_run;
+            report = Some(Effect::Report(Box::new(transfer::import(&mut draft, *import, request))));
+            if dry_run || draft.change.import.is_none() {
+                draft.abandon();
+                return (state, report.into_iter().collect());
+            }
+        }
+        Action::Buried(tombstones) => forgotten::bury(draft.state, tombstones),
         Action::CommitFailed(undo) => undo.apply(draft.state),
     }
     if let Err(refusal) = verdict {
@@ -97,7 +112,7 @@ pub fn reduce(mut state: State, action: Action, now: Time) -> (State, Vec<Effect
     let change = Arc::new(change);
     let store =
         if change.request.is_some() { Effect::Commit(change.clone(), undo) } else { Effect::Save(change.clone()) };
-    (state, vec![store, Effect::Publish(change)])
+    (state, [store, Effect::Publish(change)].into_iter().chain(report).collect())
 }
 
 fn configure(draft: &mut Draft, settings: Settings) {

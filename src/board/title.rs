@@ -11,7 +11,7 @@ use super::text::{one_line, opening_tag};
 use super::{Card, Time, TimelineEntry, TimelineKind};
 
 const MAX_CHARS: usize = 160;
-const MAX_FORMER_TITLES: usize = 20;
+pub(super) const MAX_FORMER_TITLES: usize = 20;
 /// Until a prompt comes this long after its start, Claude Code's own titles for a session are still settling.
 const OPENING: Duration = Duration::from_mins(1);
 

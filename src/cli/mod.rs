@@ -16,6 +16,7 @@ mod export;
 mod forget;
 mod gates;
 mod github;
+mod import;
 mod kept;
 mod lineage;
 mod list;
@@ -69,7 +70,7 @@ enum Command {
     Show(show::Arguments),
     /// Print a card's conversation
     Transcript(transcript::Arguments),
-    /// Write a card's conversation as Markdown or as one HTML file
+    /// Write a card's conversation as Markdown or as one HTML file, or the whole board as JSON
     Export(export::Arguments),
     /// Keep a card at the top of its column, and out of the archive
     Pin(edit::Target),
@@ -136,6 +137,9 @@ enum Command {
     Complete(completions::Request),
     /// Print a man page, or write them all into a folder
     Man(manual::Arguments),
+    /// Bring in the board of Kanban Code, or one that andon exported
+    #[command(subcommand)]
+    Import(import::Command),
     /// Check the set-up, and count what could not be read
     Doctor(doctor::Arguments),
     /// Show a moving board made of generated files
@@ -199,6 +203,7 @@ async fn run(command: Command, launcher: &dyn Launcher) -> Outcome {
         Command::Completions { shell } => completions::print_script(shell),
         Command::Complete(request) => completions::complete(request, launcher).await,
         Command::Man(arguments) => manual::run(arguments),
+        Command::Import(command) => import::run(command, launcher).await,
         Command::Doctor(arguments) => doctor::run(arguments, launcher).await,
         Command::Demo(listening) => demo::run(listening, launcher).await,
         Command::Openapi => Format::print_json(&crate::api::openapi()),

@@ -43,7 +43,7 @@ fn position(projects: &Item, project: &Path, base: &Path) -> Option<usize> {
     paths.position(|written| project_path(written, base) == project)
 }
 
-fn add(projects: &mut Item, project: &Path) -> usize {
+pub(super) fn add(projects: &mut Item, project: &Path) -> usize {
     let path = [("path", project.to_string_lossy().into_owned())];
     match projects {
         Item::ArrayOfTables(tables) => tables.push(Table::from_iter(path)),

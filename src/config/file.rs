@@ -163,6 +163,12 @@ impl Config {
             let line = text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1;
             let table = text.lines().take(line).map(str::trim_start).filter(|line| line.starts_with('[')).last();
             let hint = if table.is_some_and(|table| table.starts_with("[prices")) { of_prices } else { hint };
+            let is_pasted = text.lines().nth(line - 1).is_some_and(|line| line.contains('\u{a0}'));
+            let hint = if is_pasted {
+                "That line has a no-break space, as pasted text often does. Type it again."
+            } else {
+                hint
+            };
             Error::new(ErrorKind::Invalid, format!("{}, line {line}: {cause}", path.display()), hint)
         })
     }

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Condvar, Mutex, PoisonError};
 use std::time::Duration;
 
+use unicode_normalization::UnicodeNormalization;
+
 const LIMIT: Duration = Duration::from_secs(1);
 
 static KNOWN: Mutex<BTreeMap<PathBuf, Answer>> = Mutex::new(BTreeMap::new());
@@ -25,7 +27,14 @@ enum State {
 
 /// A folder that does not exist keeps its spelling. One that does not answer keeps its last answer, if it had one.
 pub(super) fn follow<'a>(paths: impl IntoIterator<Item = &'a mut PathBuf>) {
-    follow_with(paths, |path| path.canonicalize().unwrap_or_else(|_| path.to_owned()), LIMIT);
+    follow_with(paths, look, LIMIT);
+}
+
+/// An accent is one character or two, and people cannot see which.
+fn look(path: &Path) -> PathBuf {
+    let spellings = path.to_str().into_iter().flat_map(|text| [text.nfc().collect::<String>(), text.nfd().collect()]);
+    let mut all = std::iter::once(path.to_owned()).chain(spellings.map(PathBuf::from));
+    all.find_map(|path| path.canonicalize().ok()).unwrap_or_else(|| path.to_owned())
 }
 
 fn follow_with<'a>(paths: impl IntoIterator<Item = &'a mut PathBuf>, look: fn(&Path) -> PathBuf, limit: Duration) {

@@ -3,6 +3,7 @@
 pub mod audit_box;
 pub mod edit;
 mod file;
+pub mod fill;
 mod forgotten;
 pub mod gates;
 pub mod history;

@@ -22,11 +22,14 @@ pub struct Handle {
     pub(super) search: Arc<super::search::Searching>,
 }
 
+#[derive(Default)]
 pub(super) struct Acted {
     /// The card that the action was about, or that it made.
     pub card: CardId,
     /// Its request had been carried out before, so nothing happened now.
     pub is_retry: bool,
+    /// Of an import.
+    pub account: Box<board::transfer::Account>,
 }
 
 impl Handle {

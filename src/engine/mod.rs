@@ -28,6 +28,7 @@ mod sources;
 mod survey;
 mod terminals;
 mod titles;
+mod transfer;
 mod usage;
 mod watch;
 mod worktrees;
@@ -46,6 +47,7 @@ pub use self::setup::uninstall_hooks;
 use self::sources::Sources;
 use crate::api::wire::{self, BoardStatus, LiveMessage, MissingProgram, Warning};
 use crate::api::{Backend, LiveFrame};
+use crate::board::transfer::Account;
 use crate::board::{self, Action, CardId, Change, Effect, ProjectLook, Settings, State, Step, Time};
 use crate::config::{Config, Lock, Places, Project, Source};
 use crate::error::{Error, ErrorKind, Result};
@@ -266,18 +268,22 @@ impl Engine {
         if let Some((store, request)) = self.store.as_ref().zip(request)
             && let Some(card) = store.card_of_request(&request.id, target.as_ref()).await?
         {
-            return Ok(Acted { card, is_retry: true });
+            return Ok(Acted { card, is_retry: true, ..Acted::default() });
         }
-        let requested = self.dispatch(action).await?;
+        let (requested, account) = self.dispatch(action).await?;
         self.publish_status();
-        Ok(Acted { card: requested.or(target).unwrap_or_default(), is_retry: false })
+        Ok(Acted {
+            card: requested.or(target).unwrap_or_default(),
+            is_retry: false,
+            account: account.unwrap_or_default(),
+        })
     }
 
-    /// Gives the card that a stored request was about. An observation cannot fail.
-    async fn dispatch(&mut self, action: Action) -> Result<Option<CardId>> {
+    /// Gives the card that a stored request was about, and what an import did. An observation cannot fail.
+    async fn dispatch(&mut self, action: Action) -> Result<(Option<CardId>, Option<Box<Account>>)> {
         let effects;
         (self.state, effects) = board::reduce(std::mem::take(&mut self.state), action, now());
-        let mut requested = None;
+        let (mut requested, mut account) = (None, None);
         for effect in effects {
             match effect {
                 Effect::Commit(change, undo) => {
@@ -286,13 +292,19 @@ impl Engine {
                             board::reduce(std::mem::take(&mut self.state), Action::CommitFailed(undo), now()).0;
                         return Err(error);
                     }
-                    if let Some(tombstone) = change.forgotten.clone() {
-                        self.sources.forget(&tombstone);
-                        self.state = board::reduce(std::mem::take(&mut self.state), Action::Buried(tombstone), now()).0;
+                    if !change.forgotten.is_empty() {
+                        change.forgotten.iter().for_each(|tombstone| self.sources.forget(tombstone));
+                        let buried = Action::Buried(change.forgotten.clone());
+                        self.state = board::reduce(std::mem::take(&mut self.state), buried, now()).0;
                     }
                     requested = change.request.as_ref().map(|(_, card)| card.clone());
                 }
                 Effect::Save(change) => self.save(Some(&change)).await,
+                // Most of an import goes to the archive, which viewers do not hold.
+                Effect::Publish(change) if change.import.is_some() => {
+                    self.publish(|| self.snapshot());
+                    _ = self.changes.send(change);
+                }
                 Effect::Publish(change) => {
                     self.publish(|| LiveMessage::Change {
                         cards: change.cards.iter().map(|card| self.show(card)).collect(),
@@ -301,9 +313,10 @@ impl Engine {
                     _ = self.changes.send(change);
                 }
                 Effect::Refuse(refusal) => return Err(refusal.into()),
+                Effect::Report(told) => account = Some(told),
             }
         }
-        Ok(requested)
+        Ok((requested, account))
     }
 
     fn writable_store(&self) -> Option<&Store> {

@@ -96,11 +96,14 @@ impl Store {
 
 /// A part of the transaction that removes the card.
 pub(super) async fn follow(db: &mut SqliteConnection, change: &Change, now: Time) -> sqlx::Result<()> {
-    let (Some(tombstone), Some((request, _))) = (&change.forgotten, &change.request) else { return Ok(()) };
-    let insert = sqlx::query("INSERT INTO forgotten (tombstone) VALUES (?)").bind(json!(tombstone).to_string());
-    insert.execute(&mut *db).await?;
-    let input = json!({"card": tombstone.card, "sessions": tombstone.sessions, "job": tombstone.job});
-    let event = AuditEvent::of(request, AuditKind::Forget, now, "Forgot a card".to_owned(), input);
-    let event = AuditEvent { card_id: Some(tombstone.card.clone()), ..event };
-    audit::insert(db, &NewEvent { event, card_title: None, session: None }).await
+    let Some((request, _)) = &change.request else { return Ok(()) };
+    for tombstone in &change.forgotten {
+        let insert = sqlx::query("INSERT INTO forgotten (tombstone) VALUES (?)").bind(json!(tombstone).to_string());
+        insert.execute(&mut *db).await?;
+        let input = json!({"card": tombstone.card, "sessions": tombstone.sessions, "job": tombstone.job});
+        let event = AuditEvent::of(request, AuditKind::Forget, now, "Forgot a card".to_owned(), input);
+        let event = AuditEvent { card_id: Some(tombstone.card.clone()), ..event };
+        audit::insert(db, &NewEvent { event, card_title: None, session: None }).await?;
+    }
+    Ok(())
 }

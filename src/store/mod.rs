@@ -4,6 +4,7 @@ pub mod audit;
 mod forgotten;
 mod open;
 mod read;
+mod transfer;
 mod write;
 
 use std::path::PathBuf;

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
+use sqlx::ConnectOptions;
 use sqlx::migrate::Migrator;
 use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions};
 
@@ -40,7 +41,8 @@ impl Store {
 
     async fn connect(path: &Path) -> Result<Self> {
         // The cards are read once and then live in the state, so 256 KiB of pages are plenty.
-        let options = SqliteConnectOptions::new().filename(path).pragma("cache_size", "-256");
+        let options =
+            SqliteConnectOptions::new().filename(path).pragma("cache_size", "-256").disable_statement_logging();
         let pool = SqlitePoolOptions::new()
             .max_connections(1)
             .idle_timeout(None)

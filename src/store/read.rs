@@ -79,6 +79,6 @@ fn card(row: &SqliteRow) -> sqlx::Result<Card> {
     })
 }
 
-fn json<T: DeserializeOwned>(row: &SqliteRow, column: usize) -> sqlx::Result<T> {
+pub(super) fn json<T: DeserializeOwned>(row: &SqliteRow, column: usize) -> sqlx::Result<T> {
     serde_json::from_str(row.try_get(column)?).map_err(|cause| sqlx::Error::Decode(cause.into()))
 }

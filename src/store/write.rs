@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::Serialize;
 use sqlx::{Connection, QueryBuilder, SqliteConnection};
 
-use super::{Store, View, audit, forgotten};
+use super::{Store, View, audit, forgotten, transfer};
 use crate::board::{Change, Time};
 use crate::error::Result;
 
@@ -26,6 +26,7 @@ impl Store {
             write_timeline(&mut transaction, change).await?;
             audit::follow(&mut transaction, change).await?;
             forgotten::follow(&mut transaction, change, now).await?;
+            transfer::follow(&mut transaction, change).await?;
             write_marks(&mut transaction, change, now).await?;
             transaction.commit().await
         };

@@ -149,7 +149,8 @@ fn a_store_from_before_the_trail_opens_whole() {
     check(&before, json!([{"pinned": true, "queue": {"prompts": [{}]}}]));
     execute(
         &machine,
-        "DROP TABLE audit; DROP TABLE prompt_authors; DROP TABLE forgotten; DELETE FROM _sqlx_migrations WHERE version > 1",
+        "DROP TABLE audit; DROP TABLE prompt_authors; DROP TABLE forgotten; DROP TABLE identity; \
+         DROP TABLE imported_settings; DELETE FROM _sqlx_migrations WHERE version > 1",
     );
 
     check(&machine.json(&["list", "--source=other=nowhere"]), json!([{"title": "Task", "pinned": true}]));

@@ -15,6 +15,7 @@ mod pull_requests;
 mod search;
 mod setup;
 mod terminals;
+mod transfer;
 mod usage;
 mod worktrees;
 
@@ -38,6 +39,7 @@ pub use self::pull_requests::PullRequests;
 pub use self::search::Search;
 pub use self::setup::Setup;
 pub use self::terminals::{Terminals, Viewer, ViewerInput};
+pub use self::transfer::Transfer;
 pub use self::usage::Usage;
 pub use self::worktrees::Worktrees;
 use super::wire::{BoardStatus, Card, CardQuery, ConversationQuery, DoctorReport, LiveMessage};
@@ -79,6 +81,7 @@ pub trait Backend:
     + KeptHistory
     + Forget
     + Setup
+    + Transfer
     + Terminals
     + Worktrees
     + Send

@@ -17,6 +17,7 @@ mod pull_requests;
 mod search;
 mod setup;
 mod terminals;
+mod transfer;
 mod usage;
 mod worktrees;
 

@@ -19,6 +19,7 @@ mod request;
 mod search;
 mod setup;
 mod terminals;
+mod transfer;
 mod usage;
 mod worktrees;
 
@@ -71,6 +72,7 @@ fn all() -> OpenApiRouter<SharedBackend> {
         .merge(pull_request_links::routes())
         .merge(forget::routes())
         .merge(kept::routes())
+        .merge(transfer::routes())
         .merge(usage::routes())
         .merge(search::routes())
 }

@@ -16,6 +16,7 @@ pub mod pull_requests;
 pub mod search;
 pub mod setup;
 pub mod terminals;
+pub mod transfer;
 pub mod usage;
 pub mod worktrees;
 

@@ -33,6 +33,12 @@ impl Issue {
         Repo::of_page(&self.url)
     }
 
+    /// Whether a page may follow it.
+    pub(in crate::board) fn has_sound_address(&self) -> bool {
+        let is_web = self.url.starts_with("https://") || self.url.starts_with("http://");
+        is_web && self.place().is_some() && self.url.len() <= 1000 && self.url.chars().all(|c| c.is_ascii_graphic())
+    }
+
     /// Such as `acme/shop#7`.
     pub fn name(&self) -> String {
         format!("{}#{}", self.repo, self.number)

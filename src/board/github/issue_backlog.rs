@@ -146,6 +146,19 @@ fn update(draft: &mut Draft, mut card: Card, listing: &IssueListing, seen: &Seen
     }
 }
 
+impl Card {
+    /// With a `body`, the prompt is written as for an issue that a search found.
+    pub(in crate::board) fn take_imported_issue(&mut self, body: Option<&str>, template: &IssueTemplate) {
+        let Some(issue) = self.links.issue.as_deref_mut() else { return };
+        *issue = presentable(issue);
+        let tie = IssueTie { key: issue.url.to_lowercase(), is_edited: body.is_none(), ..IssueTie::default() };
+        self.choices.issue_tie.get_or_insert(Box::new(tie));
+        if let Some((task, body)) = self.choices.task.as_mut().zip(body) {
+            task.prompt = template.fill(issue, body);
+        }
+    }
+}
+
 fn presentable(issue: &Issue) -> Issue {
     let title = Some(visible_line(&issue.title, MAX_TITLE_CHARS)).filter(|title| !title.is_empty());
     Issue {

@@ -14,8 +14,8 @@ mod report;
 mod standing;
 mod wanted;
 
+pub(super) use choice::{MAX_PULL_REQUESTS, dismiss, link};
 pub use choice::{Name, choose};
-pub(super) use choice::{dismiss, link};
 pub use issue::{Issue, IssueState, IssueTie, SeenIssue};
 pub(super) use issue_backlog::take_issues;
 pub use issue_backlog::{IssueListing, IssueNews, IssueWish};

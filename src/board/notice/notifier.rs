@@ -113,6 +113,13 @@ impl Notifier {
         self.tracks.insert(id.clone(), track);
     }
 
+    /// A wait that was told under one id is not told again under the other.
+    pub fn hand_over(&mut self, dropped: &CardId, kept: &CardId) {
+        if let Some(track) = self.tracks.remove(dropped) {
+            self.tracks.entry(kept.clone()).or_insert(track);
+        }
+    }
+
     pub fn forget(&mut self, card: &CardId) {
         self.tracks.remove(card);
         self.working_since.remove(card);

@@ -52,6 +52,7 @@ pub fn absorb(draft: &mut Draft, card: &mut Card, other: Card) {
     links.stopped.extend(other.links.stopped);
     links.checkpoints.extend(other.links.checkpoints);
     links.former_ids.extend(other.links.former_ids);
+    links.imported.extend(other.links.imported);
     if draft.original(&other.id).is_some() {
         links.former_ids.push(other.id.clone());
         draft.change.merged.push((other.id.clone(), card.id.clone()));

@@ -56,6 +56,11 @@ pub fn match_background_work(draft: &mut Draft, machine: &str) {
     });
 }
 
+/// Finds a card for a session that has lost its own.
+pub fn match_again(draft: &mut Draft, machine: &str, session: String) {
+    in_pass(draft, machine, |pass| pass.run(&Touched { sessions: [session].into(), ..Touched::default() }));
+}
+
 /// Judges these cards again, with no new evidence.
 pub fn review(draft: &mut Draft, ids: Vec<CardId>) {
     for id in ids {

@@ -269,7 +269,7 @@ fn the_issue_of_a_forgotten_card_does_not_come_back() {
     let card = board.cards().into_iter().find(|card| card.title() == "Bug 1").unwrap().id;
     let effects = board.act(Action::Forgot { card, request: Request::default() });
     let Some(Effect::Commit(change, _)) = effects.first() else { panic!("{effects:?}") };
-    board.act(Action::Buried(change.forgotten.clone().unwrap()));
+    board.act(Action::Buried(change.forgotten.clone()));
     board.find_issues(&[issue(1), issue(2)]);
     assert_eq!(board.cards().iter().map(Card::title).collect::<Vec<_>>(), ["Bug 2"]);
 }

@@ -3,6 +3,7 @@
 mod columns;
 mod drive;
 mod driving;
+mod imports;
 mod issues;
 mod properties;
 mod pull_requests;

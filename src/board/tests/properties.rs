@@ -14,7 +14,7 @@ const WORKTREES: [&str; 2] = ["fix", "docs"];
 
 /// One thing that a reader could report by itself.
 #[derive(Debug, Clone)]
-enum Sighting {
+pub(super) enum Sighting {
     Session(Box<Session>),
     Process(Process),
     Job(Box<Job>),
@@ -22,7 +22,7 @@ enum Sighting {
     ProcessGone(String),
 }
 
-fn observation(sightings: &[Sighting]) -> Observation {
+pub(super) fn observation(sightings: &[Sighting]) -> Observation {
     let mut seen = Observation { complete: true, ..Observation::default() };
     for sighting in sightings.iter().cloned() {
         match sighting {
@@ -76,17 +76,17 @@ fn machine() -> impl Strategy<Value = Vec<Sighting>> {
     })
 }
 
-fn machine_and_an_order() -> impl Strategy<Value = (Vec<Sighting>, Vec<Sighting>)> {
+pub(super) fn machine_and_an_order() -> impl Strategy<Value = (Vec<Sighting>, Vec<Sighting>)> {
     machine().prop_flat_map(|sightings| (Just(sightings.clone()), Just(sightings).prop_shuffle()))
 }
 
-fn one_by_one(sightings: &[Sighting]) -> Board {
+pub(super) fn one_by_one(sightings: &[Sighting]) -> Board {
     let mut board = Board::new(Vec::new());
     sightings.chunks(1).for_each(|one| _ = board.observe(observation(one)));
     board
 }
 
-fn at_once(sightings: &[Sighting]) -> Board {
+pub(super) fn at_once(sightings: &[Sighting]) -> Board {
     let mut board = Board::new(Vec::new());
     board.observe(observation(sightings));
     board

@@ -109,8 +109,12 @@ impl Spending {
         self.0.is_empty()
     }
 
+    pub fn sum(&self) -> Amounts {
+        self.lines().iter().fold(Amounts::default(), |sum, line| sum.plus(line.sum()))
+    }
+
     pub fn tokens(&self) -> Tokens {
-        self.lines().iter().map(|line| line.sum().tokens()).sum()
+        self.sum().tokens()
     }
 }
 

@@ -1,5 +1,6 @@
 //! `andon export`.
 
+mod board;
 mod colours;
 mod file;
 mod html;
@@ -20,7 +21,11 @@ use crate::board::secrets::Masker;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    card: String,
+    #[arg(required_unless_present = "board")]
+    card: Option<String>,
+    /// Export the whole board as JSON, which `andon import board` restores. Nothing is masked
+    #[arg(long, conflicts_with_all = ["card", "format", "no_mask", "sources"])]
+    board: bool,
     /// Without it, html if the output's name ends in .html, and otherwise markdown
     #[arg(long, ignore_case = true)]
     format: Option<Format>,
@@ -49,7 +54,8 @@ impl Format {
 }
 
 pub async fn run(arguments: Arguments, launcher: &dyn Launcher) -> Outcome {
-    let Arguments { card, format, output, no_mask, sources } = arguments;
+    let Arguments { card, board, format, output, no_mask, sources } = arguments;
+    let Some(card) = card.filter(|_| !board) else { return board::run(output.as_deref(), launcher).await };
     let format = format.unwrap_or_else(|| Format::of(output.as_deref()));
     let mut masker = if no_mask { Masker::off() } else { Masker::default() };
     let mut images = images::Album::default();

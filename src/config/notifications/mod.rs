@@ -150,7 +150,7 @@ pub fn remove_channel(file: &Path, name: &str) -> Result<(), Error> {
 }
 
 /// The table under a key, which is made if it is missing, in the style of the one around it.
-fn inner<'a>(outer: &'a mut Item, key: &str) -> &'a mut Item {
+pub(super) fn inner<'a>(outer: &'a mut Item, key: &str) -> &'a mut Item {
     let mut table = toml_edit::Table::new();
     table.set_implicit(true);
     let empty = if outer.is_table() { Item::Table(table) } else { toml_edit::value(table.into_inline_table()) };

@@ -23,15 +23,19 @@ const TYPES: [(&str, &str); 4] =
 const GRACE: Duration = Duration::from_secs(30 * 24 * 3600);
 
 pub fn add(places: &Places, bytes: &[u8]) -> Result<Image> {
+    let id = id_of(bytes)?;
+    write_private(&folder(places).join(&id), bytes)?;
+    Ok(Image { id })
+}
+
+pub fn id_of(bytes: &[u8]) -> Result<String> {
     let media_type = infer::get(bytes).map(|kind| kind.mime_type());
     let (extension, _) = TYPES.into_iter().find(|(_, known)| Some(*known) == media_type).ok_or_else(|| {
         let message =
             format!("That is not an image that Claude can read: it is {}", media_type.unwrap_or("no known type"));
         Error::new(ErrorKind::Invalid, message, "Give a PNG, JPEG, GIF or WebP file.")
     })?;
-    let id = format!("{:032x}.{extension}", xxh3_128(bytes));
-    write_private(&folder(places).join(&id), bytes)?;
-    Ok(Image { id })
+    Ok(format!("{:032x}.{extension}", xxh3_128(bytes)))
 }
 
 pub async fn read(places: &Places, id: &str) -> Result<(&'static str, Bytes)> {

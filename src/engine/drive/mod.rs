@@ -18,7 +18,7 @@ use axum::body::Bytes;
 use tokio::sync::broadcast::error::RecvError;
 use tokio::task::JoinSet;
 
-pub(super) use self::images::{folder as images_folder, on_cards as images_on_cards};
+pub(super) use self::images::{folder as images_folder, id_of as image_id, on_cards as images_on_cards};
 pub(super) use self::launch::{launch, stage};
 pub(super) use self::pane::{claude, launches_folder, only_attaches, open_session, pane_of, path_for, tmux_error};
 pub(super) use self::stop::end_session;

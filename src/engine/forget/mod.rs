@@ -53,13 +53,19 @@ pub(super) async fn catch_up(handle: &Handle) {
 }
 
 /// Erases all that is left of forgotten cards. A failure is also shown as a warning.
-async fn finish(handle: &Handle) -> Result<()> {
+pub(super) async fn finish(handle: &Handle) -> Result<()> {
     let _turn = TURN.lock().await;
     let Some(store) = handle.read(|engine| engine.writable_store().cloned()).await? else { return Ok(()) };
     let (unfinished, mut faults) = (store.tombstones(false).await?, Vec::new());
-    for (row, tombstone) in &unfinished {
+    let mut outcomes = Vec::new();
+    for (_, tombstone) in &unfinished {
+        outcomes.push(erase(handle, &store, tombstone).await);
+    }
+    // Once for all, since an import may bring many.
+    let rewritten = if unfinished.is_empty() { Ok(()) } else { store.drop_free_pages().await };
+    for ((row, tombstone), outcome) in unfinished.iter().zip(outcomes) {
         let erased = async {
-            erase(handle, &store, tombstone).await?;
+            outcome.and(rewritten.clone())?;
             store.mark_erased(*row).await
         };
         faults.extend(erased.await.err().map(|Error { kind, message, hint }| {
@@ -82,8 +88,7 @@ async fn erase(handle: &Handle, store: &Store, tombstone: &Tombstone) -> Result<
         // The trail is what says which images its prompts had.
         erase_images(handle, store, tombstone).await?;
         let taken_in = audit::take_in(handle).await;
-        store.strip_events(tombstone).await?;
-        store.drop_free_pages().await.and(taken_in)
+        store.strip_events(tombstone).await.and(taken_in)
     };
     let erased_events = erased_events.await;
     let sessions: Vec<SessionKey> =

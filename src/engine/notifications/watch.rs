@@ -65,6 +65,9 @@ async fn run(handle: Handle, started_at: Time) -> Result<()> {
 
 fn observe(change: &Change) {
     let (mut notifier, now) = (notifier(), now());
+    if change.import.is_some() {
+        change.merged.iter().for_each(|(dropped, kept)| notifier.hand_over(dropped, kept));
+    }
     change.cards.iter().for_each(|card| notifier.observe(card, now));
     change.removed.iter().for_each(|card| notifier.forget(card));
 }

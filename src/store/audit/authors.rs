@@ -2,7 +2,7 @@
 
 use sqlx::{Row, SqliteConnection};
 
-use crate::board::{CardId, Change, QueuedPrompt};
+use crate::board::{Card, CardId, Change, QueuedPrompt, Request};
 use crate::error::Result;
 use crate::store::Store;
 
@@ -42,8 +42,15 @@ pub(super) async fn follow(db: &mut SqliteConnection, change: &Change) -> sqlx::
         sqlx::query("DELETE FROM prompt_authors WHERE card_id = ?").bind(id.as_str()).execute(&mut *db).await?;
     }
     let Some((request, id)) = &change.request else { return Ok(()) };
-    let Some(card) = change.cards.iter().find(|card| card.id == *id) else { return Ok(()) };
-    let prompts = &card.choices.queue.prompts;
+    let is_imported = |card: &Card| change.import.is_some() && !card.choices.queue.prompts.is_empty();
+    for card in change.cards.iter().filter(|card| card.id == *id || is_imported(card)) {
+        credit(db, card, request).await?;
+    }
+    Ok(())
+}
+
+async fn credit(db: &mut SqliteConnection, card: &Card, request: &Request) -> sqlx::Result<()> {
+    let (id, prompts) = (&card.id, &card.choices.queue.prompts);
     let waiting: serde_json::Value = prompts.iter().map(|prompt| prompt.id.as_str()).collect();
     sqlx::query("DELETE FROM prompt_authors WHERE card_id = ? AND prompt_id NOT IN (SELECT value FROM json_each(?))")
         .bind(id.as_str())

@@ -83,6 +83,47 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/board": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Export the whole board
+         * @description It holds prompts and images, and no keys, gates, devices or transcripts.
+         */
+        get: operations["export_board"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/board/imports": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Import a board file
+         * @description The body may have 256 MiB. Each card is imported once, so the request may be repeated. From inside a Claude Code
+         *     session, what only a person may set is left out.
+         */
+        post: operations["import_board"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/cards": {
         parameters: {
             query?: never;
@@ -1321,7 +1362,7 @@ export interface components {
             input: unknown;
         };
         /** @enum {string} */
-        AuditKind: "ask" | "answer" | "gate" | "task" | "prompt" | "launch" | "push" | "merge" | "device" | "forget" | "gap";
+        AuditKind: "ask" | "answer" | "gate" | "task" | "prompt" | "launch" | "push" | "merge" | "device" | "forget" | "import" | "gap";
         AuditPage: {
             /** @description Newest first. */
             events: components["schemas"]["AuditEntry"][];
@@ -1340,6 +1381,56 @@ export interface components {
             /** @description Null if no commit is older than the work. */
             commit: string | null;
         };
+        /** @description Each item of a list is read by itself, so a bad one costs no other. */
+        BoardFile: {
+            /**
+             * @description `andon-board`.
+             * @default
+             */
+            format: string;
+            /**
+             * Format: int64
+             * @description 1.
+             * @default 0
+             */
+            version: number;
+            /** @default andon */
+            made_by: components["schemas"]["BoardMaker"];
+            /** @default null */
+            exported_at: components["schemas"]["Time"] | null;
+            /**
+             * @description Names the board that exported it.
+             * @default null
+             */
+            board: string | null;
+            /**
+             * @default {
+             *       "archive_after": null,
+             *       "retitle": null
+             *     }
+             */
+            settings: components["schemas"]["SavedSettings"];
+            /** @default [] */
+            projects: components["schemas"]["SavedProject"][];
+            /** @default [] */
+            cards: components["schemas"]["SavedCard"][];
+            /**
+             * @description The ids and hashes that keep forgotten cards from coming back.
+             * @default []
+             */
+            forgotten: Record<string, never>[];
+            /**
+             * @description In Base64, by the names that tasks and queued prompts use.
+             * @default {}
+             */
+            images: {
+                [key: string]: string;
+            };
+            /** @default null */
+            pushover: components["schemas"]["PushoverKeys"] | null;
+        };
+        /** @enum {string} */
+        BoardMaker: "andon" | "kanban-code";
         BoardStatus: {
             version: string;
             /** @description The board shows generated files. */
@@ -2022,6 +2113,28 @@ export interface components {
         Image: {
             id: string;
         };
+        /** @enum {string} */
+        ImportOutcome: "added" | "joined" | "unchanged";
+        ImportReport: {
+            dry_run: boolean;
+            cards: components["schemas"]["ImportedCard"][];
+            /** @description How many of the cards that the other board had forgotten are now forgotten here. */
+            forgotten: number;
+            /** @description What was added to `config.toml`, without the values. */
+            settings: components["schemas"]["ImportedSettings"][];
+            left_out: components["schemas"]["LeftOut"][];
+        };
+        ImportedCard: {
+            id: components["schemas"]["CardId"];
+            title: string;
+            column: components["schemas"]["Column"];
+            outcome: components["schemas"]["ImportOutcome"];
+        };
+        ImportedSettings: {
+            /** @description A project's path, `general` or `pushover`. */
+            subject: string;
+            keys: string[];
+        };
         IndexRequest: {
             /**
              * @description Throw the index away first.
@@ -2064,6 +2177,12 @@ export interface components {
         };
         /** @enum {string} */
         IssueState: "open" | "closed";
+        /** @description Something that did not come over, or not as it was. */
+        LeftOut: {
+            /** @description A card's title or id, a project's path, or a setting's name. */
+            subject: string;
+            reason: string;
+        };
         /** @description One text frame on the WebSocket at `/api/live`. */
         LiveMessage: {
             cards: components["schemas"]["Card"][];
@@ -2484,6 +2603,10 @@ export interface components {
         };
         /** @enum {string} */
         PullRequestState: "unknown" | "open" | "merged" | "closed";
+        PushoverKeys: {
+            user: string;
+            token: string;
+        };
         Question: {
             question: string;
             header: string | null;
@@ -2593,6 +2716,23 @@ export interface components {
         };
         /** @enum {string} */
         ReviewVerdict: "approved" | "changes_requested" | "commented" | "dismissed";
+        SavedCard: {
+            /** @description One that is no KSUID is replaced, always by the same. */
+            id: string;
+            machine: string;
+            created_at: components["schemas"]["Time"];
+            /** @description Sessions with their usage, the project, worktree, branch, pull requests and issue. */
+            links?: Record<string, never>;
+            /** @description The name, pin, move by hand, task, order, queue and earlier titles. */
+            choices?: Record<string, never>;
+            /** @description What its files last said. It counts only where they are gone. */
+            facts?: Record<string, never>;
+            /** @description Where it was. An import works that out afresh. */
+            status?: Record<string, never>;
+            timeline?: components["schemas"]["TimelineEntry"][];
+            /** @description The description of its issue, from which the prompt of its task is yet to be written. */
+            issue_body?: string | null;
+        };
         /** @description A gate that is in force. Its fields are those of `Gate`. */
         SavedGate: {
             name: string;
@@ -2605,6 +2745,17 @@ export interface components {
             card: string | null;
             /** @description Null if it has no card, or its card is gone. */
             card_title: string | null;
+        };
+        SavedProject: {
+            path: string;
+            settings?: components["schemas"]["ProjectSettings"];
+        };
+        /** @description Those that decide what the cards show. Null is the default. */
+        SavedSettings: {
+            /** @default null */
+            archive_after: string | null;
+            /** @default null */
+            retitle: boolean | null;
         };
         ScanProgress: {
             /** Format: int64 */
@@ -3121,6 +3272,71 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["AuditEntry"][];
                     "text/csv": string;
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    export_board: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The board file */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BoardFile"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    import_board: {
+        parameters: {
+            query?: {
+                /** @description Report what would happen, and change nothing */
+                dry_run?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["BoardFile"];
+            };
+        };
+        responses: {
+            /** @description What was done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ImportReport"];
                 };
             };
             /** @description A failure */

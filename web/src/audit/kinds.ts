@@ -2,6 +2,7 @@ import {
   CircleHelp,
   Eraser,
   GitMerge,
+  Import,
   ListPlus,
   type LucideIcon,
   MessageSquare,
@@ -25,5 +26,6 @@ export const KINDS: Record<Schemas["AuditKind"], { label: string; icon: LucideIc
   merge: { label: "Merge", icon: GitMerge },
   device: { label: "Device", icon: Smartphone },
   forget: { label: "Forget", icon: Eraser },
+  import: { label: "Import", icon: Import },
   gap: { label: "Gap", icon: TriangleAlert },
 };
