@@ -50,6 +50,12 @@ impl ServerFile {
         serde_json::from_slice(&std::fs::read(places.server_file()).ok()?).ok()
     }
 
+    /// Only while the lock is held. A killed server leaves its file, and its port may be a stranger's by now.
+    pub fn of_running(places: &Places) -> Option<Self> {
+        let is_held = places.server_file().exists() && matches!(places.try_lock(), Ok(None));
+        is_held.then(|| Self::read(places)).flatten()
+    }
+
     pub fn link(&self) -> String {
         format!("{}/?token={}", self.url, self.token)
     }

@@ -152,7 +152,7 @@ pub async fn wait_for_scan(client: &Client) -> Result<BoardStatus> {
     let mut wait = Wait::new("Reading sessions, newest first");
     loop {
         let status = client.status().await?;
-        if status.sources.iter().all(|source| source.state != SourceState::Scanning) {
+        if !status.is_scanning() {
             return Ok(status);
         }
         wait.pause(&status.sources.iter().filter_map(|source| source.progress).collect::<Vec<_>>()).await;

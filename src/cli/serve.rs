@@ -8,7 +8,7 @@ use tokio::signal::unix::{SignalKind, signal};
 
 use super::connect::{self, Writer};
 use super::output::{self, BOLD, DIM, Outcome};
-use super::{Launch, Launcher, Sources};
+use super::{Launch, Launcher, Sources, background};
 use crate::api::{Client, Server, ServerFile};
 use crate::config::{Config, Listen, Places, PublicUrl, Reach};
 use crate::error::{Error, ErrorKind};
@@ -30,6 +30,9 @@ pub struct Arguments {
     /// For a supervisor: print no token, open no browser, and wait for any other server to end
     #[arg(long)]
     service: bool,
+    /// End the server that is running. Sessions go on
+    #[arg(long, exclusive = true)]
+    stop: bool,
     /// Leave the terminal's session, as a server that a client has started must
     #[arg(long, hide = true)]
     detached: bool,
@@ -64,7 +67,10 @@ pub struct Listening {
 }
 
 pub async fn run(arguments: Arguments, launcher: &dyn Launcher) -> Outcome {
-    let Arguments { mut listening, sources: Sources { sources }, reach, service, detached } = arguments;
+    let Arguments { mut listening, sources: Sources { sources }, reach, service, stop, detached } = arguments;
+    if stop {
+        return background::stop().await;
+    }
     listening.service = service;
     if detached {
         rustix::process::setsid().map_err(std::io::Error::from)?;
@@ -92,7 +98,7 @@ pub async fn run(arguments: Arguments, launcher: &dyn Launcher) -> Outcome {
         Writer::Server(server) => {
             if reach != Reach::default() {
                 let message = format!("andon is already running as process {}, and listens as it did", server.pid);
-                return Err(Error::new(ErrorKind::Conflict, message, "Stop that server first.").into());
+                return Err(Error::new(ErrorKind::Conflict, message, "End it first, with `andon serve --stop`.").into());
             }
             let running = Client::remote(server.clone())?.status().await?.sources;
             let unread = sources
@@ -102,19 +108,14 @@ pub async fn run(arguments: Arguments, launcher: &dyn Launcher) -> Outcome {
                 let message =
                     format!("andon is already running as process {}, without the source {}", server.pid, source.name);
                 let hint = format!(
-                    "Add it under [[sources]] in {}, which that server follows, or stop that server first.",
+                    "Add it under [[sources]] in {}, which that server follows, or run `andon serve --stop` first.",
                     places.config_file.display()
                 );
                 return Err(Error::new(ErrorKind::Conflict, message, hint).into());
             }
             announce("andon is already running", &server)?;
             if !listening.no_open {
-                let link = match Client::remote(server.clone())?.sign_in_link().await {
-                    // A session may show the board, but only to a browser that is signed in already.
-                    Err(refusal) if refusal.kind == ErrorKind::Forbidden => server.url,
-                    link => link?.url,
-                };
-                open_browser(&link, launcher);
+                open_browser(&signed_in_link(&server, "/").await?, launcher);
             }
             Ok(())
         }
@@ -153,6 +154,17 @@ pub async fn serve(launch: Launch, listening: Listening, reach: Reach, launcher:
     };
     backend.stop().await;
     outcome
+}
+
+/// A link to one of the board's pages for a browser's command line, where the token itself must not show.
+pub async fn signed_in_link(server: &ServerFile, page: &str) -> Result<String, Error> {
+    match Client::remote(server.clone())?.sign_in_link().await {
+        // A session may show the board, but only to a browser that is signed in already.
+        Err(refusal) if refusal.kind == ErrorKind::Forbidden => {
+            Ok(format!("{}{}", server.url, page.trim_end_matches('/')))
+        }
+        link => Ok(link?.url.replacen("/?", &format!("{page}?"), 1)),
+    }
 }
 
 fn announce(news: &str, server: &ServerFile) -> Outcome {

@@ -16,11 +16,11 @@ use crate::api::ServerFile;
 use crate::api::wire::{BoardStatus, Card, LiveMessage};
 use crate::board::CardId;
 use crate::config::Places;
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 
 const OPEN_LIMIT: Duration = Duration::from_secs(10);
 /// The server gives a sign of life every 15 seconds.
-const SILENCE_LIMIT: Duration = Duration::from_secs(40);
+const SILENCE_LIMIT: Duration = Duration::from_secs(25);
 const RETRY_PAUSE: Duration = Duration::from_millis(500);
 
 type Socket = WebSocketStream<TcpStream>;
@@ -63,9 +63,20 @@ impl LiveBoard {
         self.socket.is_some()
     }
 
-    /// For the server that was last reached, since a new one may have another port.
+    /// Whether the cards are as they are now. A server that has just started shows what it had stored.
+    pub fn is_current(&self) -> bool {
+        self.is_connected() && !self.status.is_scanning()
+    }
+
+    /// Refused while it is lost, since its port may be a stranger's by now.
+    pub fn server(&self) -> Result<&ServerFile> {
+        let lost = || Error::new(ErrorKind::Unavailable, "The server is not running", "`andon serve` starts it.");
+        self.is_connected().then_some(&self.server).ok_or_else(lost)
+    }
+
+    /// Ask anew for each request, since a new server may have another port.
     pub fn client(&self) -> Result<Client> {
-        Client::remote(self.server.clone())
+        Client::remote(self.server()?.clone())
     }
 
     /// Returns when the cards, the status or the connection may have changed. It can be cancelled with no loss.
@@ -91,7 +102,7 @@ impl LiveBoard {
         loop {
             sleep_until(self.deadline).await;
             self.deadline = Instant::now() + RETRY_PAUSE;
-            if let Some(server) = ServerFile::read(&self.places)
+            if let Some(server) = ServerFile::of_running(&self.places)
                 && let Ok(board) = Self::open(&self.places, server).await
             {
                 return *self = board;

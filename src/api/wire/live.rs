@@ -51,6 +51,12 @@ pub struct BoardStatus {
     pub indexing: Option<ScanProgress>,
 }
 
+impl BoardStatus {
+    pub fn is_scanning(&self) -> bool {
+        self.sources.iter().any(|source| source.state == SourceState::Scanning)
+    }
+}
+
 /// A program without which some controls do not work.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct MissingProgram {
