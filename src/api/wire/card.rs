@@ -10,7 +10,7 @@ use crate::board::github::Issue;
 use crate::board::usage::{ContextUse, Cost};
 use crate::board::{
     self, CardAction, CardId, Column, DiffSize, Evidence, Goal, Operation, PullRequest, QueuedPrompt, Reason, Setback,
-    Settings, Task, TaskProgress, Tempo, Time, Tokens, Unavailable, queue,
+    Settings, Task, TaskProgress, Tempo, Time, Tokens, Unavailable, WorkOutcome, queue,
 };
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
@@ -67,6 +67,9 @@ pub struct Card {
     pub blocked: bool,
     /// Blocked or unread. Only these count in badges.
     pub needs_you: bool,
+    /// How its work came to rest. Null before it starts, and while it goes on without a person.
+    #[schema(required)]
+    pub outcome: Option<WorkOutcome>,
     pub live: bool,
     /// It comes from another machine's folder, whose files are believed. Show their age.
     pub mounted: bool,
@@ -178,6 +181,7 @@ impl Card {
             since: status.since,
             blocked: card.is_blocked(),
             needs_you: card.needs_you(),
+            outcome: board::outcome(card),
             live: facts.live,
             mounted: facts.mounted,
             kept: facts.kept,

@@ -32,6 +32,7 @@ export function sampleCard(id: string, fields: Partial<Card> = {}): Card {
     since: AT,
     blocked: false,
     needs_you: false,
+    outcome: null,
     live: false,
     mounted: false,
     kept: false,

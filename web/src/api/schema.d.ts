@@ -1489,6 +1489,7 @@ export interface components {
             blocked: boolean;
             /** @description Blocked or unread. Only these count in badges. */
             needs_you: boolean;
+            outcome: components["schemas"]["WorkOutcome"] | null;
             live: boolean;
             /** @description It comes from another machine's folder, whose files are believed. Show their age. */
             mounted: boolean;
@@ -3117,6 +3118,8 @@ export interface components {
             message: string;
             hint: string;
         };
+        /** @enum {string} */
+        WorkOutcome: "finished" | "blocked" | "failed";
     };
     responses: never;
     parameters: never;
