@@ -69,6 +69,16 @@ pub fn one_line(text: &str, max_chars: usize) -> String {
     line
 }
 
+/// For Slack, desktops and panels, which all take tags in angle brackets.
+pub fn as_entity(c: char) -> String {
+    match c {
+        '&' => "&amp;".to_owned(),
+        '<' => "&lt;".to_owned(),
+        '>' => "&gt;".to_owned(),
+        _ => c.to_string(),
+    }
+}
+
 /// The longest start of `text` that fits in `max_bytes`.
 pub fn prefix(text: &str, max_bytes: usize) -> &str {
     &text[..text.floor_char_boundary(max_bytes)]

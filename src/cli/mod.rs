@@ -31,10 +31,14 @@ mod serve;
 mod service;
 mod setup;
 mod show;
+mod status;
+mod summary;
 mod terminals;
 mod transcript;
+mod tray;
 mod tui;
 mod usage;
+mod wait;
 mod worktrees;
 
 use std::process::ExitCode;
@@ -72,6 +76,12 @@ enum Command {
     Transcript(transcript::Arguments),
     /// Write a card's conversation as Markdown or as one HTML file, or the whole board as JSON
     Export(export::Arguments),
+    /// Print one line about the board, for tmux, Waybar or a prompt
+    Status(status::Arguments),
+    /// Wait until a card needs a person or ends
+    Wait(wait::Arguments),
+    /// Show in the panel or the menu bar how many cards need you
+    Tray,
     /// Keep a card at the top of its column, and out of the archive
     Pin(edit::Target),
     /// Remove a card's pin
@@ -176,6 +186,9 @@ async fn run(command: Command, launcher: &dyn Launcher) -> Outcome {
         Command::Show(arguments) => show::run(arguments, launcher).await,
         Command::Transcript(arguments) => transcript::run(arguments, launcher).await,
         Command::Export(arguments) => export::run(arguments, launcher).await,
+        Command::Status(arguments) => status::run(arguments).await,
+        Command::Wait(arguments) => wait::run(arguments).await,
+        Command::Tray => tray::run(launcher).await,
         Command::Pin(target) => edit::run(target, Edit::Pin, launcher).await,
         Command::Unpin(target) => edit::run(target, Edit::Unpin, launcher).await,
         Command::Rename { target, title } => edit::run(target, Edit::Rename { title }, launcher).await,

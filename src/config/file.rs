@@ -283,7 +283,8 @@ fn editor(text: &str) -> std::result::Result<Option<String>, String> {
     }
 }
 
-fn duration(text: &str) -> Option<Duration> {
+/// Such as `90s`, `1h 30m` or `3 days`.
+pub fn duration(text: &str) -> Option<Duration> {
     let span: Span = text.trim().to_lowercase().parse().ok()?;
     span.to_duration(SpanRelativeTo::days_are_24_hours()).ok()?.try_into().ok()
 }

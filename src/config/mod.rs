@@ -18,7 +18,7 @@ mod project;
 mod reach;
 pub mod user_file;
 
-pub use file::{Config, LOCAL, Source};
+pub use file::{Config, LOCAL, Source, duration};
 pub use forgotten::ForgottenSessions;
 pub use launch_file::{LaunchFile, lasting_program, own_program};
 pub use login::login_name;

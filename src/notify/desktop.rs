@@ -17,7 +17,8 @@ pub async fn send(message: &Message) -> Result<(), Failure> {
 
 #[cfg(not(target_os = "macos"))]
 async fn show(mut notification: Notification, message: &Message) -> Option<()> {
-    use super::message::{as_entity, escaped};
+    use super::message::escaped;
+    use crate::board::text::as_entity;
 
     /// Each notice that can still be clicked holds a connection to the bus.
     const CLICK_LIMIT: Duration = Duration::from_hours(1);

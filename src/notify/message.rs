@@ -137,22 +137,13 @@ pub(super) fn escaped(text: &str, limit: usize, escape: impl Fn(char) -> String)
     kept
 }
 
-/// For Slack and the desktop, which both take tags in angle brackets.
-pub(super) fn as_entity(c: char) -> String {
-    match c {
-        '&' => "&amp;".to_owned(),
-        '<' => "&lt;".to_owned(),
-        '>' => "&gt;".to_owned(),
-        _ => c.to_string(),
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 
     use super::*;
+    use crate::board::text::as_entity;
 
     proptest! {
         #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]

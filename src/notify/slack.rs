@@ -2,8 +2,9 @@
 
 use serde_json::json;
 
-use super::message::{as_entity, escaped};
+use super::message::escaped;
 use super::{Failure, Message, http};
+use crate::board::text::as_entity;
 use crate::config::notifications::Channel;
 
 const MAX_HEADER_CHARS: usize = 150;

@@ -39,6 +39,7 @@ mod terminals;
 mod tidy;
 mod titles;
 mod usage;
+mod watching;
 mod whole_story;
 mod worktrees;
 mod wsl;

@@ -1,4 +1,4 @@
-//! Desktop notices, on a bus of the test's own that can start no program.
+//! Desktop notices, on a bus of the test's own.
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -8,7 +8,8 @@ use zbus::MessageStream;
 use zbus::zvariant::OwnedValue;
 
 use super::{AT_ONCE, Agent};
-use crate::support::{Machine, Running, eventually, find_program, lacks};
+use crate::support::bus::Bus;
+use crate::support::{Machine, eventually, lacks};
 
 /// The arguments of `Notify` in the Desktop Notifications Specification.
 type Notify = (String, u32, String, String, String, Vec<String>, HashMap<String, OwnedValue>, i32);
@@ -20,21 +21,12 @@ fn a_notice_reaches_the_desktop_as_text() {
     }
     let machine = Machine::new();
     machine.config(&format!("{AT_ONCE}[notifications.channels.desk]\nkind = \"desktop\"\n"));
-    let address = machine.bus();
     let unheard = machine.andon(&["notify", "test"]).output().unwrap();
     assert!(!unheard.status.success() && String::from_utf8_lossy(&unheard.stdout).contains("No desktop answers"));
 
-    let policy = r#"<policy context="default"><allow own="*"/><allow send_destination="*"/><allow receive_sender="*"/></policy>"#;
-    std::fs::write(machine.root.join("bus.conf"), format!("<busconfig><listen>{address}</listen>{policy}</busconfig>"))
-        .unwrap();
-    let mut daemon = machine.program(find_program("dbus-daemon").unwrap());
-    let _bus = Running(daemon.args(["--nofork", "--config-file=bus.conf"]).spawn().unwrap());
-    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap();
-    let _context = runtime.enter();
-    let connect = async || {
-        zbus::connection::Builder::address(address.as_str())?.name("org.freedesktop.Notifications")?.build().await
-    };
-    let desktop = eventually(|| runtime.block_on(connect()).map_err(|error| error.to_string()));
+    let bus = Bus::start(&machine);
+    let _context = bus.runtime.enter();
+    let desktop = bus.connect(|builder| builder.name("org.freedesktop.Notifications"));
     let mut messages = MessageStream::from(&desktop);
 
     let server = machine.serve();
@@ -50,7 +42,7 @@ fn a_notice_reaches_the_desktop_as_text() {
         }
     };
     let (_, _, _, summary, body, actions, ..) =
-        runtime.block_on(tokio::time::timeout(Duration::from_secs(90), receive)).unwrap();
+        bus.runtime.block_on(tokio::time::timeout(Duration::from_secs(90), receive)).unwrap();
     eventually(|| {
         let last = server.get("/api/notifications")["channels"][0]["last"].clone();
         if last["failures"] == 0 { Ok(()) } else { Err(last.to_string()) }

@@ -1,5 +1,7 @@
 //! A scratch machine, and the means to fill it as Claude Code would.
 
+pub mod bus;
+pub mod client;
 pub mod github;
 mod machine;
 pub mod rig;
