@@ -29,6 +29,8 @@ pub struct LiveBoard {
     /// A card that went to the archive stays here until the next snapshot.
     pub cards: IndexMap<CardId, Card>,
     pub status: BoardStatus,
+    /// It was lost because it stopped answering, so it may still be running.
+    pub fell_silent: bool,
     server: ServerFile,
     places: Places,
     socket: Option<Socket>,
@@ -51,6 +53,7 @@ impl LiveBoard {
         Ok(Self {
             cards: by_id(cards).collect(),
             status,
+            fell_silent: false,
             server,
             places: places.clone(),
             socket: Some(socket),
@@ -70,7 +73,7 @@ impl LiveBoard {
 
     /// Refused while it is lost, since its port may be a stranger's by now.
     pub fn server(&self) -> Result<&ServerFile> {
-        let lost = || Error::new(ErrorKind::Unavailable, "The server is not running", "`andon serve` starts it.");
+        let lost = || Error::new(ErrorKind::Unavailable, "The server does not answer", "`andon serve` starts it.");
         self.is_connected().then_some(&self.server).ok_or_else(lost)
     }
 
@@ -82,7 +85,9 @@ impl LiveBoard {
     /// Returns when the cards, the status or the connection may have changed. It can be cancelled with no loss.
     pub async fn changed(&mut self) {
         let Some(socket) = &mut self.socket else { return self.reopen().await };
-        let Ok(Some(message)) = timeout_at(self.deadline, receive(socket)).await else {
+        let received = timeout_at(self.deadline, receive(socket)).await;
+        self.fell_silent = received.is_err();
+        let Ok(Some(message)) = received else {
             (self.socket, self.deadline) = (None, Instant::now());
             return;
         };

@@ -69,7 +69,9 @@ impl View {
         menu.extend(rest.map(|words| open(words, "/")));
         menu.push(Entry::Line);
         menu.push(match self.summary {
-            Summary::Stopped => Entry::Button("Start the server".to_owned(), Click::StartServer),
+            Summary::Stopped | Summary::Unresponsive => {
+                Entry::Button("Start the server".to_owned(), Click::StartServer)
+            }
             _ => open("Open the board".to_owned(), "/"),
         });
         menu.push(Entry::Button("Quit".to_owned(), Click::Quit));
@@ -110,7 +112,11 @@ async fn follow(launcher: &dyn Launcher, mut clicks: UnboundedReceiver<Click>, s
 }
 
 fn summary(board: &LiveBoard) -> Summary {
-    if board.is_connected() { Summary::new(&board.status, board.cards.values()) } else { Summary::Stopped }
+    match board.is_connected() {
+        true => Summary::new(&board.status, board.cards.values()),
+        false if board.fell_silent => Summary::Unresponsive,
+        false => Summary::Stopped,
+    }
 }
 
 async fn open(board: &LiveBoard, page: &str, launcher: &dyn Launcher) -> Result<()> {
