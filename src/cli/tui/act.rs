@@ -23,7 +23,12 @@ impl App {
             Action::ScrollHalves(halves) => self.preview.scroll_halves(halves),
             Action::StepAside(_) if is_open => {}
             Action::StepAside(direction) => self.lanes.step_aside(direction),
-            Action::NextNeeding if !self.lanes.next_needing(&self.live.cards) => self.tell("No card needs you", ""),
+            Action::NextNeeding if !self.lanes.next_needing(&self.live.cards) => {
+                self.tell(
+                    if self.lanes.needing > 0 { "The filter hides all that need you" } else { "No card needs you" },
+                    "",
+                );
+            }
             Action::NextNeeding if is_open => {
                 self.opened = None;
                 self.open();
@@ -148,16 +153,10 @@ impl App {
 
     fn visit(&mut self, id: CardId, in_shell: bool) {
         self.mark_read();
-        let wanted = id.clone();
         let address = |client: Client| async move {
             let terminal = if in_shell { client.open_shell(id.as_str()).await?.id } else { CLAUDE.to_owned() };
             client.terminal_address(id.as_str(), &terminal).await
         };
-        self.change(address, move |app, address| {
-            // If the person has gone on to something else, their keys must not reach that terminal.
-            if app.dialog.is_none() && app.card().is_some_and(|card| card.id == wanted) {
-                app.wish = Some(Wish::Visit(address));
-            }
-        });
+        self.go(address, |app, address| app.wish = Some(Wish::Visit(address)));
     }
 }

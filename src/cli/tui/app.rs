@@ -68,6 +68,8 @@ pub struct App {
     /// What a click means in the last frame. Later ones lie on top.
     pub targets: Vec<(Rect, Target)>,
     pub is_too_small: bool,
+    /// The ticket of a request after which keys will mean something else.
+    pub holding_keys: Option<u64>,
     pub reads: JoinSet<Sequel>,
     pub changes: JoinSet<Sequel>,
     /// Typed text that the server has not confirmed yet.
@@ -92,6 +94,7 @@ impl App {
             undo: Vec::new(),
             targets: Vec::new(),
             is_too_small: false,
+            holding_keys: None,
             reads: JoinSet::new(),
             changes: JoinSet::new(),
             underway: HashMap::new(),
@@ -157,6 +160,21 @@ impl App {
         self.send(String::new(), request, |app, result| match result {
             Ok(value) => then(app, value),
             Err(error) => app.fail(error),
+        });
+    }
+
+    /// A request that leads elsewhere. What is typed meanwhile is meant for that place, so the board drops it.
+    pub fn go<T: Send + 'static, F: Future<Output = Result<T>> + Send + 'static>(
+        &mut self,
+        request: impl FnOnce(Client) -> F,
+        arrive: impl FnOnce(&mut Self, T) + Send + 'static,
+    ) {
+        let ticket = self.ticket();
+        self.holding_keys = Some(ticket);
+        self.send(String::new(), request, move |app, result| {
+            if app.holding_keys.take_if(|held| *held == ticket).is_some() {
+                result.map(|value| arrive(app, value)).unwrap_or_else(|error| app.fail(error));
+            }
         });
     }
 

@@ -143,6 +143,10 @@ impl App {
             Event::Key(key) if self.is_too_small => {
                 self.wish = matches!(action(key), Some(Action::Quit)).then_some(Wish::Quit);
             }
+            Event::Key(key) if self.holding_keys.is_some() => {
+                self.holding_keys.take_if(|_| key.code == KeyCode::Esc || is_control(key, 'c'));
+            }
+            _ if self.holding_keys.is_some() => {}
             Event::Key(key) if is_control(key, 'c') && self.dialog.is_some() => self.press(KeyCode::Esc.into(), at),
             Event::Key(key) => self.press(key, at),
             Event::Paste(text) if self.dialog.is_some() => self.pass_to_dialog(Input::Paste(text)),
@@ -172,6 +176,7 @@ impl App {
             MouseEventKind::ScrollUp => (-1, KeyCode::Up),
             MouseEventKind::ScrollDown => (1, KeyCode::Down),
             MouseEventKind::Down(MouseButton::Left) => {
+                (self.notice, self.lanes.awaited) = (None, None);
                 match under.next() {
                     Some(Target::Key(key)) => self.press(key.into(), at),
                     Some(Target::Row(row)) => self.pass_to_dialog(Input::Row(row)),

@@ -32,6 +32,8 @@ pub struct Lanes {
     /// The first lane in view.
     pub left: usize,
     pub filter: String,
+    /// How many cards need the person, whatever the filter.
+    pub needing: usize,
     /// A card to select as soon as it is on the board.
     pub awaited: Option<CardId>,
     /// Whether a card matched the filter at that `seq`, so that a change costs no search of the others.
@@ -70,6 +72,7 @@ impl Lanes {
             _ => self.matches.entry(card.id.clone()).insert_entry((card.seq, card.mentions(&words))).get().1,
         };
         let on_board = cards.values().filter(|card| card.column != Column::Archive && !card.hidden);
+        self.needing = on_board.clone().filter(|card| card.needs_you).count();
         let mut shown: Vec<&Card> = on_board.filter(|card| words.is_empty() || matches(card)).collect();
         shown.sort_by_cached_key(|card| card.rank());
         for (index, lane) in self.all.iter_mut().enumerate() {

@@ -33,9 +33,9 @@ pub struct Window {
 pub struct Preview {
     card: Option<CardId>,
     /// The match of a search that it was opened at.
-    pub place: Option<Place>,
+    place: Option<Place>,
     pub failure: Option<Error>,
-    pub window: Window,
+    window: Window,
     /// Set while it is scrolled, and then it stands still.
     pub top: Option<usize>,
     entries: Vec<Entry>,
@@ -55,8 +55,8 @@ impl Preview {
         Self { card: Some(card), top: place.as_ref().map(|_| 0), place, ..Self::default() }
     }
 
-    /// The rows of the conversation, and those of the ask. Both are kept, since either may have thousands.
-    pub fn rows(&mut self, card: &Card, width: usize) -> (&[Row], &[Row]) {
+    /// The rows are kept between frames, since there may be thousands.
+    pub fn lay_out(&mut self, card: &Card, width: usize) {
         if std::mem::replace(&mut self.width, width) != width {
             self.conversation = view::conversation_rows(&self.entries, width);
             self.ask.iter_mut().for_each(|(_, rows)| rows.clear());
@@ -70,7 +70,21 @@ impl Preview {
         if let Some(((_, rows), ask)) = self.ask.as_mut().filter(|(_, rows)| rows.is_empty()).zip(ask) {
             *rows = view::ask_rows(ask, width);
         }
+    }
+
+    /// Those of the conversation, and those of the ask.
+    pub fn rows(&self) -> (&[Row], &[Row]) {
         (&self.conversation, self.ask.as_ref().map_or(&[], |(_, rows)| rows))
+    }
+
+    pub fn was_shown(&mut self, window: Window) {
+        self.window = window;
+        let awaits_older = window.top == 0 && self.older.is_some();
+        self.top.take_if(|_| window.top == window.resting && self.place.is_none() && !awaits_older);
+    }
+
+    pub fn is_far_from_end(&self) -> bool {
+        self.newer.is_some() || self.place.as_ref().is_some_and(|place| place.agent.is_some())
     }
 
     pub fn scroll(&mut self, rows: isize) {
@@ -129,6 +143,10 @@ impl Preview {
         }
         entries.retain(|entry| entry.key.as_ref().is_none_or(|key| self.keys.insert(key.clone())));
         let rows = view::conversation_rows(&entries, self.width);
+        // A match with nothing after it is at the end, from where the conversation is followed as usual.
+        if part != Part::Older && !self.is_far_from_end() {
+            self.place = None;
+        }
         if part == Part::Older {
             self.top = self.top.map(|top| top + rows.len());
             self.conversation.splice(..0, rows);

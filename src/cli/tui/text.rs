@@ -60,7 +60,7 @@ pub fn cut(row: impl Into<Row>, width: usize) -> Row {
     kept
 }
 
-/// The rows of one line. They break after a space or a wide character where they can, and together hold every byte.
+/// The rows of one line. They break after a space, a slash or a wide character if they can, and hold every byte.
 pub fn breaks(line: &str, width: usize) -> Vec<Range<usize>> {
     let (mut rows, mut start, mut used) = (Vec::new(), 0, 0);
     // Where the row could end, and its width there.
@@ -73,7 +73,7 @@ pub fn breaks(line: &str, width: usize) -> Vec<Range<usize>> {
             (start, used) = (end, used - taken);
         }
         used += size;
-        if (grapheme == " " || size > 1) && used > width / 3 {
+        if (matches!(grapheme, " " | "/") || size > 1) && used > width / 3 {
             chance = Some((at + grapheme.len(), used));
         }
     }

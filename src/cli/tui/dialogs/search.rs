@@ -81,16 +81,14 @@ impl SearchBox {
     fn open(self, app: &mut App) -> Option<Self> {
         let Some(result) = self.found().get(self.row).filter(|_| self.reading.is_none()) else { return Some(self) };
         let (id, place) = (result.card_id.clone(), result.places.iter().find(|it| it.cursor.is_some()).cloned());
-        app.change(
+        app.go(
             |client| async move { client.card(id.as_str()).await },
             |app, card| {
-                if app.dialog.is_none() {
-                    app.lanes.select(&card.id);
-                    (app.opened, app.preview) = (Some(card.id.clone()), Preview::at(card.id.clone(), place));
-                    // The live board lacks the archive.
-                    app.live.cards.entry(card.id.clone()).or_insert(card);
-                    app.open();
-                }
+                app.lanes.select(&card.id);
+                (app.opened, app.preview) = (Some(card.id.clone()), Preview::at(card.id.clone(), place));
+                // The live board lacks the archive.
+                app.live.cards.entry(card.id.clone()).or_insert(card);
+                app.open();
             },
         );
         None

@@ -19,6 +19,9 @@ pub fn rows(ask: &Ask, width: usize) -> Vec<Row> {
     let (heading, place) = match ask.kind {
         AskKind::Question => ("Claude asks".to_owned(), String::new()),
         AskKind::Plan => ("Approve this plan?".to_owned(), String::new()),
+        _ if matches!(&ask.content, AskContent::Edit { path, .. } if path.starts_with('/')) => {
+            (format!("Allow {}?", ask.tool), String::new())
+        }
         AskKind::Permission | AskKind::Gate => (format!("Allow {}?", ask.tool), format!(" in {}", ask.cwd)),
     };
     let agent = ask.agent.as_ref().map(|agent| format!(" from subagent {agent}")).unwrap_or_default();

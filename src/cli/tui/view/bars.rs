@@ -18,11 +18,11 @@ const MAX_NOTICE_ROWS: usize = 4;
 /// The lanes that are not `in_view` are named at the right.
 pub fn header(app: &App, canvas: &mut Canvas, mut area: Rect, in_view: Range<usize>) {
     let lanes = &app.lanes;
-    let needing: usize = lanes.all.iter().map(|lane| lane.needing).sum();
+    let needing = lanes.needing;
     let mut row = Row::from(Span::styled(" andon  ", BOLD));
     row.push_span(match needing {
         _ if !app.live.is_connected() => Span::styled("offline", RED),
-        0 if !lanes.filter.is_empty() => Span::default(),
+
         0 => Span::styled("nothing needs you", DIM),
         1 => Span::styled("● 1 needs you", AMBER.patch(BOLD)),
         _ => Span::styled(format!("● {needing} need you"), AMBER.patch(BOLD)),
@@ -84,6 +84,9 @@ pub fn notice(app: &App, width: u16) -> Vec<Row> {
 }
 
 pub fn footer(app: &App, canvas: &mut Canvas, area: Rect) {
+    if app.holding_keys.is_some() {
+        return canvas.hints(area, [(Esc, "stop waiting")], ACCENT);
+    }
     if let Some(dialog) = &app.dialog {
         return canvas.hints(area, dialog.hints(), ACCENT);
     }

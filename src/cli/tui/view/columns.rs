@@ -29,9 +29,12 @@ pub fn draw(app: &mut App, canvas: &mut Canvas, area: Rect) -> Range<usize> {
         return 0..0;
     }
     let (fitting, lanes) = (usize::from(area.width / MIN_WIDTH).clamp(1, lanes::COUNT), &mut app.lanes);
-    lanes.left =
-        lanes.left.clamp((lanes.current + 1).saturating_sub(fitting), lanes.current).min(lanes::COUNT - fitting);
-    let in_view = lanes.left..lanes.left + fitting;
+    let left = lanes.left.clamp((lanes.current + 1).saturating_sub(fitting), lanes.current).min(lanes::COUNT - fitting);
+    let in_view = left..left + fitting;
+    // A window that was wide for a while comes back to the lanes that it had.
+    if fitting < lanes::COUNT {
+        lanes.left = left;
+    }
     let areas = Layout::horizontal(vec![Constraint::Fill(1); fitting]).split(area);
     in_view.clone().zip(areas.iter()).for_each(|(index, area)| draw_lane(app, canvas, *area, index));
     in_view
@@ -130,8 +133,9 @@ impl Look {
         if let Some(reason) = card.reason {
             now.push_span(Span::styled(format!("{} ", reason.label()), style));
         }
-        let detail = card.detail.as_ref().filter(|_| self.is_roomy || card.reason.is_some() || card.live);
-        now.extend(detail.map(|detail| span(detail, if card.column == Column::InProgress { style } else { PLAIN })));
+        let is_current = card.reason.is_some() || card.column == Column::InProgress;
+        let detail = card.detail.as_ref().filter(|_| self.is_roomy || is_current);
+        now.extend(detail.map(|detail| span(detail, if card.needs_you { PLAIN } else { style })));
 
         let mut lines = Vec::new();
         let noted = span(&notes, if card.launch_error.is_some() { RED } else { PLAIN });
@@ -140,7 +144,7 @@ impl Look {
             lines.push(with_age(span(&place, DIM).into(), age, room));
         } else {
             let first = [now, noted.into()].into_iter().find(|row| row.width() > 0);
-            lines.push(with_age(first.unwrap_or_else(|| span(&place, DIM).into()), age, room));
+            lines.push(first.unwrap_or_else(|| with_age(span(&place, DIM).into(), age, room)));
         }
         let edge = Span::raw(if self.is_selected { "▌ " } else { "  " });
         let lines = lines.into_iter().map(|line| Row::from([vec![edge.clone()], text::cut(line, room).spans].concat()));
@@ -148,11 +152,8 @@ impl Look {
     }
 
     fn title(&self, card: &Card, room: usize) -> Vec<Row> {
-        let marks =
-            [(card.needs_you, "● "), (card.pinned, "▲ ")].into_iter().filter_map(|(is, mark)| is.then_some(mark));
-        let mut marks = marks.chain(["  "; 1]);
-        let (first, second) = (marks.next().unwrap_or_default(), marks.next().unwrap_or_default());
-        let title = output::clean(&format!("{}{}", second.trim_start(), card.title));
+        let first = &format!("{} ", list::mark(card))[..];
+        let title = output::clean(&format!("{}{}", if card.needs_you && card.pinned { "▲ " } else { "" }, card.title));
         let end = if self.is_roomy { text::breaks(&title, room + 1)[0].end } else { title.len() };
         let style = if self.is_selected { CHOSEN } else { BOLD };
         let mark_style = if self.is_selected { CHOSEN } else { status_style(card) };

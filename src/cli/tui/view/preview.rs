@@ -36,25 +36,31 @@ pub fn draw(app: &mut App, canvas: &mut Canvas, area: Rect) {
 
     let (width, height, scrolled) = (body.width.into(), usize::from(body.height), &mut app.preview);
     let afterword = afterword(card, scrolled, width);
-    scrolled.rows(card, width);
-    let (wanted_top, is_at_match) = (scrolled.top, scrolled.place.is_some());
-    let (conversation, ask) = scrolled.rows(card, width);
+    scrolled.lay_out(card, width);
+    let (conversation, ask) = scrolled.rows();
     let ask_start = conversation.len() + afterword.len();
-    let last = (ask_start + ask.len()).saturating_sub(height);
+    let length = ask_start + ask.len();
+    let last = length.saturating_sub(height);
     let resting = last.min(ask_start);
-    let top = wanted_top.unwrap_or(resting).min(last);
+    let top = scrolled.top.unwrap_or(resting).min(last);
     canvas.rows(body, conversation.iter().chain(&afterword).chain(ask).skip(top).take(height).cloned());
-    scrolled.window = Window { top, height, resting, last };
+    scrolled.was_shown(Window { top, height, resting, last });
 
     let edge = Canvas::bottom_edge(area);
-    if top < last || is_at_match {
-        let below = if is_at_match { " G to the end ".to_owned() } else { format!(" ↓{} ", last - top) };
-        canvas.row_at_right(edge, Span::styled(below, BOLD));
+    if scrolled.is_far_from_end() {
+        canvas.row_at_right(edge, Span::styled(" G to the end ", BOLD));
+    } else if top < last {
+        canvas.row_at_right(edge, Span::styled(format!(" ↓{} ", last - top), BOLD));
     }
     let is_in_view = top + height > ask_start && app.dialog.is_none();
     if let Some(ask) = card.asks.first().filter(|_| is_in_view) {
         let sight = app.sight.insert(Sight::of(ask, earlier, top <= ask_start, top == last));
-        canvas.hints(edge, sight.hints(ask, app.opened.is_some()), AMBER);
+        // Right below the ask, where there is room.
+        let place = match length + 1 < height {
+            true => Rect::new(body.x + 1, body.y + length as u16 + 1, body.width - 1, 1),
+            false => edge,
+        };
+        canvas.hints(place, sight.hints(ask, app.opened.is_some()), AMBER);
     }
 }
 
