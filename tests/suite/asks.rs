@@ -14,7 +14,7 @@ use crate::support::rig::{self, ANDON, andon, andon_fails, in_the_rig, submit};
 use crate::support::{Machine, Running, Server, Session, check, eventually, find_program, lacks};
 
 /// A process that runs hooks for one session.
-struct Claude {
+pub struct Claude {
     process: Running,
     session: Session,
     folder: PathBuf,
@@ -22,10 +22,10 @@ struct Claude {
 }
 
 /// The file that gets what a hook printed, once it has ended.
-struct Hook(PathBuf);
+pub struct Hook(PathBuf);
 
 impl Claude {
-    fn start(machine: &Machine) -> Self {
+    pub fn start(machine: &Machine) -> Self {
         let mut shell = machine.program(find_program("bash").unwrap());
         let process = Running(shell.arg0("claude").process_group(0).stdin(Stdio::piped()).spawn().unwrap());
         let session = machine.session("one");
@@ -35,7 +35,7 @@ impl Claude {
         claude
     }
 
-    fn fire(&mut self, event: &str, mut fields: Value) -> Hook {
+    pub fn fire(&mut self, event: &str, mut fields: Value) -> Hook {
         (fields["session_id"], fields["hook_event_name"]) = ("one".into(), event.into());
         self.fired += 1;
         fs::write(self.folder.join(format!("{}.in", self.fired)), fields.to_string()).unwrap();
@@ -45,7 +45,7 @@ impl Claude {
         Hook(self.folder.join(format!("{n}.out")))
     }
 
-    fn ask(&mut self, call: Value) -> Hook {
+    pub fn ask(&mut self, call: Value) -> Hook {
         self.fire("PreToolUse", call.clone()).printed();
         self.fire("PermissionRequest", call)
     }
@@ -63,13 +63,13 @@ impl Drop for Claude {
 
 impl Hook {
     /// Its decision, or null.
-    fn printed(&self) -> Value {
+    pub fn printed(&self) -> Value {
         let text = eventually(|| fs::read_to_string(&self.0).map_err(|_| "the hook still waits".to_owned()));
         serde_json::from_str::<Value>(&text).unwrap_or_default()["hookSpecificOutput"]["decision"].clone()
     }
 }
 
-fn bash(command: &str) -> Value {
+pub fn bash(command: &str) -> Value {
     json!({"tool_name": "Bash", "tool_input": {"command": command}})
 }
 

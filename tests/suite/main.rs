@@ -35,6 +35,7 @@ mod sources;
 mod status;
 mod store;
 mod support;
+mod terminal_board;
 mod terminals;
 mod tidy;
 mod titles;

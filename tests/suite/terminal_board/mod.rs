@@ -1,0 +1,8 @@
+//! `andon board`, full screen, in real tmux.
+
+mod answers;
+mod looks;
+mod rig;
+mod terminal;
+mod window;
+mod work;
