@@ -131,7 +131,9 @@ impl Look {
         let (place, age) = (joined([Some(output::whereabouts(card)), card.branch.clone()]), text::age(card.since));
         let mut now = Row::default();
         if let Some(reason) = card.reason {
-            now.push_span(Span::styled(format!("{} ", reason.label()), style));
+            // Where no colour sets it off from the detail, a colon does.
+            let colon = if card.needs_you || card.detail.is_none() { "" } else { ":" };
+            now.push_span(Span::styled(format!("{}{colon} ", reason.label()), style));
         }
         let is_current = card.reason.is_some() || card.column == Column::InProgress;
         let detail = card.detail.as_ref().filter(|_| self.is_roomy || is_current);
