@@ -52,16 +52,18 @@ fn saved(number: usize, sessions: &[usize]) -> SavedCard {
 fn file() -> impl Strategy<Value = (Maker, Vec<SavedCard>)> {
     let column = prop::option::of(prop::sample::select(Column::ALL.to_vec()));
     let traits = (prop::collection::vec(0..8_usize, 0..3), any::<[bool; 3]>(), column);
-    let card =
-        |(number, (sessions, [is_task, in_worktree, queues], column)): (usize, (Vec<usize>, _, Option<Column>))| {
-            let mut card = saved(number, &sessions);
-            card.choices.task = bool::then(is_task, || Task { prompt: "Do it".to_owned(), ..Task::default() });
-            card.links.worktree = bool::then(in_worktree, || worktree("fix"));
-            let prompt = QueuedPrompt { text: format!("Then {number}"), now: true, ..QueuedPrompt::default() };
-            card.choices.queue.prompts.extend(bool::then_some(queues, prompt));
-            column.into_iter().for_each(|column| card.move_by_hand(column, minute(5)));
-            card
-        };
+    let card = |(number, (sessions, [is_task, in_worktree, queues], column)): (
+        usize,
+        (Vec<usize>, [bool; 3], Option<Column>),
+    )| {
+        let mut card = saved(number, &sessions);
+        card.choices.task = bool::then(is_task, || Task { prompt: "Do it".to_owned(), ..Task::default() });
+        card.links.worktree = bool::then(in_worktree, || worktree("fix"));
+        let prompt = QueuedPrompt { text: format!("Then {number}"), now: true, ..QueuedPrompt::default() };
+        card.choices.queue.prompts.extend(bool::then_some(queues, prompt));
+        column.into_iter().for_each(|column| card.move_by_hand(column, minute(5)));
+        card
+    };
     let cards =
         prop::collection::vec(traits, 1..6).prop_map(move |all| all.into_iter().enumerate().map(card).collect());
     (prop::sample::select(vec![Maker::Andon, Maker::KanbanCode]), cards)
