@@ -159,7 +159,9 @@ fn is_secret(name: &str, kind: Kind, form: Form, value: &str) -> bool {
         (Kind::Token, Form::Variable) => value.len() >= 8 || (value.len() >= 4 && has_digit_and_letter(value)),
         (Kind::Password, Form::Variable | Form::Quoted) => value.len() >= 4,
         (Kind::Password, Form::Setting) => value.len() >= 6,
-        (Kind::Password, Form::Other) => value.len() >= 6 && has_digit_and_letter(value) && !value.contains('_'),
+        (Kind::Password, Form::Other) => {
+            value.len() >= 6 && has_digit_and_letter(value) && !value.contains('_') && !value.starts_with("0x")
+        }
         (Kind::Token, Form::Quoted | Form::Setting) => {
             looks_random(value) || (value.len() >= 10 && has_digit_and_letter(value))
         }

@@ -155,6 +155,8 @@ proptest! {
     fn an_export_gives_a_new_board_the_same_cards((sightings, shuffled) in machine_and_an_order(), edits in edits()) {
         let (mut old, mut new) = (one_by_one(&shuffled), at_once(&sightings));
         apply(&mut old, edits);
+        // A worktree whose card was combined away gets another at the next look.
+        old.observe(observation(&sightings));
         new.import(Maker::Andon, &old.export(), false);
         let gist = |card: Card| {
             let sessions: BTreeSet<String> = card.links.session_ids().map(str::to_owned).collect();
