@@ -37,6 +37,7 @@ missing_packages() {
         has npm || echo node
         has_venv || echo python
         has tmux || echo tmux
+        has initdb || echo postgresql
         # Homebrew has Chromium only as an application, which is not on PATH.
         has_chromium || echo "For the browser tests, set CHROMIUM to the path of Chromium or Chrome." >&2
     else
@@ -46,6 +47,7 @@ missing_packages() {
         has dbus-daemon || echo dbus
         has systemd-analyze || echo systemd
         has bindfs || echo bindfs
+        compgen -G "/usr/lib/postgresql/*/bin/initdb" >/dev/null || has initdb || echo postgresql
         has_for_rig curl || echo curl
         has_for_rig tmux || echo tmux
         has_for_rig python3 || echo python3

@@ -26,6 +26,8 @@ pub enum ErrorKind {
     NotFound,
     Conflict,
     TooLarge,
+    /// Too many attempts in a short time.
+    TooMany,
     /// A disk, a folder or a server does not answer as it should.
     Unavailable,
 }

@@ -1,21 +1,22 @@
-//! Wires the command line, which knows only the API, to the engine and the demo's files.
+//! Wires the command line, which knows only the API, to the engine, the hub and the demo's files.
 
 use std::path::Path;
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use utoipa::openapi::OpenApi;
 
 use crate::api::backend::Caller;
 use crate::api::wire::setup::Hooks;
-use crate::api::{Backend, refusal_of_agent};
+use crate::api::{Backend, HubOptions, RunningHub, refusal_of_agent};
 use crate::claude::command_line::variables_to_drop;
 use crate::claude::demo::{Demo, Hook};
 use crate::cli::{Launch, Launcher};
 use crate::config::Places;
-use crate::engine;
 use crate::error::{Error, Result};
 use crate::hook::Waiter;
 use crate::host::browser;
+use crate::{engine, hub};
 
 pub struct MachineLauncher;
 
@@ -24,6 +25,14 @@ impl Launcher for MachineLauncher {
     async fn launch(&self, launch: Launch) -> Result<Arc<dyn Backend>> {
         let Launch { places, sources, lock, watches, serves, demo } = launch;
         engine::start(engine::Options { places, sources, lock, watches, serves, demo }).await
+    }
+
+    async fn start_hub(&self, places: &Places, options: HubOptions) -> Result<Box<dyn RunningHub>> {
+        hub::start(places, options).await
+    }
+
+    fn hub_openapi(&self) -> OpenApi {
+        hub::openapi()
     }
 
     fn uninstall_hooks(&self, places: &Places) -> Result<Hooks> {

@@ -9,6 +9,7 @@ mod engine;
 mod error;
 mod hook;
 mod host;
+mod hub;
 mod launcher;
 mod notify;
 mod search;

@@ -1,6 +1,6 @@
 //! Serves the API and the page, and tells other processes where.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use axum::http::HeaderValue;
@@ -8,8 +8,6 @@ use axum::response::Response;
 use axum::routing::get;
 use axum::{Extension, Json, Router, middleware};
 use serde::{Deserialize, Serialize};
-use tower_http::CompressionLevel;
-use tower_http::compression::CompressionLayer;
 
 use super::access::{self, Access};
 use super::network::{self, Connection};
@@ -47,7 +45,11 @@ pub fn link_address(places: &Places) -> Option<String> {
 
 impl ServerFile {
     pub fn read(places: &Places) -> Option<Self> {
-        serde_json::from_slice(&std::fs::read(places.server_file()).ok()?).ok()
+        Self::at(&places.server_file())
+    }
+
+    pub fn at(path: &Path) -> Option<Self> {
+        serde_json::from_slice(&std::fs::read(path).ok()?).ok()
     }
 
     /// Only while the lock is held. A killed server leaves its file, and its port may be a stranger's by now.
@@ -72,15 +74,14 @@ impl Server {
     /// The caller must hold the lock.
     pub async fn start(backend: Arc<dyn Backend>, places: &Places, port: Option<u16>, reach: Reach) -> Result<Self> {
         let (listener, addresses) = network::listen(port, reach).await?;
-        let token = lasting_token(places)?;
+        // It outlives the server, so that open pages reconnect after a restart.
+        let token = lasting_secret(&places.token_file())?;
         let public_url = addresses.public.as_ref().map(|public| public.origin.clone());
         let access = Arc::new(Access::new(addresses, token.clone(), backend.clone()));
         let file = ServerFile { url: access.machine.url.clone(), token, pid: std::process::id(), public_url };
         let app = Router::new()
             .route("/api/openapi.json", get(|| async { Json(routes::openapi()) }))
-            .fallback_service(
-                axum::routing::any(page::serve).layer(CompressionLayer::new().quality(CompressionLevel::Precise(5))),
-            )
+            .fallback_service(page::service(false))
             .merge(routes::router(backend))
             .layer(Extension(access.clone()))
             .layer(middleware::from_fn_with_state(access.clone(), access::guard))
@@ -105,20 +106,19 @@ impl Drop for Server {
     }
 }
 
-/// The token outlives the server, so that open pages reconnect after a restart.
-fn lasting_token(places: &Places) -> Result<String> {
-    let path = places.token_file();
-    let saved = std::fs::read_to_string(&path).map(|text| text.trim().to_owned());
+/// The one in that file, or else a new one that is saved there.
+pub fn lasting_secret(path: &Path) -> Result<String> {
+    let saved = std::fs::read_to_string(path).map(|text| text.trim().to_owned());
     match saved.ok().filter(|token| token.len() >= 32 && token.chars().all(|c| c.is_ascii_alphanumeric())) {
         Some(token) => Ok(token),
         None => {
             let token = access::new_secret();
-            write_private(&path, token.as_bytes()).map(|()| token)
+            write_private(path, token.as_bytes()).map(|()| token)
         }
     }
 }
 
-async fn add_security_headers(mut response: Response) -> Response {
+pub async fn add_security_headers(mut response: Response) -> Response {
     for (name, value) in SECURITY_HEADERS {
         response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
     }

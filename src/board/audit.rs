@@ -43,9 +43,18 @@ impl AuditEvent {
 
 /// What is kept of a forgotten card's event: how an ask was decided, and no text.
 pub fn bare_summary(kind: AuditKind, summary: &str) -> String {
+    verdict_and(kind, summary, "(forgotten)")
+}
+
+/// The same, for a hub that gets no content.
+pub fn unshared_summary(kind: AuditKind, summary: &str) -> String {
+    verdict_and(kind, summary, "(not shared)")
+}
+
+fn verdict_and(kind: AuditKind, summary: &str, note: &str) -> String {
     const VERDICTS: [&str; 4] = ["Allowed", "Always allowed", "Denied", "Answered"];
     let verdict = VERDICTS.into_iter().find(|verdict| kind == AuditKind::Answer && summary.starts_with(verdict));
-    verdict.map_or_else(|| "(forgotten)".to_owned(), |verdict| format!("{verdict} (forgotten)"))
+    verdict.map_or_else(|| note.to_owned(), |verdict| format!("{verdict} {note}"))
 }
 
 /// An event as the trail gives it back.
@@ -102,12 +111,16 @@ pub enum AuditKind {
     Forget,
     /// Cards or settings were imported.
     Import,
+    /// A machine joined or left a hub, or changed what it shares. On a hub, also a change to its people.
+    Team,
+    /// Only on a hub: something was sent to a machine.
+    Command,
     /// Events were lost before they could be stored.
     Gap,
 }
 
 impl AuditKind {
-    pub const ALL: [Self; 12] = [
+    pub const ALL: [Self; 14] = [
         Self::Ask,
         Self::Answer,
         Self::Gate,
@@ -119,6 +132,8 @@ impl AuditKind {
         Self::Device,
         Self::Forget,
         Self::Import,
+        Self::Team,
+        Self::Command,
         Self::Gap,
     ];
 
@@ -139,6 +154,8 @@ impl AuditKind {
             Self::Device => "device",
             Self::Forget => "forget",
             Self::Import => "import",
+            Self::Team => "team",
+            Self::Command => "command",
             Self::Gap => "gap",
         }
     }

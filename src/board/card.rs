@@ -90,6 +90,8 @@ pub struct Facts {
     pub title: String,
     /// A person gave it that title in Claude Code.
     pub named: bool,
+    /// A person or a model worded that title. Any other was cut from a prompt.
+    pub has_own_words: bool,
     /// Empty until the subject changes. Then the first title, and one for each change.
     #[serde(skip_serializing_if = "<[Titled]>::is_empty")]
     pub subjects: Box<[Titled]>,

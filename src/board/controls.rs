@@ -54,6 +54,8 @@ pub enum CardAction {
     Merge,
     /// Remove all that andon holds about it, for good.
     Forget,
+    /// Only on a hub: give it to a person.
+    Assign,
 }
 
 use CardAction as A;
@@ -211,6 +213,7 @@ fn misfit(card: &Card, action: CardAction) -> Option<Why> {
             links.pull_requests.iter().any(PullRequest::may_be_open),
             ("It has no open pull request", SEE_PULL_REQUEST),
         ),
+        A::Assign => only_if(false),
         A::Pin => only_if(!card.pinned()),
         A::Unpin => only_if(card.pinned()),
         A::Mute => only_if(!card.choices.muted),

@@ -37,6 +37,7 @@ mod state;
 mod step;
 pub mod subject;
 mod task;
+pub mod team;
 #[cfg(test)]
 mod tests;
 pub mod text;

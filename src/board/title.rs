@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::activity::Thread;
 use super::observed::Session;
 use super::subject::Subject;
-use super::text::{one_line, opening_tag};
+use super::text::{one_line, opening_tag, prefix};
 use super::{Card, Time, TimelineEntry, TimelineKind};
 
 const MAX_CHARS: usize = 160;
@@ -26,6 +26,7 @@ pub struct Chosen {
     pub title: Option<String>,
     /// A person gave it in Claude Code.
     pub named: bool,
+    pub has_own_words: bool,
     /// Empty until the subject changes. Then the first title, and one for each change.
     pub subjects: Box<[Titled]>,
 }
@@ -54,9 +55,15 @@ pub fn choose(card: &Card, threads: &[Thread], first_prompt: Option<&str>, follo
         .map(|text| one_line(text, MAX_CHARS))
         .find(|title| !title.is_empty());
 
+    // A fork carries whatever title its parent had, and a job may be named by the start of its prompt.
+    let has_own_words = given.or(names.first()).is_some_and(|(name, _)| {
+        let is_jobs = jobs().any(|job| job.name.as_deref() == Some(name));
+        by_person(name) && !(is_jobs && first_prompt.is_some_and(|prompt| is_cut_from(prompt, name)))
+    });
+
     let changes = if follows_subject && given.is_none() { changes(threads) } else { Vec::new() };
     let Some((last, earlier)) = changes.split_last() else {
-        return Chosen { title, named: given.is_some(), subjects: Box::default() };
+        return Chosen { title, named: given.is_some(), has_own_words, subjects: Box::default() };
     };
     let present = Titled { at: last.at, title: best_wording(card, last) };
     let first = title.map(|title| Titled { at: Time::default(), title });
@@ -64,6 +71,7 @@ pub fn choose(card: &Card, threads: &[Thread], first_prompt: Option<&str>, follo
     Chosen {
         title: Some(present.title.clone()),
         named: false,
+        has_own_words: card.choices.title_by_model.as_ref().is_some_and(|written| written.at == last.at),
         subjects: first.into_iter().chain(earlier).chain([present]).collect(),
     }
 }
@@ -88,6 +96,11 @@ fn best_wording(card: &Card, subject: &Subject) -> String {
     let own = standings.filter(|pr| pr.opened_at >= subject.at && subject.is_named_by(&pr.title));
     let by_pull_request = own.min_by_key(|pr| pr.opened_at).map(|pr| &pr.title);
     one_line(by_model.map(|written| &written.title).or(by_pull_request).unwrap_or(&subject.title), MAX_CHARS)
+}
+
+fn is_cut_from(prompt: &str, name: &str) -> bool {
+    let letters = |text: &str| prefix(text, 2000).to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+    letters(prompt).contains(&letters(name))
 }
 
 /// A respawned job is named for its id.

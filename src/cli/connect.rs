@@ -10,7 +10,7 @@ use super::output::{self, Outcome};
 use super::progress::Wait;
 use crate::api::wire::setup::Hooks;
 use crate::api::wire::{BoardStatus, SourceState};
-use crate::api::{Backend, Client, ServerFile};
+use crate::api::{Backend, Client, HubOptions, RunningHub, ServerFile};
 use crate::config::{Lock, Places, Source};
 use crate::error::{Error, ErrorKind, Result};
 
@@ -30,6 +30,8 @@ pub struct Launch {
 #[async_trait]
 pub trait Launcher: Sync {
     async fn launch(&self, launch: Launch) -> Result<Arc<dyn Backend>>;
+    async fn start_hub(&self, places: &Places, options: HubOptions) -> Result<Box<dyn RunningHub>>;
+    fn hub_openapi(&self) -> utoipa::openapi::OpenApi;
     /// Needs neither the config nor the store.
     fn uninstall_hooks(&self, places: &Places) -> Result<Hooks>;
     /// Whether there was a program to open it with.

@@ -33,6 +33,7 @@ mod setup;
 mod show;
 mod status;
 mod summary;
+mod team;
 mod terminals;
 mod transcript;
 mod tray;
@@ -135,6 +136,8 @@ enum Command {
     Kept(kept::Command),
     #[command(flatten)]
     Forget(forget::Command),
+    #[command(flatten)]
+    Team(team::Command),
     /// Offer the board to Claude as tools, over standard input and output
     Mcp,
     /// Keep the server running, as a systemd user unit or a launchd agent
@@ -154,7 +157,7 @@ enum Command {
     Doctor(doctor::Arguments),
     /// Show a moving board made of generated files
     Demo(serve::Listening),
-    /// Print the API's OpenAPI document
+    /// Print the API's OpenAPI document, with the routes that only a hub has
     Openapi,
 }
 
@@ -219,6 +222,7 @@ async fn run(command: Command, launcher: &dyn Launcher) -> Outcome {
         Command::Import(command) => import::run(command, launcher).await,
         Command::Doctor(arguments) => doctor::run(arguments, launcher).await,
         Command::Demo(listening) => demo::run(listening, launcher).await,
-        Command::Openapi => Format::print_json(&crate::api::openapi()),
+        Command::Team(command) => team::run(command, launcher).await,
+        Command::Openapi => Format::print_json(&crate::api::openapi().merge_from(launcher.hub_openapi())),
     }
 }

@@ -39,11 +39,11 @@ pub struct Arguments {
 }
 
 #[derive(clap::Args)]
-struct ReachFlags {
+pub struct ReachFlags {
     /// Also listen on this IP address, such as 0.0.0.0 or 192.168.1.20:8443. It needs TLS or --public-url
     #[arg(long, value_name = "ADDRESS")]
     listen: Option<Listen>,
-    /// The https address under which paired devices reach the board
+    /// The https address under which other devices reach the board
     #[arg(long, value_name = "URL")]
     public_url: Option<PublicUrl>,
     /// Serve TLS with this PEM certificate chain
@@ -52,6 +52,12 @@ struct ReachFlags {
     /// The certificate's private key, in PEM
     #[arg(long, value_name = "FILE")]
     tls_key: Option<PathBuf>,
+}
+
+impl From<ReachFlags> for Reach {
+    fn from(ReachFlags { listen, public_url, tls_cert, tls_key }: ReachFlags) -> Self {
+        Self { listen, public_url, tls_cert, tls_key }
+    }
 }
 
 #[derive(clap::Args)]
@@ -75,8 +81,7 @@ pub async fn run(arguments: Arguments, launcher: &dyn Launcher) -> Outcome {
     if detached {
         rustix::process::setsid().map_err(std::io::Error::from)?;
     }
-    let ReachFlags { listen, public_url, tls_cert, tls_key } = reach;
-    let reach = Reach { listen, public_url, tls_cert, tls_key };
+    let reach = Reach::from(reach);
     let places = Places::from_env()?;
     let writer = match service {
         true => Writer::ThisProcess(super::service::wait_for_turn(&places).await?),
@@ -124,8 +129,7 @@ pub async fn run(arguments: Arguments, launcher: &dyn Launcher) -> Outcome {
 
 /// Returns when the process is told to stop.
 pub async fn serve(launch: Launch, listening: Listening, reach: Reach, launcher: &dyn Launcher) -> Outcome {
-    let mut signals =
-        [SignalKind::interrupt(), SignalKind::terminate()].into_iter().map(signal).collect::<Result<Vec<_>, _>>()?;
+    let stopped = told_to_stop()?;
     let places = launch.places.clone();
     let backend = launcher.launch(launch).await?;
     let serving = async {
@@ -150,10 +154,21 @@ pub async fn serve(launch: Launch, listening: Listening, reach: Reach, launcher:
     };
     let outcome = tokio::select! {
         outcome = serving => outcome,
-        _ = futures_util::future::select_all(signals.iter_mut().map(|signal| Box::pin(signal.recv()))) => Ok(()),
+        () = stopped => Ok(()),
     };
     backend.stop().await;
     outcome
+}
+
+/// From this call on, a signal no longer ends the process by itself.
+pub fn told_to_stop() -> std::io::Result<impl Future<Output = ()>> {
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
 }
 
 /// A link to one of the board's pages for a browser's command line, where the token itself must not show.

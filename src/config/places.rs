@@ -69,6 +69,17 @@ impl Places {
         self.data_dir.join("server.json")
     }
 
+    /// The same, for a hub.
+    pub fn hub_file(&self) -> PathBuf {
+        self.data_dir.join("hub.json")
+    }
+
+    /// A hub's own files, apart from those of the machine that it runs on.
+    pub fn of_hub(&self) -> Self {
+        let home = self.data_dir.join("hub");
+        Self::under(&home, home.join("no-sessions"))
+    }
+
     pub fn spool_dir(&self) -> PathBuf {
         self.data_dir.join("spool")
     }
@@ -89,17 +100,24 @@ impl Places {
     /// `None` if another process holds it.
     pub fn try_lock(&self) -> Result<Option<Lock>> {
         create_private_dir(&self.data_dir)?;
-        let path = self.data_dir.join("lock");
-        let opened = File::options().create(true).truncate(false).write(true).mode(0o600).open(&path);
-        let file = opened.map_err(|cause| Error::file("open", &path, cause))?;
+        let lock = Lock::take(&self.data_dir.join("lock"))?;
+        if lock.is_some() {
+            // Left by a server that was killed. Its port may be a stranger's by now.
+            _ = fs::remove_file(self.server_file());
+        }
+        Ok(lock)
+    }
+}
+
+impl Lock {
+    /// `None` if another process holds it.
+    pub fn take(path: &Path) -> Result<Option<Self>> {
+        let opened = File::options().create(true).truncate(false).write(true).mode(0o600).open(path);
+        let file = opened.map_err(|cause| Error::file("open", path, cause))?;
         match file.try_lock() {
-            Ok(()) => {
-                // Left by a server that was killed. Its port may be a stranger's by now.
-                _ = fs::remove_file(self.server_file());
-                Ok(Some(Lock { _file: file }))
-            }
+            Ok(()) => Ok(Some(Self { _file: file })),
             Err(TryLockError::WouldBlock) => Ok(None),
-            Err(TryLockError::Error(cause)) => Err(Error::file("lock", &path, cause)),
+            Err(TryLockError::Error(cause)) => Err(Error::file("lock", path, cause)),
         }
     }
 }

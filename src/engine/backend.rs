@@ -55,7 +55,7 @@ impl Backend for Handle {
     }
 
     async fn cards(&self, query: CardQuery) -> Result<Vec<Card>> {
-        let CardQuery { all, column, q, project, machine, offset, limit } = query;
+        let CardQuery { all, column, q, project, machine, offset, limit, person: _ } = query;
         let all = all.unwrap_or(false);
         let filter = Filter { with_archive: all, with_hidden: all, column, text: q, project, machine };
         let selected = self.read(move |engine| {

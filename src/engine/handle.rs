@@ -20,6 +20,7 @@ pub struct Handle {
     pub(super) issues: Arc<super::github::Searches>,
     pub(super) github: Arc<super::github::Knowledge>,
     pub(super) search: Arc<super::search::Searching>,
+    pub(super) uplink: Arc<super::uplink::Tie>,
 }
 
 #[derive(Default)]

@@ -29,6 +29,7 @@ mod survey;
 mod terminals;
 mod titles;
 mod transfer;
+mod uplink;
 mod usage;
 mod watch;
 mod worktrees;
@@ -155,6 +156,7 @@ pub async fn start(options: Options) -> Result<Arc<dyn Backend>> {
         issues: Arc::default(),
         github: Arc::default(),
         search: Arc::default(),
+        uplink: Arc::default(),
     };
     let options = &engine.options;
     let audits = options.lock.is_some();
@@ -170,6 +172,7 @@ pub async fn start(options: Options) -> Result<Arc<dyn Backend>> {
         tokio::spawn(notifications::attend(handle.clone()));
         tokio::spawn(titles::attend(handle.clone()));
         tokio::spawn(awake::attend(handle.clone()));
+        tokio::spawn(uplink::attend(handle.clone()));
     }
     if options.demo {
         tokio::spawn(github::demo::play(handle.clone()));

@@ -17,6 +17,7 @@ mod forget;
 mod gates;
 mod github;
 mod hooks;
+mod hub;
 mod import;
 mod kept;
 mod lineage;

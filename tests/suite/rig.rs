@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::support::rig::{answer, in_the_rig, press, run, submit, tmux};
+use crate::support::rig::{answer, attach_job, in_the_rig, press, run, submit};
 use crate::support::{check, eventually};
 
 #[test]
@@ -154,7 +154,7 @@ fn an_attached_job_is_cleared_on_its_card_and_a_fork_of_it_gets_another() {
     in_the_rig(|rig| {
         rig.start_job("job", "[[say result: first]]");
         let card = rig.only_card(json!({"column": "done", "detail": "result: first"}));
-        tmux(&["new", "-d", "-s", "a", "-x", "200", "-y", "50", "claude", "attach", card["job_id"].as_str().unwrap()]);
+        attach_job("a", card["job_id"].as_str().unwrap());
         submit("a", "/clear");
         eventually(|| {
             Some(()).filter(|()| rig.only_card(json!({}))["session_ids"][1].is_string()).ok_or(String::new())

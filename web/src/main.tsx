@@ -2,23 +2,36 @@ import "./styles/tokens.css";
 import "./styles/base.css";
 import "./ui/controls.css";
 import "./ui/overlays.css";
-import { StrictMode } from "react";
+import { type ReactNode, StrictMode } from "react";
 import { createRoot } from "react-dom/client";
+import { asFailure } from "./api/failure";
 import { App } from "./app/App";
 import { measureOnReturn } from "./changes/measure";
 import { listenForKeys } from "./commands/keyboard";
 import { connect } from "./live/socket";
 import { followHistory } from "./navigation/navigate";
 import { keepTabBadge } from "./status/tab-badge";
+import { isHub } from "./team/hub";
+import { loadTeam } from "./team/requests";
 
-connect();
-followHistory();
-listenForKeys();
-keepTabBadge();
-measureOnReturn();
+const root = createRoot(document.getElementById("root") as HTMLElement);
+const show = (page: ReactNode) => root.render(<StrictMode>{page}</StrictMode>);
 
-createRoot(document.getElementById("root") as HTMLElement).render(
-  <StrictMode>
-    <App />
-  </StrictMode>,
-);
+function showBoard() {
+  connect();
+  followHistory();
+  listenForKeys();
+  keepTabBadge();
+  if (!isHub) measureOnReturn();
+  show(<App />);
+}
+
+async function showEntrance() {
+  const { Entrance } = await import("./team/Entrance");
+  addEventListener("hashchange", () => location.reload());
+  show(<Entrance />);
+}
+
+if (!isHub) showBoard();
+else if (location.pathname === "/join") void showEntrance();
+else void loadTeam().then(showBoard, (error) => (asFailure(error).status === 401 ? showEntrance() : showBoard()));

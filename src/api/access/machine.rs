@@ -10,6 +10,7 @@ use axum::response::{IntoResponse, Response};
 use cookie::{Cookie, SameSite};
 
 use super::{new_secret, offered_tokens, same};
+use crate::api::network::Addresses;
 
 const TICKET_LIFE: Duration = Duration::from_secs(120);
 const MAX_TICKETS: usize = 32;
@@ -24,11 +25,11 @@ pub struct MachineToken {
 }
 
 impl MachineToken {
-    pub(super) fn new(port: u16, token: String) -> Self {
+    pub(super) fn new(addresses: &Addresses, token: String) -> Self {
         Self {
-            url: format!("http://127.0.0.1:{port}"),
+            url: addresses.local_url(),
             token,
-            cookie_name: format!("andon_{port}"),
+            cookie_name: format!("andon_{}", addresses.port),
             tickets: Mutex::default(),
         }
     }

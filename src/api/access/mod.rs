@@ -1,6 +1,6 @@
 //! Who may ask. Loopback is not trusted: other users share it, and any web page can send requests to it.
 
-mod arrival;
+pub mod arrival;
 mod codes;
 mod devices;
 mod machine;
@@ -39,7 +39,7 @@ pub struct Access {
 impl Access {
     pub fn new(addresses: Addresses, token: String, backend: SharedBackend) -> Self {
         Self {
-            machine: MachineToken::new(addresses.port, token),
+            machine: MachineToken::new(&addresses, token),
             devices: addresses.public.as_ref().map(DeviceTokens::new),
             addresses,
             backend,
@@ -83,8 +83,8 @@ pub async fn guard(
         // Without a fragment of its own, the target would inherit the code.
         return Ok(Redirect::to("/#").into_response());
     }
-    if is_api && matches!(text(request.headers(), "sec-fetch-site"), Some("cross-site" | "same-site")) {
-        return Err(Error::new(ErrorKind::Forbidden, "Another site may link only to pages", "Open the board."));
+    if is_api {
+        refuse_other_sites(request.headers())?;
     }
     let is_visit = wants_page(request.headers());
     request.extensions_mut().insert(Sender::Device { device, address });
@@ -93,6 +93,14 @@ pub async fn guard(
         response.headers_mut().append(SET_COOKIE, devices.cookie(&token));
     }
     Ok(response)
+}
+
+/// A Lax cookie comes along when another site links here.
+pub fn refuse_other_sites(headers: &HeaderMap) -> Result<()> {
+    if matches!(text(headers, "sec-fetch-site"), Some("cross-site" | "same-site")) {
+        return Err(Error::new(ErrorKind::Forbidden, "Another site may link only to pages", "Open the board."));
+    }
+    Ok(())
 }
 
 fn turn_away(request: &Request, arrival: Arrival) -> Response {
@@ -121,7 +129,7 @@ fn wants_page(headers: &HeaderMap) -> bool {
 }
 
 /// In the cookie of that name, and as a bearer token.
-fn offered_tokens(headers: &HeaderMap, cookie_name: &str) -> impl Iterator<Item = String> {
+pub fn offered_tokens(headers: &HeaderMap, cookie_name: &str) -> impl Iterator<Item = String> {
     let lines = headers.get_all(COOKIE).iter().map(|line| String::from_utf8_lossy(line.as_bytes()));
     let cookies = lines.flat_map(Cookie::split_parse).flatten().filter(move |cookie| cookie.name() == cookie_name);
     let bearer = text(headers, AUTHORIZATION).and_then(|value| value.split_once(' '));
@@ -135,7 +143,7 @@ pub fn new_secret() -> String {
     hex::encode(bytes)
 }
 
-fn text(headers: &HeaderMap, name: impl AsHeaderName) -> Option<&str> {
+pub fn text(headers: &HeaderMap, name: impl AsHeaderName) -> Option<&str> {
     headers.get(name)?.to_str().ok()
 }
 

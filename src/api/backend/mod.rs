@@ -16,6 +16,7 @@ mod search;
 mod setup;
 mod terminals;
 mod transfer;
+mod uplink;
 mod usage;
 mod worktrees;
 
@@ -40,6 +41,7 @@ pub use self::search::Search;
 pub use self::setup::Setup;
 pub use self::terminals::{Terminals, Viewer, ViewerInput};
 pub use self::transfer::Transfer;
+pub use self::uplink::Uplink;
 pub use self::usage::Usage;
 pub use self::worktrees::Worktrees;
 use super::wire::{BoardStatus, Card, CardQuery, ConversationQuery, DoctorReport, LiveMessage};
@@ -83,6 +85,7 @@ pub trait Backend:
     + Setup
     + Transfer
     + Terminals
+    + Uplink
     + Worktrees
     + Send
     + Sync

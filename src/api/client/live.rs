@@ -99,7 +99,7 @@ impl LiveBoard {
                 removed.iter().for_each(|id| _ = self.cards.swap_remove(id));
             }
             LiveMessage::Status { status } => self.status = status,
-            LiveMessage::Notice { .. } => {}
+            LiveMessage::Notice { .. } | LiveMessage::Part { .. } => {}
         }
     }
 

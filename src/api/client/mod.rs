@@ -16,6 +16,7 @@ mod pull_request_links;
 mod pull_requests;
 mod search;
 mod setup;
+mod team;
 mod terminals;
 mod transfer;
 mod usage;

@@ -26,6 +26,12 @@ pub struct Addresses {
     pub has_tls: bool,
 }
 
+impl Addresses {
+    pub fn local_url(&self) -> String {
+        format!("http://{LOOPBACK}:{}", self.port)
+    }
+}
+
 /// With no port it takes the default one or, if that is in use and no device counts on it, a free one.
 pub async fn listen(port: Option<u16>, reach: Reach) -> Result<(Listener, Addresses)> {
     let tls = Tls::load(reach.tls_cert, reach.tls_key)?;

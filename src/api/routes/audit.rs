@@ -1,5 +1,7 @@
 //! Routes for the audit trail.
 
+use std::sync::Arc;
+
 use axum::Json;
 use axum::body::Body;
 use axum::extract::{Query, State};
@@ -9,7 +11,7 @@ use futures_util::{StreamExt, stream};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use crate::api::backend::SharedBackend;
+use crate::api::backend::{Audit, SharedBackend};
 use crate::api::wire::audit::{AuditFilter, AuditPaging, Export, ExportFormat, ExportQuery, MAX_PAGE};
 use crate::board::audit::{AuditEntry, AuditPage};
 use crate::error::{Error, Result};
@@ -41,6 +43,14 @@ async fn export_audit(
     State(backend): State<SharedBackend>,
     Query(ExportQuery { format }): Query<ExportQuery>,
     Query(filter): Query<AuditFilter>,
+) -> Result<Response> {
+    export_of(backend, format, filter).await
+}
+
+pub async fn export_of(
+    backend: Arc<dyn Audit + Send + Sync>,
+    format: ExportFormat,
+    filter: AuditFilter,
 ) -> Result<Response> {
     let part = move |mut export: Export, before| {
         let (backend, filter) = (backend.clone(), filter.clone());

@@ -23,6 +23,11 @@ pub async fn list_cards(
     State(backend): State<SharedBackend>,
     Query(query): Query<CardQuery>,
 ) -> Result<Json<Vec<Card>>> {
+    check_query(&query)?;
+    backend.cards(query).await.map(Json)
+}
+
+pub fn check_query(query: &CardQuery) -> Result<()> {
     if query.q.as_ref().is_some_and(|text| text.len() > MAX_QUERY_BYTES) {
         return Err(Error::new(
             ErrorKind::Invalid,
@@ -30,7 +35,7 @@ pub async fn list_cards(
             "Search for fewer words.",
         ));
     }
-    backend.cards(query).await.map(Json)
+    Ok(())
 }
 
 /// Get one card

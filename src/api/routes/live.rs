@@ -53,6 +53,6 @@ async fn push(mut socket: WebSocket, backend: &SharedBackend, viewer: u64) -> Op
     }
 }
 
-async fn send(socket: &mut WebSocket, frame: LiveFrame) -> Option<()> {
+pub async fn send(socket: &mut WebSocket, frame: LiveFrame) -> Option<()> {
     tokio::time::timeout(SEND_LIMIT, socket.send(Message::Text(frame.0))).await.ok()?.ok()
 }

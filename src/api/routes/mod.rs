@@ -20,6 +20,7 @@ mod search;
 mod setup;
 mod terminals;
 mod transfer;
+mod uplink;
 mod usage;
 mod worktrees;
 
@@ -33,6 +34,11 @@ use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
+pub use self::audit::export_of;
+pub use self::cards::check_query;
+pub use self::live::send as send_live;
+pub use self::request::{IdempotencyKey, request_key};
+pub use self::terminals::socket::serve_viewer;
 use super::backend::SharedBackend;
 use super::wire::{LiveMessage, LiveReport};
 use crate::error::{Error, ErrorKind};
@@ -75,14 +81,15 @@ fn all() -> OpenApiRouter<SharedBackend> {
         .merge(transfer::routes())
         .merge(usage::routes())
         .merge(search::routes())
+        .merge(uplink::routes())
 }
 
 pub fn router(backend: SharedBackend) -> Router {
-    let router: Router<SharedBackend> = all().into();
-    router
-        .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
-        .layer(middleware::map_response(explain_rejection))
-        .with_state(backend)
+    with_limits(Router::from(all()).with_state(backend))
+}
+
+pub fn with_limits(router: Router) -> Router {
+    router.layer(DefaultBodyLimit::max(MAX_BODY_BYTES)).layer(middleware::map_response(explain_rejection))
 }
 
 pub fn openapi() -> utoipa::openapi::OpenApi {
@@ -101,6 +108,7 @@ impl IntoResponse for Error {
             ErrorKind::NotFound => StatusCode::NOT_FOUND,
             ErrorKind::Conflict => StatusCode::CONFLICT,
             ErrorKind::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
+            ErrorKind::TooMany => StatusCode::TOO_MANY_REQUESTS,
             ErrorKind::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
         };
         (status, Json(self)).into_response()

@@ -20,17 +20,23 @@ pub struct IdempotencyKey(
     Option<String>,
 );
 
+/// A random one if the request has none.
+pub fn request_key(parts: &Parts) -> Result<String> {
+    let header = parts.headers.get("idempotency-key");
+    let key = IdempotencyKey(header.map(|key| String::from_utf8_lossy(key.as_bytes()).into_owned()));
+    let id = key.0.unwrap_or_else(new_secret);
+    if id.is_empty() || id.len() > MAX_KEY_BYTES {
+        let message = format!("Idempotency-Key must have 1 to {MAX_KEY_BYTES} bytes");
+        return Err(Error::new(ErrorKind::Invalid, message, "Send a UUID."));
+    }
+    Ok(id)
+}
+
 impl FromRequestParts<SharedBackend> for Request {
     type Rejection = Error;
 
     async fn from_request_parts(parts: &mut Parts, backend: &SharedBackend) -> Result<Self> {
-        let header = parts.headers.get("idempotency-key");
-        let key = IdempotencyKey(header.map(|key| String::from_utf8_lossy(key.as_bytes()).into_owned()));
-        let id = key.0.unwrap_or_else(new_secret);
-        if id.is_empty() || id.len() > MAX_KEY_BYTES {
-            let message = format!("Idempotency-Key must have 1 to {MAX_KEY_BYTES} bytes");
-            return Err(Error::new(ErrorKind::Invalid, message, "Send a UUID."));
-        }
+        let id = request_key(parts)?;
         let sender = Sender::of(parts);
         let is_agent = match sender.process(&parts.headers).filter(|caller| caller.admits_session) {
             _ if is_from_mcp(&parts.headers) => true,

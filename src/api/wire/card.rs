@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
+use super::team::TeamFacts;
 use crate::board::ask::Ask;
 use crate::board::github::Issue;
 use crate::board::usage::{ContextUse, Cost};
@@ -134,6 +135,10 @@ pub struct Card {
     pub muted: bool,
     /// The number of the last change to this card. A higher number is newer.
     pub seq: u64,
+    /// Only on a hub.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<TeamFacts>)]
+    pub team: Option<Box<TeamFacts>>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
@@ -214,6 +219,7 @@ impl Card {
             asks: card.asks(),
             muted: card.choices.muted,
             seq: card.seq,
+            team: None,
         }
     }
 
@@ -244,6 +250,8 @@ pub struct CardQuery {
     pub q: Option<String>,
     pub project: Option<String>,
     pub machine: Option<String>,
+    /// Only on a hub: cards that are assigned to this person or, if to nobody, on a machine of theirs.
+    pub person: Option<String>,
     pub offset: Option<usize>,
     pub limit: Option<usize>,
 }

@@ -13,6 +13,8 @@ use crate::board::{CardId, Dependency, Time};
 pub enum LiveMessage {
     /// Replaces all that the client knows. It comes first, and again if the client fell behind. It omits the archive.
     Snapshot { cards: Vec<Card>, status: BoardStatus },
+    /// Only from a hub with many cards: some cards of the snapshot that follows, which holds the rest.
+    Part { cards: Vec<Card> },
     /// Cards that changed, also those that went to the archive, and cards that no longer exist.
     Change { cards: Vec<Card>, removed: Vec<CardId> },
     /// Sent when the status changes, and every 15 seconds as a sign of life.

@@ -5,6 +5,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::Warning;
 use crate::board::Time;
+use crate::board::github::{DEFAULT_ISSUE_SEARCH, DEFAULT_ISSUE_TEMPLATE, IssueTemplate};
 use crate::config;
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
@@ -34,6 +35,16 @@ pub struct IssueDefaults {
     pub template: String,
     /// All that a template may use, such as `{title}`.
     pub placeholders: Vec<String>,
+}
+
+impl Default for IssueDefaults {
+    fn default() -> Self {
+        Self {
+            search: DEFAULT_ISSUE_SEARCH.to_owned(),
+            template: DEFAULT_ISSUE_TEMPLATE.to_owned(),
+            placeholders: IssueTemplate::placeholders(),
+        }
+    }
 }
 
 /// What is left out stays as it is. Empty text, or an empty list, clears a setting.

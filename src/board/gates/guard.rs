@@ -11,7 +11,7 @@ use super::{Fit, Inquiry, Verdict, shown};
 /// What stands in the place of a gate's name.
 pub const GUARD_NAME: &str = "andon";
 
-const COMMANDS: [&str; 14] = [
+const COMMANDS: [&str; 17] = [
     "andon approve",
     "andon deny",
     "andon answer",
@@ -20,6 +20,9 @@ const COMMANDS: [&str; 14] = [
     "andon hooks install",
     "andon hooks uninstall",
     "andon pair",
+    "andon join",
+    "andon share",
+    "andon hub invite",
     "andon forget",
     "cargo uninstall andon",
     "brew uninstall andon",

@@ -53,6 +53,7 @@ pub fn of_work(card: &Card, threads: &[Thread], leader: &Thread, activity: Activ
     Facts {
         title: chosen.title.unwrap_or_else(untitled),
         named: chosen.named,
+        has_own_words: chosen.has_own_words,
         subjects: chosen.subjects,
         first_prompt,
         began_at: sessions().filter_map(|session| session.started_at).min(),

@@ -21,7 +21,8 @@ impl Cost {
     pub fn of(card: &Card, prices: &Prices) -> Self {
         let mut bill = Bill::default();
         for line in lines_of(card) {
-            bill.add(&Rate::new(&line.tariff, prices), line.sum());
+            let rate = Rate::new(&line.tariff, prices);
+            bill.add(line.sum(), rate.charge(line.sum()), &rate.unpriced_name());
         }
         bill.cost()
     }
@@ -50,6 +51,18 @@ impl<'a> Rate<'a> {
     pub fn new(tariff: &'a Tariff, prices: &'a Prices) -> Self {
         Self { tariff, price: prices.of(&tariff.model), model: prices.name(&tariff.model) }
     }
+
+    pub fn charge(&self, amounts: Amounts) -> Option<f64> {
+        self.price?.charge(self.tariff, amounts)
+    }
+
+    pub fn unpriced_name(&self) -> String {
+        if self.price.is_some() && self.tariff.fast {
+            format!("{} in fast mode", self.model)
+        } else {
+            self.model.clone()
+        }
+    }
 }
 
 #[derive(Default)]
@@ -61,16 +74,15 @@ pub(super) struct Bill {
 }
 
 impl Bill {
-    pub fn add(&mut self, rate: &Rate, amounts: Amounts) {
+    pub fn add(&mut self, amounts: Amounts, usd: Option<f64>, unpriced_name: &str) {
         self.amounts = self.amounts.plus(amounts);
-        if let Some(usd) = rate.price.and_then(|price| price.charge(rate.tariff, amounts)) {
+        if let Some(usd) = usd {
             *self.usd.get_or_insert(0.0) += usd;
             return;
         }
         self.unpriced_tokens += amounts.tokens().total();
-        let model = if rate.price.is_some() { format!("{} in fast mode", rate.model) } else { rate.model.clone() };
-        if let Err(place) = self.unpriced_models.binary_search(&model) {
-            self.unpriced_models.insert(place, model);
+        if let Err(place) = self.unpriced_models.binary_search_by(|known| known.as_str().cmp(unpriced_name)) {
+            self.unpriced_models.insert(place, unpriced_name.to_owned());
         }
     }
 

@@ -30,9 +30,8 @@ pub struct MergeTime {
 }
 
 impl MergeTimes {
-    pub(super) fn new(cards: &[&Card], scope: &Scope) -> Self {
-        let merges = cards.iter().filter_map(|card| first_merge(card));
-        let mut cards: Vec<MergeTime> = merges.filter(|merge| scope.includes(merge.merged_at)).collect();
+    pub(super) fn new(mut cards: Vec<MergeTime>, scope: &Scope) -> Self {
+        cards.retain(|merge| scope.includes(merge.merged_at));
         cards.sort_by_key(|merge| Reverse(merge.merged_at));
         let mut lengths: Vec<u64> = cards.iter().map(|merge| merge.seconds).collect();
         cards.truncate(scope.limit);
@@ -40,14 +39,15 @@ impl MergeTimes {
     }
 }
 
-fn first_merge(card: &Card) -> Option<MergeTime> {
+/// Its card's id and title are left to the report.
+pub(super) fn first_merge(card: &Card) -> Option<MergeTime> {
     let began_at = card.facts.began_at?;
     let merged = card.links.pull_requests.iter().filter(|pr| pr.state == PullRequestState::Merged);
     let dated = merged.filter_map(|pr| Some((pr.finished_at.filter(|at| *at >= began_at)?, pr)));
     let (merged_at, pull_request) = dated.min_by_key(|(at, _)| *at)?;
     Some(MergeTime {
-        card_id: card.id.clone(),
-        title: card.title().to_owned(),
+        card_id: CardId::default(),
+        title: String::new(),
         pull_request: pull_request.label(),
         merged_at,
         seconds: merged_at.since(began_at).as_secs(),

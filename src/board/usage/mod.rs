@@ -6,6 +6,7 @@ mod merges;
 mod prices;
 mod report;
 mod spending;
+mod spent;
 #[cfg(test)]
 mod tests;
 mod waits;
@@ -13,6 +14,7 @@ mod waits;
 pub use context::{Context, ContextUse};
 pub use cost::Cost;
 pub use prices::{LongPrompt, Price, Prices};
-pub use report::{Scope, UsageReport, UsageRow, report};
+pub use report::{Item, Ledger, Scope, UsageReport, UsageRow, report};
 pub use spending::{Amounts, PromptSize, Quarter, Spending, Tally, Tariff};
+pub use spent::Spent;
 pub use waits::{EndedWait, WaitSummary};

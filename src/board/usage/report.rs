@@ -7,12 +7,12 @@ use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::cost::{Bill, Rate, lines_of};
-use super::merges::MergeTimes;
-use super::waits::Waits;
-use super::{Cost, EndedWait, Prices, Quarter};
+use super::cost::Bill;
+use super::merges::{MergeTime, MergeTimes};
+use super::waits::{Waits, waits_for_person};
+use super::{Cost, EndedWait, Prices, Quarter, Spent};
 use crate::board::text::folder_name;
-use crate::board::{Card, CardId, Settings, Time, Tokens};
+use crate::board::{Card, CardId, Reason, Settings, Time, Tokens};
 
 pub struct Scope {
     pub since: Option<Time>,
@@ -51,6 +51,9 @@ pub struct UsageReport {
     pub by_model: Vec<UsageRow>,
     pub by_project: Vec<UsageRow>,
     pub by_card: Vec<UsageRow>,
+    /// Only on a hub, where a project is a repository. A card counts for the owner of its machine.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub by_person: Vec<UsageRow>,
     pub waits: Waits,
     pub merges: MergeTimes,
 }
@@ -67,48 +70,94 @@ pub struct UsageRow {
     pub cost: Cost,
 }
 
-/// Each of `waits` has its card and the time of its end.
-pub fn report(cards: &[&Card], waits: &[(CardId, Time, EndedWait)], settings: &Settings, scope: &Scope) -> UsageReport {
-    let mut total = Bill::default();
-    let mut days: BTreeMap<Date, Bill> = BTreeMap::new();
-    let mut models: BTreeMap<String, Bill> = BTreeMap::new();
-    let mut projects: BTreeMap<&str, Bill> = BTreeMap::new();
-    let mut by_card = Vec::new();
-    for card in cards {
+/// One card, as a report sees it.
+pub struct Item<'a> {
+    pub id: &'a CardId,
+    pub title: &'a str,
+    /// Its key and its name.
+    pub project: Option<(&'a str, &'a str)>,
+    pub person: Option<&'a str>,
+    pub spent: Spent,
+    /// Why and since when it waits for a person.
+    pub wait: Option<(Reason, Time)>,
+}
+
+#[derive(Default)]
+pub struct Ledger {
+    ids: HashSet<CardId>,
+    total: Bill,
+    days: BTreeMap<Date, Bill>,
+    models: BTreeMap<String, Bill>,
+    projects: BTreeMap<String, (String, Bill)>,
+    people: BTreeMap<String, Bill>,
+    by_card: Vec<UsageRow>,
+    open_waits: Vec<(Reason, Time)>,
+    merges: Vec<MergeTime>,
+}
+
+impl Ledger {
+    pub fn add(&mut self, item: Item, scope: &Scope) {
+        let (key, name) = item.project.unwrap_or(("", "No project"));
         let mut own: Option<Bill> = None;
-        for line in lines_of(card) {
-            let rate = Rate::new(&line.tariff, &settings.prices);
-            for (quarter, amounts) in line.quarters.iter().filter(|(quarter, _)| scope.includes_quarter(*quarter)) {
+        for line in &item.spent.lines {
+            for (quarter, amounts, usd) in line.quarters.iter().filter(|(quarter, ..)| scope.includes_quarter(*quarter))
+            {
                 let bills = [
-                    &mut total,
+                    &mut self.total,
                     own.get_or_insert_default(),
-                    days.entry(scope.day(quarter.start())).or_default(),
-                    models.entry(rate.model.clone()).or_default(),
-                    projects.entry(card.links.project.as_deref().unwrap_or_default()).or_default(),
+                    self.days.entry(scope.day(quarter.start())).or_default(),
+                    self.models.entry(line.model.clone()).or_default(),
+                    &mut self.projects.entry(key.to_owned()).or_insert_with(|| (name.to_owned(), Bill::default())).1,
                 ];
-                bills.into_iter().for_each(|bill| bill.add(&rate, *amounts));
+                let of_person = item.person.map(|person| self.people.entry(person.to_owned()).or_default());
+                bills.into_iter().chain(of_person).for_each(|bill| bill.add(*amounts, *usd, &line.unpriced_name));
             }
         }
-        by_card.extend(own.map(|bill| row(card.id.as_str(), card.title(), bill)));
+        self.by_card.extend(own.map(|bill| row(item.id.as_str(), item.title, bill)));
+        let named = |merge| MergeTime { card_id: item.id.clone(), title: item.title.to_owned(), ..merge };
+        self.merges.extend(item.spent.merge.map(named));
+        self.open_waits.extend(item.wait);
+        self.ids.insert(item.id.clone());
     }
 
-    let ids: HashSet<&CardId> = cards.iter().map(|card| &card.id).collect();
-    let waits: Vec<_> = waits.iter().filter(|(id, ..)| ids.contains(id)).map(|(_, at, wait)| (*at, *wait)).collect();
-    let of_project = |(path, bill): (&str, Bill)| {
-        let name = settings.projects.get(path).and_then(|look| look.name.as_deref());
-        row(path, name.unwrap_or(if path.is_empty() { "No project" } else { folder_name(path) }), bill)
-    };
-    UsageReport {
-        prices_date: Prices::date().to_owned(),
-        total: row("", "Total", total),
-        cards: by_card.len() as u64,
-        by_day: days.into_iter().map(|(day, bill)| row(&day.to_string(), &day.to_string(), bill)).collect(),
-        by_model: dearest_first(models.into_iter().map(|(model, bill)| row(&model, &model, bill)).collect()),
-        by_project: dearest_first(projects.into_iter().map(of_project).collect()),
-        by_card: dearest_first(by_card).into_iter().take(scope.limit).collect(),
-        waits: Waits::new(cards, &waits, scope),
-        merges: MergeTimes::new(cards, scope),
+    /// Each of `waits` has its card and the time of its end. Those of other cards do not count.
+    pub fn close(self, waits: &[(CardId, Time, EndedWait)], scope: &Scope) -> UsageReport {
+        let own = waits.iter().filter(|(id, ..)| self.ids.contains(id));
+        let waits: Vec<_> = own.map(|(_, at, wait)| (*at, *wait)).collect();
+        let by_name = |bills: BTreeMap<String, Bill>| {
+            dearest_first(bills.into_iter().map(|(name, bill)| row(&name, &name, bill)).collect())
+        };
+        let projects = self.projects.into_iter().map(|(key, (name, bill))| row(&key, &name, bill));
+        UsageReport {
+            prices_date: Prices::date().to_owned(),
+            total: row("", "Total", self.total),
+            cards: self.by_card.len() as u64,
+            by_day: self.days.into_iter().map(|(day, bill)| row(&day.to_string(), &day.to_string(), bill)).collect(),
+            by_model: by_name(self.models),
+            by_project: dearest_first(projects.collect()),
+            by_card: dearest_first(self.by_card).into_iter().take(scope.limit).collect(),
+            by_person: by_name(self.people),
+            waits: Waits::new(&self.open_waits, &waits, scope),
+            merges: MergeTimes::new(self.merges, scope),
+        }
     }
+}
+
+pub fn report(cards: &[&Card], waits: &[(CardId, Time, EndedWait)], settings: &Settings, scope: &Scope) -> UsageReport {
+    let mut ledger = Ledger::default();
+    for card in cards {
+        let given = settings.look_of(card).and_then(|look| look.name.as_deref());
+        let item = Item {
+            id: &card.id,
+            title: card.title(),
+            project: card.links.project.as_deref().map(|path| (path, given.unwrap_or(folder_name(path)))),
+            person: None,
+            spent: Spent::of(card, &settings.prices),
+            wait: waits_for_person(card).map(|reason| (reason, card.status.since)),
+        };
+        ledger.add(item, scope);
+    }
+    ledger.close(waits, scope)
 }
 
 fn row(key: &str, label: &str, bill: Bill) -> UsageRow {

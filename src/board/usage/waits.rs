@@ -30,7 +30,7 @@ impl EndedWait {
     }
 }
 
-fn waits_for_person(card: &Card) -> Option<Reason> {
+pub(super) fn waits_for_person(card: &Card) -> Option<Reason> {
     card.status.reason.filter(|reason| !reason.went_wrong() && !card.status.by_hand)
 }
 
@@ -68,16 +68,15 @@ pub struct WaitDay {
 }
 
 impl Waits {
-    /// Each of `ended` comes with the time of its end.
-    pub(super) fn new(cards: &[&Card], ended: &[(Time, EndedWait)], scope: &Scope) -> Self {
+    /// Each of `open` comes with the time of its start, and each of `ended` with that of its end.
+    pub(super) fn new(open: &[(Reason, Time)], ended: &[(Time, EndedWait)], scope: &Scope) -> Self {
         let ended = || ended.iter().filter(|(at, _)| scope.includes(*at));
         let summary = |blocked: bool| {
             let of_kind = || ended().filter(|(_, wait)| wait.reason.needs_approval() == blocked);
             let measured = of_kind().filter(|(_, wait)| wait.watched);
             let mut lengths: Vec<u64> = measured.map(|(at, wait)| at.since(wait.since).as_secs()).collect();
-            let open = cards.iter().filter(|card| {
-                scope.includes(scope.now) && waits_for_person(card).map(Reason::needs_approval) == Some(blocked)
-            });
+            let open =
+                open.iter().filter(|(reason, _)| scope.includes(scope.now) && reason.needs_approval() == blocked);
             WaitSummary {
                 count: lengths.len() as u64,
                 total_seconds: lengths.iter().sum(),
@@ -85,7 +84,7 @@ impl Waits {
                 longest_seconds: lengths.iter().copied().max(),
                 unmeasured: of_kind().filter(|(_, wait)| !wait.watched).count() as u64,
                 open: open.clone().count() as u64,
-                open_seconds: open.map(|card| scope.now.since(card.status.since).as_secs()).sum(),
+                open_seconds: open.map(|(_, since)| scope.now.since(*since).as_secs()).sum(),
             }
         };
         let mut days: BTreeMap<Date, [u64; 2]> = BTreeMap::new();

@@ -5,13 +5,14 @@ use clap::Command;
 use super::{about, shown_subcommands};
 use crate::cli::output::terminal_width;
 
-const GROUPS: [(&str, &str); 9] = [
+const GROUPS: [(&str, &str); 10] = [
     ("See the board", "serve board list show status wait tray demo"),
     ("Start and steer work", "new edit start send queue interrupt stop resume take-over fork checkpoint"),
     ("Answer Claude", "asks approve deny answer gate"),
     ("Arrange cards", "pin unpin rename move reorder archive restore split combine mute unmute"),
     ("Terminals and code", "attach capture shell open diff pr github cleanup"),
     ("Look back", "transcript search index usage audit history forget"),
+    ("With a team", "hub join share leave"),
     ("Move data in and out", "export import"),
     ("Set up", "project hooks notify pair device service completions man doctor"),
     ("For other programs", "mcp hook openapi"),

@@ -126,7 +126,11 @@ pub fn spelled(text: &str) -> String {
         let plain = grapheme.strip_suffix('\u{fe0f}').filter(|base| !base.is_ascii()).unwrap_or(grapheme);
         // A few Arabic signs take the next character into their cell.
         let stands_alone = || plain.is_ascii() || format!("{plain}a").graphemes(true).count() == 2;
-        if plain == "\n" || (is_steady(plain) && stands_alone()) { shown.push_str(plain) } else { shown.extend(grapheme.escape_default()) }
+        if plain == "\n" || (is_steady(plain) && stands_alone()) {
+            shown.push_str(plain)
+        } else {
+            shown.extend(grapheme.escape_default())
+        }
     }
     shown
 }

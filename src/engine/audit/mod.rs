@@ -37,7 +37,7 @@ impl Audit for Handle {
             since: filter.since,
             until: filter.until,
             limit: paging.limit()?,
-            before: paging.before,
+            before: paging.position()?,
             after: paging.after,
         };
         store.search_audit(&search).await

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::{aside, shown, text_entry};
 use crate::api::wire::setup::{IssueDefaults, Project, ProjectChange};
-use crate::board::github::{DEFAULT_ISSUE_SEARCH, DEFAULT_ISSUE_TEMPLATE, IssueTemplate};
+use crate::board::github::DEFAULT_ISSUE_SEARCH;
 use crate::board::text::folder_name;
 use crate::board::{Column, PermissionMode, Time};
 use crate::config::{self, Config, LOCAL, edit};
@@ -132,10 +132,6 @@ fn describe(config: &Config, path: &Path, used: Use) -> Project {
         configured: config.projects.iter().any(|project| project.path == path),
         keeps_history: config.keeps_history_of(path).unwrap_or(true),
         settings,
-        issue_defaults: IssueDefaults {
-            search: DEFAULT_ISSUE_SEARCH.to_owned(),
-            template: DEFAULT_ISSUE_TEMPLATE.to_owned(),
-            placeholders: IssueTemplate::placeholders(),
-        },
+        issue_defaults: IssueDefaults::default(),
     }
 }

@@ -7,7 +7,7 @@ use sqlx::{ConnectOptions, Connection, QueryBuilder, Row, Sqlite, SqliteConnecti
 
 use crate::board::audit::{AuditEntry, AuditKind, AuditPage};
 use crate::board::{CardId, Time};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::Result;
 use crate::store::Store;
 
 /// A page ends early once its inputs are this large.
@@ -24,8 +24,8 @@ pub struct Search {
     pub until: Option<Time>,
     /// Each of its words must occur.
     pub text: String,
-    /// A page's `next`.
-    pub before: Option<String>,
+    /// The time and the number of a row.
+    pub before: Option<(i64, i64)>,
     /// A page's `latest`.
     pub after: Option<i64>,
     pub limit: usize,
@@ -33,29 +33,30 @@ pub struct Search {
 
 impl Store {
     pub async fn search_audit(&self, search: &Search) -> Result<AuditPage> {
-        let before = search.before.as_deref().map(position).transpose()?;
         let options = SqliteConnectOptions::new().filename(&self.path).read_only(true);
         let options = options.pragma("cache_size", "-256").row_buffer_size(READ_AHEAD).disable_statement_logging();
         let read = async {
             let mut db = SqliteConnection::connect_with(&options).await?;
-            let page = read_page(&mut db, search, before).await;
+            let page = read_page(&mut db, search).await;
             db.close().await.and(page)
         };
         read.await.map_err(|cause| self.failure("read", &cause))
     }
+
+    /// Oldest first, each with its number. A cursor from a store that has since been replaced starts over.
+    pub async fn audit_after(&self, cursor: i64, limit: usize) -> Result<Vec<(i64, AuditEntry)>> {
+        let query =
+            "SELECT * FROM audit WHERE seq > iif(?1 > (SELECT max(seq) FROM audit), 0, ?1) ORDER BY seq LIMIT ?2";
+        let query = sqlx::query(query).bind(cursor).bind(limit as i64);
+        let rows = query.try_map(|row: SqliteRow| Ok((row.try_get("seq")?, entry(&row)?))).fetch_all(&self.pool);
+        rows.await.map_err(|cause| self.failure("read", &cause))
+    }
 }
 
-/// The time and the number of a row.
-fn position(next: &str) -> Result<(i64, i64)> {
-    next.split_once('.').and_then(|(at, seq)| at.parse().ok().zip(seq.parse().ok())).ok_or_else(|| {
-        Error::new(ErrorKind::Invalid, "`before` names no place in the trail", "Pass the `next` of the page before.")
-    })
-}
-
-async fn read_page(db: &mut SqliteConnection, search: &Search, before: Option<(i64, i64)>) -> sqlx::Result<AuditPage> {
+async fn read_page(db: &mut SqliteConnection, search: &Search) -> sqlx::Result<AuditPage> {
     let latest = sqlx::query_scalar("SELECT coalesce(max(seq), 0) FROM audit").fetch_one(&mut *db).await?;
     let mut page = AuditPage { events: Vec::new(), next: None, latest };
-    let mut query = select(search, before, latest);
+    let mut query = select(search, search.before, latest);
     let mut rows = query.build().fetch(db);
     let (mut bytes, mut last_seq) = (0, 0_i64);
     while let Some(row) = rows.try_next().await? {

@@ -2,4 +2,4 @@
 
 mod callers;
 mod pairing;
-mod phone;
+pub mod phone;

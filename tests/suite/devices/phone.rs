@@ -21,10 +21,14 @@ type Tls = StreamOwned<ClientConnection, TcpStream>;
 
 /// Writes `NAME.crt` and `NAME.key`, for laptop.test.
 pub fn certify(folder: &Path, name: &str) {
+    certify_for(folder, name, "DNS:laptop.test");
+}
+
+pub fn certify_for(folder: &Path, name: &str, host: &str) {
     std::fs::create_dir_all(folder).unwrap();
     let request = format!(
         "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN={name} -out {name}.crt -keyout {name}.key \
-         -addext subjectAltName=DNS:laptop.test -addext basicConstraints=CA:FALSE"
+         -addext subjectAltName={host} -addext basicConstraints=CA:FALSE"
     );
     let output = Command::new("openssl").args(request.split(' ')).current_dir(folder).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));

@@ -7,7 +7,9 @@ use serde_json::{Value, json};
 
 use super::has;
 use crate::support::eventually;
-use crate::support::rig::{andon, in_the_rig, input, press, run, submit, terminal_of, tmux, wait_for_screen};
+use crate::support::rig::{
+    andon, attach_job, in_the_rig, input, press, run, submit, terminal_of, tmux, wait_for_screen,
+};
 
 fn is_made(name: &str) -> bool {
     Path::new("/home/dev/project").join(name).exists()
@@ -127,7 +129,7 @@ fn a_cards_gate_is_set_before_it_starts_and_follows_it_with_andon_stopped() {
                 fs::read_to_string(file.path()).is_ok_and(|text| text.contains(&format!(r#""jobId":"{job}""#)))
             })
         });
-        tmux(&["new", "-d", "-s", "job", "-x", "200", "-y", "50", "claude", "attach", &job]);
+        attach_job("job", &job);
         submit_until_read("job", "[[agent ((bash touch moved)) ((say Found.))]]");
         is_refused("moved");
     });

@@ -116,7 +116,7 @@ pub fn tmux(arguments: &[&str]) -> String {
     run("tmux", &[&server_of(arguments), arguments].concat())
 }
 
-pub fn wait_for_screen(terminal: &str, wanted: impl Fn(&str) -> bool) {
+pub fn wait_for_screen(terminal: &str, mut wanted: impl FnMut(&str) -> bool) {
     eventually(|| {
         let screen = tmux(&["capture-pane", "-p", "-J", "-t", terminal]);
         if wanted(&screen) { Ok(()) } else { Err(screen) }
@@ -165,6 +165,19 @@ pub fn submit(terminal: &str, text: &str) {
     tmux(&["send-keys", "-t", terminal, "-l", text]);
     wait_for_screen(terminal, is_typed);
     press_until(terminal, "Enter", |screen| !is_typed(screen));
+}
+
+/// Under load, 2.1.142 can stay at "Attaching…" until the terminal changes its size.
+pub fn attach_job(terminal: &str, job: &str) {
+    tmux(&["new", "-d", "-s", terminal, "-x", "200", "-y", "50", "claude", "attach", job]);
+    let mut polls = 0;
+    wait_for_screen(terminal, |screen| {
+        polls += 1;
+        if polls % 80 == 0 {
+            tmux(&["resize-window", "-t", terminal, "-x", &(200 + polls / 80).to_string()]);
+        }
+        input(screen).is_some()
+    });
 }
 
 pub fn answer(terminal: &str, dialog: &str, key: &str) {

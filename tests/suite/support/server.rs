@@ -28,12 +28,16 @@ pub struct Socket(tungstenite::WebSocket<TcpStream>);
 
 impl Server {
     /// Returns once it listens, which may be before its scan ends.
-    pub fn listen(mut command: Command, home: &Path) -> Self {
-        let log = home.with_extension("log");
+    pub fn listen(command: Command, home: &Path) -> Self {
+        Self::announced_in(command, &home.join("server.json"))
+    }
+
+    pub fn announced_in(mut command: Command, file: &Path) -> Self {
+        let log = file.parent().unwrap().with_extension("log");
         let mut process = Running(command.stdout(Stdio::null()).stderr(File::create(&log).unwrap()).spawn().unwrap());
         let file: Value = eventually(|| {
             assert!(process.0.try_wait().unwrap().is_none(), "{}", std::fs::read_to_string(&log).unwrap());
-            let file = std::fs::read(home.join("server.json")).ok().and_then(|json| serde_json::from_slice(&json).ok());
+            let file = std::fs::read(file).ok().and_then(|json| serde_json::from_slice(&json).ok());
             file.filter(|file: &Value| file["pid"] == process.0.id()).ok_or("no server.json".to_owned())
         });
         let address = file["url"].as_str().unwrap().strip_prefix("http://").unwrap().to_owned();

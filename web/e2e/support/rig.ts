@@ -75,6 +75,15 @@ export class Rig {
     return { url: `http://127.0.0.1:${port}`, token, stop: () => this.stop() };
   }
 
+  /** Lets the sandbox reach a server on this host's loopback, under the same address. */
+  async reach({ url }: Server) {
+    const { port } = new URL(url);
+    const outward = createServer((client) => pipeline(client, connect(Number(port), "127.0.0.1"), client, () => {}));
+    await once(outward.unref().listen(join(this.home, "out.sock")), "listening");
+    await this.enter(`python3 -B /mnt/rig/bridge.py --outward ~/out.sock ${port} &`);
+    await this.shows("bridging");
+  }
+
   has(pathInHome: string): boolean {
     return existsSync(join(this.home, pathInHome));
   }

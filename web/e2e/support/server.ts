@@ -19,6 +19,8 @@ export interface ServerOptions {
   sources?: Record<string, string>;
   port?: number;
   env?: Record<string, string>;
+  /** Start a hub, with these arguments. */
+  hub?: string[];
 }
 
 export function placesUnder(root: string) {
@@ -31,24 +33,31 @@ export function placesUnder(root: string) {
 }
 
 /** Runs `andon serve` with all its folders under `root`, so that it sees nothing of the real user's. */
-export async function startServer(root: string, { sources = {}, port = 0, env }: ServerOptions = {}): Promise<Server> {
+export async function startServer(
+  root: string,
+  { sources = {}, port = 0, env, hub }: ServerOptions = {},
+): Promise<Server> {
   if (!existsSync(BINARY)) throw new Error(`${BINARY} does not exist. Run cargo build, or set ANDON_BIN.`);
   const places = { ...placesUnder(root), ...env };
   for (const folder of [places.HOME, places.ANDON_HOME, places.TMUX_TMPDIR]) mkdirSync(folder, { recursive: true });
 
   const mounts = Object.entries(sources).flatMap(([name, dir]) => ["--source", `${name}=${dir}`]);
-  const child = spawn(BINARY, ["serve", "--port", String(port), "--no-open", ...mounts], {
-    // Without an address, a D-Bus client falls back to the real user's bus.
-    env: { PATH: pathWithoutClaude(root), DBUS_SESSION_BUS_ADDRESS: `unix:path=${root}/bus`, ...places },
-    stdio: ["ignore", "ignore", "pipe"],
-  });
+  const child = spawn(
+    BINARY,
+    [...(hub ? ["hub", "serve", ...hub] : ["serve", "--no-open"]), "--port", String(port), ...mounts],
+    {
+      // Without an address, a D-Bus client falls back to the real user's bus.
+      env: { PATH: pathWithoutClaude(root), DBUS_SESSION_BUS_ADDRESS: `unix:path=${root}/bus`, ...places },
+      stdio: ["ignore", "ignore", "pipe"],
+    },
+  );
   let log = "";
   child.stderr.on("data", (chunk) => {
     log += chunk;
   });
 
   for (const deadline = Date.now() + START_LIMIT_MS; isRunning(child) && Date.now() < deadline; await pause(20)) {
-    const info = readInfo(join(places.ANDON_HOME, "server.json"));
+    const info = readInfo(join(places.ANDON_HOME, hub ? "hub.json" : "server.json"));
     if (info && info.pid === child.pid)
       return { url: new URL(info.url).origin, token: info.token, stop: () => stop(child) };
   }

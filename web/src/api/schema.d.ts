@@ -967,6 +967,59 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/hub": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** See which hub this machine has joined, and what it shares */
+        get: operations["get_hub"];
+        put?: never;
+        /** Join a hub */
+        post: operations["join_hub"];
+        /** Leave the hub */
+        delete: operations["leave_hub"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/hub/cards": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the cards as the hub gets them */
+        get: operations["list_shared_cards"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/hub/sharing": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Change what the hub gets */
+        post: operations["change_sharing"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/images": {
         parameters: {
             query?: never;
@@ -1020,6 +1073,28 @@ export interface paths {
          */
         post: operations["start_index"];
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/link": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Open a machine's link
+         * @description A WebSocket, which `docs/hub-protocol.md` describes.
+         */
+        get: operations["open_link"];
+        put?: never;
+        /** Use an invitation for a machine */
+        post: operations["admit_machine"];
+        /** Take the calling machine off the hub */
+        delete: operations["end_membership"];
         options?: never;
         head?: never;
         patch?: never;
@@ -1251,6 +1326,314 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/team": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get the team's people and machines */
+        get: operations["get_team"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/team/accept": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Use an invitation, set a password and sign in */
+        post: operations["accept_invitation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/team/cards/{card}/assignee": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Give a card to a person */
+        post: operations["assign_card"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/team/cards/{card}/comments": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a card's comments */
+        get: operations["list_comments"];
+        put?: never;
+        /**
+         * Comment on a card
+         * @description It is for people. Claude does not get it.
+         */
+        post: operations["add_comment"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/team/cards/{card}/comments/{comment}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Delete a comment of yours or, as an admin, anyone's */
+        delete: operations["delete_comment"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/team/cards/{card}/start": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Start a task of the shared backlog on a machine
+         * @description It becomes a card of that machine, with a new id. The old one still finds it.
+         */
+        post: operations["start_task"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/team/credentials": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List your sessions and tokens or, as an admin, everyone's */
+        get: operations["list_credentials"];
+        put?: never;
+        /** Make an API token that can do what you can */
+        post: operations["issue_token"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/team/credentials/{credential}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Revoke a session or a token, and cut its WebSockets */
+        delete: operations["revoke_credential"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/team/inspect": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** See what an invitation is for, without using it */
+        post: operations["inspect_invitation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/team/invitations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List your open invitations or, as an admin, everyone's */
+        get: operations["list_invitations"];
+        put?: never;
+        /**
+         * Make an invitation
+         * @description A member can make one only for a machine of their own.
+         */
+        post: operations["invite"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/team/invitations/{invitation}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Withdraw an invitation */
+        delete: operations["withdraw_invitation"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/team/machines/{machine}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Remove a machine of yours or, as an admin, anyone's
+         * @description Its cards stay in the archive, with only their status.
+         */
+        delete: operations["remove_machine"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/team/password": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Change your password, and end your other sessions */
+        post: operations["change_password"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/team/people/{person}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Change a person's role */
+        post: operations["change_role"];
+        /** Remove a person, with their sessions, tokens and machines */
+        delete: operations["remove_person"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/team/search": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Search the machines that share content, and say which did not answer */
+        get: operations["search_team"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/team/sign-in": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Sign in
+         * @description After 5 wrong passwords for a name from one address, the status is 429 for 15 minutes.
+         */
+        post: operations["sign_in"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/team/sign-out": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** End this session */
+        post: operations["sign_out"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/usage": {
         parameters: {
             query?: never;
@@ -1272,10 +1655,76 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/healthz": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Say that the replica runs */
+        get: operations["is_alive"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/metrics": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read the replica's metrics */
+        get: operations["get_metrics"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/readyz": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Say whether the replica can use its database */
+        get: operations["is_ready"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        Acceptance: {
+            code: string;
+            /** @description Ignored if the invitation names a person. */
+            name?: string;
+            /** @description 10 to 1,000 characters. */
+            password: string;
+        };
+        Admission: {
+            /** @description For `/api/link`, and nothing else. */
+            token: string;
+            machine: string;
+            owner: string;
+            /** @description If the owner is new: where they set their password. */
+            sign_in_url: string | null;
+        };
         Answer: {
             /** @description Also add the ask's `always` rules. */
             always?: boolean;
@@ -1344,6 +1793,10 @@ export interface components {
         };
         /** @enum {string} */
         AskKind: "permission" | "question" | "plan" | "gate";
+        Assignment: {
+            /** @description Null gives it back to its owner. */
+            person?: string | null;
+        };
         /** @description An event as the trail gives it back. */
         AuditEntry: {
             id: string;
@@ -1362,7 +1815,7 @@ export interface components {
             input: unknown;
         };
         /** @enum {string} */
-        AuditKind: "ask" | "answer" | "gate" | "task" | "prompt" | "launch" | "push" | "merge" | "device" | "forget" | "import" | "gap";
+        AuditKind: "ask" | "answer" | "gate" | "task" | "prompt" | "launch" | "push" | "merge" | "device" | "forget" | "import" | "team" | "command" | "gap";
         AuditPage: {
             /** @description Newest first. */
             events: components["schemas"]["AuditEntry"][];
@@ -1544,9 +1997,10 @@ export interface components {
              * @description The number of the last change to this card. A higher number is newer.
              */
             seq: number;
+            team?: components["schemas"]["TeamFacts"] | null;
         };
         /** @enum {string} */
-        CardAction: "pin" | "unpin" | "rename" | "move" | "archive" | "restore" | "mark_read" | "mark_unread" | "edit_task" | "reorder" | "split" | "combine" | "start" | "resume" | "take_over" | "interrupt" | "stop" | "send" | "attach" | "open_shell" | "open_editor" | "show_changes" | "fork" | "fork_in_worktree" | "checkpoint" | "undo_checkpoint" | "cleanup" | "mute" | "unmute" | "answer" | "open_pull_request" | "link_pull_request" | "dismiss_pull_request" | "send_checks" | "send_threads" | "merge" | "forget";
+        CardAction: "pin" | "unpin" | "rename" | "move" | "archive" | "restore" | "mark_read" | "mark_unread" | "edit_task" | "reorder" | "split" | "combine" | "start" | "resume" | "take_over" | "interrupt" | "stop" | "send" | "attach" | "open_shell" | "open_editor" | "show_changes" | "fork" | "fork_in_worktree" | "checkpoint" | "undo_checkpoint" | "cleanup" | "mute" | "unmute" | "answer" | "open_pull_request" | "link_pull_request" | "dismiss_pull_request" | "send_checks" | "send_threads" | "merge" | "forget" | "assign";
         /** @description `card_` and a KSUID of 27 characters. */
         CardId: string;
         ChangedFile: {
@@ -1681,6 +2135,12 @@ export interface components {
             /** @enum {string} */
             type: "take_over";
         };
+        Comment: {
+            id: string;
+            author: string;
+            at: components["schemas"]["Time"];
+            text: string;
+        };
         Comparison: {
             /** @description Why no comparison was made. */
             skipped: string | null;
@@ -1724,6 +2184,19 @@ export interface components {
              */
             unpriced_tokens: number;
             unpriced_models: string[];
+        };
+        /** @description A browser's session, or an API token. */
+        Credential: {
+            id: string;
+            person: string;
+            is_session: boolean;
+            /** @description A token's name, or the address that a session began at. */
+            name: string;
+            created_at: components["schemas"]["Time"];
+            /** @description To the hour. */
+            used_at: components["schemas"]["Time"];
+            /** @description The request came with it. */
+            is_current: boolean;
         };
         Delivery: {
             /** @description Claude Code has it. Otherwise it is stored in the card's queue. */
@@ -1870,7 +2343,7 @@ export interface components {
             hint: string;
         };
         /** @enum {string} */
-        ErrorKind: "invalid" | "unauthorized" | "forbidden" | "not_found" | "conflict" | "too_large" | "unavailable";
+        ErrorKind: "invalid" | "unauthorized" | "forbidden" | "not_found" | "conflict" | "too_large" | "too_many" | "unavailable";
         Evidence: {
             /** @description One sentence. */
             text: string;
@@ -2097,6 +2570,24 @@ export interface components {
         };
         /** @enum {string} */
         HooksState: "installed" | "absent" | "outdated" | "unreadable";
+        HubStatus: {
+            hub: components["schemas"]["HubTie"] | null;
+            /** @description Just after a join that made a new person: where they set their password. */
+            sign_in_url?: string | null;
+        };
+        /** @description A machine's tie to a hub, as its owner sees it. */
+        HubTie: {
+            url: string;
+            /** @description This machine's name there. */
+            machine: string;
+            owner: string | null;
+            sharing: components["schemas"]["Sharing"];
+            /** @description Folders whose cards are left out. So are those of hidden projects. */
+            exclude: string[];
+            /** @description The hub has all that is shared. */
+            is_current: boolean;
+            trouble: components["schemas"]["Warning"] | null;
+        };
         Hunk: {
             /** Format: int32 */
             old_start: number;
@@ -2156,6 +2647,23 @@ export interface components {
             /** Format: int64 */
             bytes_on_disk: number;
         };
+        Invitation: {
+            id: string;
+            purpose: components["schemas"]["Purpose"];
+            role: components["schemas"]["Role"];
+            /** @description Null for a new person. */
+            person: string | null;
+            created_by: string;
+            expires_at: components["schemas"]["Time"];
+        };
+        InvitationCode: {
+            /** @description What follows the `#` in its link. */
+            code: string;
+        };
+        InvitationLink: components["schemas"]["Invitation"] & {
+            /** @description Good for one use. It is not shown again. */
+            url: string;
+        };
         /** @description Its title and labels are a stranger's text. */
         Issue: {
             /** @description `owner/name`. */
@@ -2178,6 +2686,31 @@ export interface components {
         };
         /** @enum {string} */
         IssueState: "open" | "closed";
+        IssuedToken: {
+            id: string;
+            /** @description It is not shown again. */
+            token: string;
+        };
+        JoinRequest: {
+            /** Format: int32 */
+            protocol: number;
+            code: string;
+            /** @description A secret that the machine keeps, by which the hub knows it if it joins again. */
+            installation: string;
+            machine: components["schemas"]["WantedName"];
+            person: components["schemas"]["WantedName"];
+        };
+        Joining: {
+            /** @description An invitation. */
+            url: string;
+            /** @description The machine's name on the hub. Without it, the host's. */
+            name?: string | null;
+            /** @description Your name on the hub, if the invitation is for a new person. Without it, your login's. */
+            person?: string | null;
+            /** @description PEM. Trust only this authority for the hub's certificate. */
+            ca_cert?: string | null;
+            sharing?: components["schemas"]["SharingChange"];
+        };
         /** @description Something that did not come over, or not as it was. */
         LeftOut: {
             /** @description A card's title or id, a project's path, or a setting's name. */
@@ -2190,6 +2723,10 @@ export interface components {
             status: components["schemas"]["BoardStatus"];
             /** @enum {string} */
             type: "snapshot";
+        } | {
+            cards: components["schemas"]["Card"][];
+            /** @enum {string} */
+            type: "part";
         } | {
             cards: components["schemas"]["Card"][];
             removed: components["schemas"]["CardId"][];
@@ -2209,6 +2746,22 @@ export interface components {
             card?: components["schemas"]["CardId"] | null;
             /** @enum {string} */
             type: "looking";
+        };
+        Machine: {
+            id: string;
+            name: string;
+            /** @description Null for a folder that the hub reads. */
+            owner: string | null;
+            sharing: components["schemas"]["Sharing"];
+            offline_since: components["schemas"]["Time"] | null;
+            /** @description Of andon on it. */
+            version: string;
+            /** @description Those in which the hub may start a task there. */
+            repositories: string[];
+            /** @description How many of its cards are in progress. */
+            working: number;
+            /** @description By the caller. */
+            may_be_controlled: boolean;
         };
         /** @enum {string} */
         MergeMethod: "merge" | "squash" | "rebase";
@@ -2286,6 +2839,10 @@ export interface components {
             /** @description Keep everything up to the end of the turn that holds this entry. */
             at_entry?: string | null;
         };
+        NewComment: {
+            /** @description At most 10,000 bytes. */
+            text: string;
+        };
         NewDevice: {
             code: string;
             /** @description Up to 64 characters. */
@@ -2302,6 +2859,18 @@ export interface components {
             at_entry?: string | null;
             /** @description Give the fork a new git worktree, which starts from the parent's files as they are now. */
             worktree?: boolean;
+        };
+        NewInvitation: {
+            role?: components["schemas"]["Role"] | null;
+            /** @description Instead, let this person set a new password. */
+            reset?: string | null;
+            /** @description Instead, add a machine of this person. */
+            machine_of?: string | null;
+            /**
+             * Format: int64
+             * @description A week unless given, and at most 30 days.
+             */
+            expires_in_seconds?: number | null;
         };
         NewPrompt: {
             /**
@@ -2335,6 +2904,9 @@ export interface components {
              * @default null
              */
             head_commit: string | null;
+        };
+        NewToken: {
+            name: string;
         };
         /** @description A notice for a browser to show. Each tab gets it, with the same id. */
         Notice: {
@@ -2412,11 +2984,22 @@ export interface components {
             /** @description `url` as a QR code. */
             qr_svg: string;
         };
+        PasswordChange: {
+            old: string;
+            /** @description 10 to 1,000 characters. */
+            new: string;
+        };
         /**
          * @description Spelled as Claude Code spells them.
          * @enum {string}
          */
         PermissionMode: "default" | "acceptEdits" | "plan" | "auto" | "dontAsk" | "bypassPermissions";
+        Person: {
+            name: string;
+            role: components["schemas"]["Role"];
+            /** @description Without one, they cannot sign in. */
+            has_password: boolean;
+        };
         Problem: {
             /**
              * @description `unreadable_file`, `damaged_file`, `damaged_line`, `oversized_line`, `unfinished_line`, `wrong_type`,
@@ -2604,6 +3187,8 @@ export interface components {
         };
         /** @enum {string} */
         PullRequestState: "unknown" | "open" | "merged" | "closed";
+        /** @enum {string} */
+        Purpose: "person" | "machine" | "password";
         PushoverKeys: {
             user: string;
             token: string;
@@ -2717,6 +3302,14 @@ export interface components {
         };
         /** @enum {string} */
         ReviewVerdict: "approved" | "changes_requested" | "commented" | "dismissed";
+        /**
+         * @description Each may do all that those before it may.
+         * @enum {string}
+         */
+        Role: "viewer" | "member" | "admin";
+        RoleChange: {
+            role: components["schemas"]["Role"];
+        };
         SavedCard: {
             /** @description One that is no KSUID is replaced, always by the same. */
             id: string;
@@ -2827,6 +3420,40 @@ export interface components {
             retitle?: boolean | null;
             retitle_with_model?: boolean | null;
         };
+        /** @enum {string} */
+        Share: "status" | "content";
+        Sharing: {
+            /** @default status */
+            share: components["schemas"]["Share"];
+            /**
+             * @description The hub may answer asks, send prompts and start cards. It then gets each open ask in full.
+             * @default false
+             */
+            control: boolean;
+            /**
+             * @description Those who control the machine may also use its terminals.
+             * @default false
+             */
+            terminals: boolean;
+            /**
+             * @description Members who may control it, beside its owner and the admins. `everyone` stands for all.
+             * @default []
+             */
+            allow: string[];
+        };
+        /** @description What is left out stays as it is. */
+        SharingChange: {
+            share?: components["schemas"]["Share"] | null;
+            control?: boolean | null;
+            terminals?: boolean | null;
+            allow?: string[] | null;
+            /** @description Absolute, or starting with `~`. */
+            exclude?: string[] | null;
+        };
+        SignIn: {
+            name: string;
+            password: string;
+        };
         /** @description A link that signs one browser in, once, within two minutes. */
         SignInLink: {
             url: string;
@@ -2887,6 +3514,10 @@ export interface components {
             has_conflicts: boolean | null;
             opened_at: components["schemas"]["Time"];
         };
+        StartOn: {
+            /** @description Its name or its id. */
+            machine: string;
+        };
         Subagent: {
             /** @description Pass it as `agent` to read its conversation. */
             id: string;
@@ -2941,6 +3572,34 @@ export interface components {
             total: number;
             /** @description The task that is in progress. */
             current: string | null;
+        };
+        Team: {
+            /** @description The caller. */
+            me: components["schemas"]["Person"];
+            people: components["schemas"]["Person"][];
+            machines: components["schemas"]["Machine"][];
+        };
+        /** @description What a hub adds to a card. */
+        TeamFacts: {
+            /** @description The owner of its machine. Null in the shared backlog, and for a folder that the hub reads. */
+            owner: string | null;
+            /** @description It waits for this person, and otherwise for the owner. */
+            assignee: string | null;
+            /** @description The same on every machine, such as `github.com/acme/shop`. */
+            repository: string | null;
+            /** Format: int32 */
+            comments: number;
+            offline_since: components["schemas"]["Time"] | null;
+            no_content: components["schemas"]["Warning"] | null;
+            no_terminals: components["schemas"]["Warning"] | null;
+        };
+        TeamSearch: {
+            /** @description Best first. */
+            results: components["schemas"]["SearchResult"][];
+            /** @description Machines that share content, and were away or too slow. */
+            unanswered: string[];
+            /** @description How many were not asked, since they share only status. */
+            status_only: number;
         };
         /** @enum {string} */
         Tempo: "active" | "blocked" | "idle";
@@ -3048,6 +3707,8 @@ export interface components {
             by_model: components["schemas"]["UsageRow"][];
             by_project: components["schemas"]["UsageRow"][];
             by_card: components["schemas"]["UsageRow"][];
+            /** @description Only on a hub, where a project is a repository. A card counts for the owner of its machine. */
+            by_person?: components["schemas"]["UsageRow"][];
             waits: components["schemas"]["Waits"];
             merges: components["schemas"]["MergeTimes"];
         };
@@ -3113,6 +3774,11 @@ export interface components {
             your_turn: components["schemas"]["WaitSummary"];
             /** @description A wait counts for the day on which it ended. Days with none are left out. */
             by_day: components["schemas"]["WaitDay"][];
+        };
+        WantedName: {
+            name: string;
+            /** @description Nobody chose it, so the hub may number it if it is taken. */
+            is_guess: boolean;
         };
         Warning: {
             message: string;
@@ -3201,7 +3867,7 @@ export interface operations {
             query?: {
                 /** @description Whatever a card may be called by */
                 card?: string;
-                /** @description One or more of ask, answer, gate, task, prompt, launch, push, merge, device, forget and gap, with commas between them */
+                /** @description One or more of ask, answer, gate, task, prompt, launch, push, merge, device, forget, import, team, command and gap, with commas between them */
                 kind?: string;
                 /** @description The whole name, in any case */
                 actor?: string;
@@ -3250,7 +3916,7 @@ export interface operations {
                 format: "json" | "csv";
                 /** @description Whatever a card may be called by */
                 card?: string;
-                /** @description One or more of ask, answer, gate, task, prompt, launch, push, merge, device, forget and gap, with commas between them */
+                /** @description One or more of ask, answer, gate, task, prompt, launch, push, merge, device, forget, import, team, command and gap, with commas between them */
                 kind?: string;
                 /** @description The whole name, in any case */
                 actor?: string;
@@ -3364,6 +4030,8 @@ export interface operations {
                 q?: string;
                 project?: string;
                 machine?: string;
+                /** @description Only on a hub: cards that are assigned to this person or, if to nobody, on a machine of theirs. */
+                person?: string;
                 offset?: number;
                 limit?: number;
             };
@@ -5225,6 +5893,162 @@ export interface operations {
             };
         };
     };
+    get_hub: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The tie */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HubStatus"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    join_hub: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Joining"];
+            };
+        };
+        responses: {
+            /** @description The tie */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HubStatus"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    leave_hub: {
+        parameters: {
+            query?: {
+                /** @description Leave even if the hub cannot be told. It then keeps what it has until an admin removes the machine */
+                force?: boolean | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No tie */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HubStatus"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_shared_cards: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The cards */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Card"][];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    change_sharing: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SharingChange"];
+            };
+        };
+        responses: {
+            /** @description The tie */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HubStatus"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
     add_image: {
         parameters: {
             query?: never;
@@ -5339,6 +6163,93 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["IndexStatus"];
                 };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    open_link: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The socket is open */
+            101: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    admit_machine: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["JoinRequest"];
+            };
+        };
+        responses: {
+            /** @description Its token */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Admission"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    end_membership: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description A failure */
             default: {
@@ -5841,6 +6752,668 @@ export interface operations {
             };
         };
     };
+    get_team: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The team */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Team"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    accept_invitation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Acceptance"];
+            };
+        };
+        responses: {
+            /** @description With a cookie */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    assign_card: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                card: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Assignment"];
+            };
+        };
+        responses: {
+            /** @description The card now */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Card"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_comments: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                card: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Oldest first */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Comment"][];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    add_comment: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For a day, a request with the same key is not carried out again */
+                "Idempotency-Key"?: string | null;
+            };
+            path: {
+                card: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewComment"];
+            };
+        };
+        responses: {
+            /** @description All its comments */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Comment"][];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    delete_comment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                card: string;
+                comment: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    start_task: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For a day, a request with the same key is not carried out again */
+                "Idempotency-Key"?: string | null;
+            };
+            path: {
+                card: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["StartOn"];
+            };
+        };
+        responses: {
+            /** @description The new card */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Card"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_credentials: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description By person */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Credential"][];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    issue_token: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewToken"];
+            };
+        };
+        responses: {
+            /** @description The token */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IssuedToken"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    revoke_credential: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                credential: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    inspect_invitation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["InvitationCode"];
+            };
+        };
+        responses: {
+            /** @description The invitation */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Invitation"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_invitations: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Without their links */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Invitation"][];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    invite: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewInvitation"];
+            };
+        };
+        responses: {
+            /** @description Its link */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["InvitationLink"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    withdraw_invitation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                invitation: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    remove_machine: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                machine: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    change_password: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PasswordChange"];
+            };
+        };
+        responses: {
+            /** @description Done */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    change_role: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                person: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RoleChange"];
+            };
+        };
+        responses: {
+            /** @description Done */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    remove_person: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                person: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    search_team: {
+        parameters: {
+            query?: {
+                /** @description Any text. Words, "phrases", -exclusions, and project:, branch:, file:, is:, before: and after:. */
+                q?: string;
+                /** @description 20 unless given, and at most 200. */
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description What was found */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TeamSearch"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    sign_in: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SignIn"];
+            };
+        };
+        responses: {
+            /** @description With a cookie */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    sign_out: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
     get_usage: {
         parameters: {
             query?: {
@@ -5873,6 +7446,84 @@ export interface operations {
                 };
             };
             /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    is_alive: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It does */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/plain": string;
+                };
+            };
+        };
+    };
+    get_metrics: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description For Prometheus */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/plain": string;
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    is_ready: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It can */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/plain": string;
+                };
+            };
+            /** @description It cannot */
             default: {
                 headers: {
                     [name: string]: unknown;

@@ -8,6 +8,7 @@ import { PAGE_NAMES } from "../navigation/route";
 import { isPhone } from "../state/environment";
 import { useStore } from "../state/store";
 import { Banners } from "../status/Banners";
+import { isHub } from "../team/hub";
 import { Boundary } from "../ui/Boundary";
 import { lazy } from "../ui/lazy";
 import { Loading } from "../ui/Placeholder";
@@ -16,6 +17,7 @@ import { Header } from "./Header";
 import { Overlays, preloadTaskDialog } from "./Overlays";
 
 const SettingsPage = lazy(async () => (await import("../settings/SettingsPage")).SettingsPage, <Loading />);
+const HubSettings = lazy(async () => (await import("../team/HubSettings")).HubSettings, <Loading />);
 const InboxPage = lazy(async () => (await import("../asks/InboxPage")).InboxPage, <Loading />);
 const AuditPage = lazy(async () => (await import("../audit/AuditPage")).AuditPage, <Loading />);
 const SearchPage = lazy(async () => (await import("../search/SearchPage")).SearchPage, <Loading />);
@@ -35,8 +37,8 @@ export function App() {
     <Boundary>
       {!covered && <Header />}
       <Banners />
-      {page === "board" && !covered && <HooksOffer />}
-      {page === "board" && !covered && <HistoryNotice />}
+      {page === "board" && !covered && !isHub && <HooksOffer />}
+      {page === "board" && !covered && !isHub && <HistoryNotice />}
       <main className="workspace" data-layout={asSidebar ? "focus" : "drawer"}>
         <div className="page" inert={covered}>
           <h1 className="visually-hidden">{PAGE_NAMES[page]}</h1>
@@ -46,7 +48,7 @@ export function App() {
           {page === "inbox" && <InboxPage asSidebar={asSidebar} />}
           {page === "usage" && <UsagePage />}
           {page === "audit" && <AuditPage />}
-          {page === "settings" && <SettingsPage />}
+          {page === "settings" && (isHub ? <HubSettings /> : <SettingsPage />)}
         </div>
         {card && <DetailPanel id={card} />}
       </main>

@@ -15,6 +15,8 @@ const CleanupDialog = lazy(async () => (await import("../cleanup/CleanupDialog")
 const CardGateDialog = lazy(async () => (await import("../gates/GateDialog")).CardGateDialog);
 const IssueDialog = lazy(async () => (await import("../github/IssueDialog")).IssueDialog);
 const PullRequestDialog = lazy(async () => (await import("../github/PullRequestDialog")).PullRequestDialog);
+const AssignPicker = lazy(async () => (await import("../team/Pickers")).AssignPicker);
+const StartPicker = lazy(async () => (await import("../team/Pickers")).StartPicker);
 
 /** Fetched ahead, or the first letters typed after `n` would be lost. */
 export const preloadTaskDialog = TaskDialog.preload;
@@ -44,6 +46,10 @@ export function Overlays() {
       return <IssueDialog card={open.card} />;
     case "pull-request":
       return <PullRequestDialog {...open} />;
+    case "assign":
+      return <AssignPicker card={open.card} />;
+    case "start-on":
+      return <StartPicker card={open.card} />;
     case "confirm":
       return <Confirm {...open} />;
     case "dialog":

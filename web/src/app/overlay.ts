@@ -13,7 +13,7 @@ export interface Question {
 export type Overlay =
   | { kind: "palette" }
   | { kind: "help" }
-  | { kind: "rename" | "split" | "combine" | "gate" | "issue" | "forget"; card: Card }
+  | { kind: "rename" | "split" | "combine" | "gate" | "issue" | "forget" | "assign" | "start-on"; card: Card }
   /** Without `pr`, the action's dialog finds out which is meant. */
   | { kind: "pull-request"; action: CardAction; card: Card; pr?: PullRequest }
   /** Without a card, it is a new task. */

@@ -19,8 +19,8 @@ import { Failed, Loading, Placeholder } from "../ui/Placeholder";
 import { archivedCards, loadMoreArchive, refreshArchive, shownArchive } from "./pages";
 
 export function ArchivePage({ asSidebar }: { asSidebar: boolean }) {
-  const { project, machine, q } = useStore(route);
-  const filters = useMemo(() => ({ project, machine, q }), [project, machine, q]);
+  const { project, machine, person, q } = useStore(route);
+  const filters = useMemo(() => ({ project, machine, person, q }), [project, machine, person, q]);
   const version = useStore(archiveVersion);
   // biome-ignore lint/correctness/useExhaustiveDependencies: a new version is the reason to load again
   useEffect(() => refreshArchive(filters), [filters, version]);
@@ -89,7 +89,7 @@ const ArchiveRow = memo(function ArchiveRow({ card }: { card: Card }) {
         <span className="archive-detail truncate roomy-only">{card.detail}</span>
       </div>
       <span className="archive-project truncate">
-        {[card.project_name, card.mounted && card.machine].filter(Boolean).join(" · ")}
+        {[card.project_name, (card.mounted || card.team) && card.machine].filter(Boolean).join(" · ")}
       </span>
       <span className="card-branch roomy-only">
         {card.branch && <GitBranch />}

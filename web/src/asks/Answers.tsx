@@ -2,8 +2,10 @@ import { MessageSquareX } from "lucide-react";
 import { type ComponentProps, type KeyboardEvent, type MouseEvent, type ReactNode, useEffect, useRef } from "react";
 import type { Answer, Ask, AskQuestion } from "../api/types";
 import { bindingOf } from "../commands/bindings";
+import { cards } from "../live/cards";
 import { hasTouchKeyboard } from "../state/environment";
 import { useStore } from "../state/store";
+import { Hint } from "../ui/Hint";
 import { Keys } from "../ui/Keys";
 import { TextArea } from "../ui/TextArea";
 import { ALLOW, answer, DENY, tellNotReady } from "./answer";
@@ -156,7 +158,18 @@ export function sends(event: KeyboardEvent): boolean {
 
 /** Shows `children`, the usual answers, until the person starts to write a denial. */
 export function OrDenial({ asking, children }: { asking: Asking; children: ReactNode }) {
-  return useDraft(asking.ask.id).denying ? <Denial asking={asking} /> : children;
+  const { denying } = useDraft(asking.ask.id);
+  const why = useStore(cards, (all) =>
+    all.get(asking.ask.card_id)?.unavailable.find(({ action }) => action === "answer"),
+  );
+  if (why) {
+    return (
+      <p className="ask-elsewhere">
+        {why.message}. <Hint text={why.hint} />
+      </p>
+    );
+  }
+  return denying ? <Denial asking={asking} /> : children;
 }
 
 function Denial({ asking }: { asking: Asking }) {

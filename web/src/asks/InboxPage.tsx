@@ -20,17 +20,20 @@ import { route } from "../navigation/navigate";
 import { HooksDialog } from "../settings/HooksDialog";
 import { requests } from "../settings/requests";
 import { useStore } from "../state/store";
+import { isHub } from "../team/hub";
 import { Age } from "../ui/Age";
 import { Placeholder } from "../ui/Placeholder";
 import { inboxOf } from "./inbox";
 import { WholeAsk, WhyNotHere } from "./WholeAsk";
+
+const loadHooks = async () => (isHub ? undefined : requests.hooks());
 
 export function InboxPage({ asSidebar }: { asSidebar: boolean }) {
   const all = useStore(cards);
   const loaded = useStore(boardStatus, (status) => status !== null);
   // The dialog that installs hooks is an overlay, so each one that closes is a reason to look again.
   const hooks = useResource(
-    requests.hooks,
+    loadHooks,
     useStore(overlay, (open) => Number(open?.kind === "dialog")),
   ).data;
   const lacksHooks = hooks !== undefined && hooks.state !== "installed";
@@ -82,6 +85,7 @@ const Item = memo(function Item({ card, lacksHooks }: { card: Card; lacksHooks: 
           {card.title}
         </Link>
         <span className="inbox-place">
+          {card.team && <span className="truncate">{card.machine}</span>}
           {card.project_name && <span className="truncate">{card.project_name}</span>}
           {card.branch && (
             <span className="card-branch">

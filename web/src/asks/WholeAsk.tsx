@@ -129,7 +129,7 @@ function Scroller({ isFramed, children }: { isFramed: boolean; children: ReactNo
 /** For a blocked card that has no ask. */
 export function WhyNotHere({ card }: { card: Card }) {
   const why = card.unavailable.find(({ action }) => action === "answer");
-  if (!why) return null;
+  if (!why || card.asks.length > 0) return null;
   return (
     <p className="ask-elsewhere">
       {why.message}. <Hint text={why.hint} />

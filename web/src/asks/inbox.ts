@@ -2,7 +2,10 @@ import type { Card } from "../api/types";
 import { needsApproval } from "../board/order";
 import type { Cards } from "../live/ledger";
 
-const waits = (card: Card) => card.asks.length > 0 || (needsApproval(card) && card.blocked && !card.hidden);
+/** On a hub, only what this person can answer, or what waits for them. */
+const isMine = (card: Card) => !card.team || card.needs_you || card.actions.includes("answer");
+const waits = (card: Card) =>
+  (card.asks.length > 0 || (needsApproval(card) && card.blocked && !card.hidden)) && isMine(card);
 const waitsSince = (card: Card) => Date.parse(card.asks[0]?.asked_at ?? card.since);
 
 /** The cards that can be answered here, and then the other blocked ones. In each part the longest wait leads. */

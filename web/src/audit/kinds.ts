@@ -8,10 +8,12 @@ import {
   MessageSquare,
   Play,
   Reply,
+  Send,
   Shield,
   Smartphone,
   TriangleAlert,
   Upload,
+  Users,
 } from "lucide-react";
 import type { Schemas } from "../api/types";
 
@@ -27,5 +29,7 @@ export const KINDS: Record<Schemas["AuditKind"], { label: string; icon: LucideIc
   device: { label: "Device", icon: Smartphone },
   forget: { label: "Forget", icon: Eraser },
   import: { label: "Import", icon: Import },
+  team: { label: "Team", icon: Users },
+  command: { label: "Command", icon: Send },
   gap: { label: "Gap", icon: TriangleAlert },
 };

@@ -5,7 +5,12 @@ import { overlay } from "../app/overlay";
 import { CardTile } from "../card/CardTile";
 import { ColumnIcon } from "../card/StatusIcon";
 import { COLUMNS } from "../card/vocabulary";
+import { route } from "../navigation/navigate";
+import { useStore } from "../state/store";
 import { newTask } from "../task/NewTaskButton";
+import { isHub } from "../team/hub";
+import { byLane, laneNamer } from "../team/lanes";
+import { mayChange, team } from "../team/requests";
 import { IconButton } from "../ui/IconButton";
 import { CardList, type Heading } from "./CardList";
 import { useDropTarget } from "./dragging";
@@ -15,7 +20,7 @@ import { type BoardColumn, needsApproval } from "./order";
 export function lane(label: string, cards: Card[]): (Card | Heading)[] {
   const heading = (
     <h3 className="lane">
-      {label} <span className="count">{cards.length}</span>
+      <span className="truncate">{label}</span> <span className="count">{cards.length}</span>
     </h3>
   );
   return cards.length > 0 ? [{ id: label, heading }, ...cards] : [];
@@ -23,13 +28,21 @@ export function lane(label: string, cards: Card[]): (Card | Heading)[] {
 
 export function waitingLanes(cards: Card[]) {
   const yourTurn = cards.filter((card) => !needsApproval(card));
-  return [...lane("Needs approval", cards.filter(needsApproval)), ...lane("Your turn", yourTurn)];
+  return [
+    ...lane("Needs approval", cards.filter(needsApproval)),
+    ...lane(isHub ? "Turn ended" : "Your turn", yourTurn),
+  ];
 }
 
 export const ColumnView = memo(function ColumnView({ column, cards }: { column: BoardColumn; cards: Card[] }) {
   const { label, empty } = COLUMNS[column];
   const drop = useDropTarget<HTMLElement>(column);
-  const rows = useMemo(() => (column === "waiting" ? waitingLanes(cards) : cards), [column, cards]);
+  const laneOf = useStore(route, (now) => laneNamer(now.lanes));
+  const mayAdd = useStore(team, mayChange);
+  const rows = useMemo(() => {
+    if (laneOf) return byLane(cards, laneOf).flatMap(([name, own]) => lane(name, own));
+    return column === "waiting" ? waitingLanes(cards) : cards;
+  }, [column, cards, laneOf]);
   return (
     <section className="column" ref={drop.ref} data-column={column} data-drop={drop.state} aria-label={label}>
       <h2 className="column-title">
@@ -39,10 +52,10 @@ export const ColumnView = memo(function ColumnView({ column, cards }: { column: 
         />
         {label} <span className="count">{cards.length}</span>
       </h2>
-      {column === "backlog" && (
+      {column === "backlog" && mayAdd && (
         <IconButton className="column-button wide-only" icon={Plus} label="Add a task" shortcut="N" onClick={newTask} />
       )}
-      {column === "done" && (
+      {column === "done" && !isHub && (
         <IconButton
           className="column-button"
           icon={BrushCleaning}

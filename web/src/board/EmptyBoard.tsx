@@ -6,6 +6,7 @@ import { Link } from "../navigation/Link";
 import { route } from "../navigation/navigate";
 import { useStore } from "../state/store";
 import { NewTaskButton } from "../task/NewTaskButton";
+import { isHub } from "../team/hub";
 import { CopyButton } from "../ui/CopyButton";
 import { Placeholder } from "../ui/Placeholder";
 
@@ -35,6 +36,16 @@ export function EmptyBoard() {
     return (
       <Placeholder icon={FolderSearch} title="Reading your sessions">
         <p>The newest come first.</p>
+      </Placeholder>
+    );
+  }
+  if (isHub) {
+    return (
+      <Placeholder icon={Columns3} title={sources.length > 0 ? "All quiet" : "No machine has joined yet"}>
+        <p>Each Claude Code session on the team's machines becomes a card here, and moves by itself.</p>
+        <Link className="button" to={{ page: "settings", section: "machines" }}>
+          {sources.length > 0 ? "See the machines" : "Add a machine"}
+        </Link>
       </Placeholder>
     );
   }

@@ -2,6 +2,7 @@ import { cardMatcher } from "../filters/match";
 import { cards } from "../live/cards";
 import { route } from "../navigation/navigate";
 import { createStore } from "../state/store";
+import { laneNamer } from "../team/lanes";
 import { arrange, type BoardColumn } from "./order";
 
 /** The cards that pass the filters, by column and in order. */
@@ -17,7 +18,7 @@ function rearrange() {
   const open = route.get().card;
   if (held !== open) held = cards.get().get(open)?.needs_you ? open : undefined;
   const shown = [...cards.get().values()].filter(cardMatcher(route.get()));
-  arrangement.set(arrange(shown, arrangement.get(), held));
+  arrangement.set(arrange(shown, arrangement.get(), held, laneNamer(route.get().lanes)));
 }
 
 cards.subscribe(rearrange);

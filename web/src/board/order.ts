@@ -2,6 +2,7 @@
 
 import type { Card, Column, Reason } from "../api/types";
 import type { Cards } from "../live/ledger";
+import { byLane } from "../team/lanes";
 
 export const BOARD_COLUMNS = ["backlog", "in_progress", "waiting", "in_review", "done"] as const satisfies Column[];
 export type BoardColumn = (typeof BOARD_COLUMNS)[number];
@@ -36,14 +37,20 @@ function sorted(cards: Card[], held?: string): Card[] {
 
 /**
  * A column whose cards did not change keeps its array from `previous`, and so is not rendered again. The card `held`
- * sorts as if it still needed a person.
+ * sorts as if it still needed a person. With `laneOf`, each lane's cards stand together.
  */
-export function arrange(cards: Card[], previous?: Arrangement, held?: string): Arrangement {
+export function arrange(
+  cards: Card[],
+  previous?: Arrangement,
+  held?: string,
+  laneOf?: (card: Card) => string,
+): Arrangement {
   const columns = BOARD_COLUMNS.map((column) => {
-    const next = sorted(
+    const inOrder = sorted(
       cards.filter((card) => card.column === column && !card.hidden),
       held,
     );
+    const next = laneOf ? byLane(inOrder, laneOf).flatMap(([, lane]) => lane) : inOrder;
     const old = previous?.[column];
     return [column, old?.length === next.length && next.every((card, index) => card === old[index]) ? old : next];
   });

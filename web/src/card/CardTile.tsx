@@ -28,6 +28,7 @@ export const CardTile = memo(function CardTile({ card }: { card: Card }) {
       data-card-id={card.id}
       data-selected={selected}
       data-drop-edge={drag.edge}
+      data-offline={card.team?.offline_since ? true : undefined}
       data-dragging={drag.dragging}
       onContextMenu={(event) => openMenuAtPointer(card, event)}
     >

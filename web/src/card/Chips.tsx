@@ -3,6 +3,7 @@ import type { Card } from "../api/types";
 import { compactNumber, counted } from "../format/numbers";
 import { IssueChips, PullRequestChips } from "../github/Chips";
 import { Link } from "../navigation/Link";
+import { TeamChips } from "../team/Chips";
 import { Age } from "../ui/Age";
 import { Meter } from "../usage/Meter";
 
@@ -14,6 +15,7 @@ export function Chips({ card }: { card: Card }) {
   const isJob = card.session_ids.length > 0 ? card.job_id && card.terminals.length === 0 : card.task?.background;
   return (
     <div className="chips">
+      <TeamChips card={card} />
       {card.issue && <IssueChips issue={card.issue} />}
       <PullRequestChips card={card} />
       {card.forked_from && (
@@ -65,7 +67,7 @@ export function Chips({ card }: { card: Card }) {
           Kept copy
         </span>
       )}
-      {card.mounted && (
+      {card.mounted && !card.team && (
         <span className="chip" title="Read from another machine's folder. The age is that of its last evidence.">
           <Server />
           <span className="truncate">{card.machine}</span>·<Age at={card.evidence.at} long />

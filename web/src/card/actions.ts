@@ -34,6 +34,7 @@ import {
   SquareTerminal,
   Terminal,
   Undo2,
+  UserCheck,
 } from "lucide-react";
 import type { Card, CardAction, Column, Unavailable } from "../api/types";
 import { overlay } from "../app/overlay";
@@ -45,6 +46,7 @@ import { chooseCheckpoint, forkCard, undoCheckpoint } from "../conversation/line
 import { LINK_CONTROLS, PULL_REQUEST_CONTROLS } from "../github/controls";
 import { closeCard, openCard, route } from "../navigation/navigate";
 import { startReply } from "../prompts/focus";
+import { isHub } from "../team/hub";
 import { openTerminal } from "../terminal/choice";
 import { openEditor } from "../terminal/open-editor";
 import { openShell } from "../terminal/open-shell";
@@ -89,8 +91,9 @@ function shifting(by: 1 | -1) {
   return { action: "reorder", fits: (card: Card) => canShift(card, by), run: (card: Card) => shift(card, by) } as const;
 }
 
-const opening = (kind: "rename" | "task" | "split" | "combine" | "cleanup" | "gate" | "forget") => (card: Card) =>
-  overlay.set({ kind, card });
+const opening =
+  (kind: "rename" | "task" | "split" | "combine" | "cleanup" | "gate" | "forget" | "assign") => (card: Card) =>
+    overlay.set({ kind, card });
 
 const SECTIONS: Record<string, Control[]> = {
   Answer: ANSWER_CONTROLS,
@@ -120,6 +123,9 @@ const SECTIONS: Record<string, Control[]> = {
     { ...sending("pin"), label: "Pin", icon: Pin, key: "p" },
     { ...sending("unpin"), label: "Unpin", icon: PinOff, key: "p" },
     { action: "rename", label: "Rename…", icon: Pencil, key: "r", run: opening("rename") },
+    ...(isHub
+      ? [{ action: "assign", label: "Assign…", icon: UserCheck, key: "@", run: opening("assign") } as const]
+      : []),
     { ...sending("mark_read"), label: "Mark as read", icon: MailOpen, key: "u" },
     { ...sending("mark_unread"), label: "Mark as unread", icon: Mail, key: "u" },
     { ...sending("mute"), label: "Mute", icon: BellOff, key: "q" },
@@ -168,7 +174,7 @@ export function offersOf(card: Card): Offer[] {
   return Object.entries({ Options: optionControls(card), ...SECTIONS }).flatMap(([section, controls]) =>
     controls.flatMap((control): Offer[] => {
       const why = card.unavailable.find(({ action }) => action === control.action);
-      const isAllowed = control.action === "add_gate" ? !card.mounted : card.actions.includes(control.action);
+      const isAllowed = control.action === "add_gate" ? !card.mounted && !isHub : card.actions.includes(control.action);
       if (!(why || isAllowed) || control.fits?.(card) === false) return [];
       const explain = () => toast({ text: `${why?.message}.`, hint: why?.hint });
       return [{ ...control, section, why, run: why ? explain : control.run }];
@@ -196,7 +202,10 @@ export function perform(card: Card, action: CardAction) {
 
 /** Archiving has a control of its own. */
 export function destinationsOf(card: Card): Column[] {
-  const targets = new Set<Column>([...(card.asks.length > 0 ? ["in_progress" as const] : []), ...card.move_targets]);
+  const targets = new Set<Column>([
+    ...(card.asks.length > 0 && card.actions.includes("answer") ? ["in_progress" as const] : []),
+    ...card.move_targets,
+  ]);
   return BOARD_COLUMNS.filter((column) => column !== card.column && targets.has(column));
 }
 

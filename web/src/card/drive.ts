@@ -7,6 +7,7 @@ import { approveByMove } from "../asks/controls";
 import { cards, submitCommand } from "../live/cards";
 import { route } from "../navigation/navigate";
 import { isUnstarted } from "../prompts/forecast";
+import { isSharedTask } from "../team/hub";
 import { toast } from "../ui/toasts";
 import { editCard, named } from "./edit";
 
@@ -34,7 +35,8 @@ export async function commandCard(card: Card, type: Command["type"]) {
 /** A stranger wrote an issue's prompt, so it starts only from a view that shows it. */
 export function startCard(card: Card) {
   const isShown = route.get().card === card.id && route.get().tab === "conversation";
-  if (card.issue && isUnstarted(card) && !isShown) overlay.set({ kind: "issue", card });
+  if (isSharedTask(card)) overlay.set({ kind: "start-on", card });
+  else if (card.issue && isUnstarted(card) && !isShown) overlay.set({ kind: "issue", card });
   else void commandCard(card, "start");
 }
 

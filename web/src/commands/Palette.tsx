@@ -19,7 +19,7 @@ export function Palette() {
   const [typed, setTyped] = useState("");
   const q = typed.trim();
   const field = useRef<HTMLInputElement>(null);
-  const { question, hits, failure, pending, slow, retry } = useSearch(q, MOST_SESSIONS, inShownOrder);
+  const { question, hits, failure, gaps, pending, slow, retry } = useSearch(q, MOST_SESSIONS, inShownOrder);
   // An answer is for the ask that showed when the palette opened.
   const [opened] = useState(currentCard);
 
@@ -87,7 +87,16 @@ export function Palette() {
       status={<Progress slow={slow} />}
       tools={<SuggestionRow typed={typed} field={field} onType={setTyped} />}
       groups={groups}
-      note={failed || (!first && history.length === 0 && nothing)}
+      note={
+        failed ||
+        (!first && history.length === 0 ? (
+          <>
+            {nothing} {gaps}
+          </>
+        ) : (
+          q && gaps
+        ))
+      }
       // Where a card opens depends on its snippet. A command waits for nothing.
       pending={pending && (!first || first.view !== undefined)}
       typed={typed}

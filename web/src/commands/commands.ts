@@ -13,6 +13,7 @@ import {
   Keyboard,
   type LucideIcon,
   Maximize2,
+  MessageSquare,
   MessagesSquare,
   Plus,
   ScrollText,
@@ -30,6 +31,8 @@ import { closeCard, navigate, openCard, route } from "../navigation/navigate";
 import { type Page, TAB_NAMES, type Tab } from "../navigation/route";
 import { isPhone } from "../state/environment";
 import { newTask } from "../task/NewTaskButton";
+import { isHub } from "../team/hub";
+import { mayChange, team } from "../team/requests";
 import { undo } from "../ui/toasts";
 
 export interface Command {
@@ -119,8 +122,9 @@ export const COMMANDS: Command[] = [
   showing("changes", "3", FileDiff),
   showing("pull-request", "4", GitPullRequest),
   showing("timeline", "5", History),
+  ...(isHub ? [showing("comments", "6", MessageSquare)] : []),
   { group: "Card", label: "All actions", keys: ["."], when: hasCard, run: showMenu },
-  { group: "Anywhere", label: "New task", keys: ["n"], icon: Plus, run: newTask },
+  { group: "Anywhere", label: "New task", keys: ["n"], icon: Plus, when: () => mayChange(team.get()), run: newTask },
   {
     group: "Anywhere",
     label: "Search sessions and commands",
@@ -146,6 +150,7 @@ export const COMMANDS: Command[] = [
     label: "Clean up finished cards…",
     keys: ["g x"],
     icon: BrushCleaning,
+    when: () => !isHub,
     run: () => overlay.set({ kind: "cleanup" }),
   },
   { group: "Anywhere", label: "Undo", keys: ["z"], run: () => undo() },

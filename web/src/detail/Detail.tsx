@@ -10,12 +10,13 @@ import { Goal, Now } from "../card/Now";
 import { ConversationTab } from "../conversation/ConversationTab";
 import { isPresent } from "../live/presence";
 import { navigate, route } from "../navigation/navigate";
-import { TAB_NAMES, type Tab } from "../navigation/route";
+import { TAB_NAMES, TABS, type Tab } from "../navigation/route";
 import { Composer } from "../prompts/Composer";
 import { isUnstarted } from "../prompts/forecast";
 import { isPhone } from "../state/environment";
 import { useStore } from "../state/store";
 import { TaskView } from "../task/TaskView";
+import { Unshared, whyUnshared } from "../team/Unshared";
 import { openTerminal } from "../terminal/choice";
 import { Timeline } from "../timeline/Timeline";
 import { Age } from "../ui/Age";
@@ -28,8 +29,15 @@ import { Properties } from "./Properties";
 const TerminalTab = lazy(async () => (await import("../terminal/TerminalTab")).TerminalTab, <Loading />);
 const ChangesTab = lazy(async () => (await import("../changes/ChangesTab")).ChangesTab, <Loading />);
 const PullRequestTab = lazy(async () => (await import("../github/PullRequestTab")).PullRequestTab, <Loading />);
+const Comments = lazy(async () => (await import("../team/Comments")).Comments, <Loading />);
 
-const VIEWS = { terminal: TerminalTab, changes: ChangesTab, "pull-request": PullRequestTab, timeline: Timeline };
+const VIEWS = {
+  terminal: TerminalTab,
+  changes: ChangesTab,
+  "pull-request": PullRequestTab,
+  timeline: Timeline,
+  comments: Comments,
+};
 
 const LEAST_ROOM = 150;
 
@@ -52,6 +60,8 @@ export function Detail({ card }: { card: Card }) {
   const showsTask = isUnstarted(card) || (card.task !== null && card.operation === "starting" && !card.forked_from);
   const phone = useStore(isPhone);
   const asks = card.asks.length > 0;
+  const unshared = whyUnshared(card, tab);
+  const instead = unshared && <Unshared card={card} why={unshared} />;
   useMarkRead(card);
 
   function onTabClick(value: string, { currentTarget }: MouseEvent) {
@@ -93,10 +103,15 @@ export function Detail({ card }: { card: Card }) {
         {asks && <OpenAsks card={card} />}
         <div className="detail-tabs">
           <Tabs.List aria-label="Views of this card">
-            {Object.entries(TAB_NAMES).map(([value, name]) => (
+            {TABS.map((value) => (
               // A press shows the tab, and then takes the focus. The click that ends it hands that to the terminal.
-              <Tabs.Trigger key={value} value={value} aria-label={name} onClick={(event) => onTabClick(value, event)}>
-                <span>{phone && value === "pull-request" ? "PR" : name}</span>
+              <Tabs.Trigger
+                key={value}
+                value={value}
+                aria-label={TAB_NAMES[value]}
+                onClick={(event) => onTabClick(value, event)}
+              >
+                <span>{phone && value === "pull-request" ? "PR" : TAB_NAMES[value]}</span>
               </Tabs.Trigger>
             ))}
           </Tabs.List>
@@ -113,16 +128,16 @@ export function Detail({ card }: { card: Card }) {
         </div>
         <Properties card={card} />
         <Tabs.Content className="detail-view" value="conversation" tabIndex={-1}>
-          {showsTask ? <TaskView card={card} /> : <ConversationTab card={card} />}
+          {instead ?? (showsTask ? <TaskView card={card} /> : <ConversationTab card={card} />)}
           {!inSubagent && <Composer card={card} />}
         </Tabs.Content>
-        {Object.entries(VIEWS).map(([value, View]) => (
-          <Tabs.Content key={value} className="detail-view" value={value} tabIndex={-1}>
-            <Boundary>
-              <View card={card} />
-            </Boundary>
-          </Tabs.Content>
-        ))}
+        {Object.entries(VIEWS)
+          .filter(([value]) => TABS.includes(value as Tab))
+          .map(([value, View]) => (
+            <Tabs.Content key={value} className="detail-view" value={value} tabIndex={-1}>
+              <Boundary>{instead ?? <View card={card} />}</Boundary>
+            </Tabs.Content>
+          ))}
       </Tabs.Root>
     </>
   );

@@ -63,6 +63,9 @@ function groupsOf(card: Card): Record<string, Rows> {
     },
     Place: {
       Machine: card.mounted ? `${card.machine} (mounted)` : card.machine,
+      Owner: card.team?.owner,
+      Assignee: card.team?.assignee,
+      Repository: copyable("repository", card.team?.repository ?? null),
       Project: copyable("project's path", card.project),
       Branch: copyable("branch", card.branch),
       Worktree: copyable("worktree's path", card.worktree, baseName(card.worktree ?? "")),

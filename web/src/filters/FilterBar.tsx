@@ -8,6 +8,8 @@ import { baseName } from "../format/paths";
 import { boardStatus, cards } from "../live/cards";
 import { navigate, route } from "../navigation/navigate";
 import { useStore } from "../state/store";
+import { TeamFilters } from "../team/Filters";
+import { isHub } from "../team/hub";
 import { IconButton } from "../ui/IconButton";
 import { Keys } from "../ui/Keys";
 import { isFiltered, NO_FILTERS } from "./match";
@@ -52,27 +54,31 @@ export function FilterBar({ onUse }: { onUse(): void }) {
       <Choice
         name="project"
         icon={Folder}
-        label="Project"
+        label={isHub ? "Repository" : "Project"}
+        none={isHub ? "All repositories" : undefined}
         chosen={projectName ?? baseName(current.project)}
         options={projectOptions}
       />
       {(manyMachines || current.machine) && (
         <Choice name="machine" icon={Server} label="Machine" chosen={current.machine} options={machineOptions} />
       )}
+      {isHub && <TeamFilters />}
       {isFiltered(current) && <IconButton icon={X} label="Clear filters" onClick={() => navigate(NO_FILTERS)} />}
     </search>
   );
 }
 
 interface ChoiceProps {
-  name: "project" | "machine";
+  name: "project" | "machine" | "person" | "lanes";
   icon: LucideIcon;
   label: string;
+  /** The words for choosing nothing. */
+  none?: string;
   chosen: string;
   options(): Option[];
 }
 
-export function Choice({ name, icon: Icon, label, chosen, options }: ChoiceProps) {
+export function Choice({ name, icon: Icon, label, none = `All ${name}s`, chosen, options }: ChoiceProps) {
   return (
     <Menu.Root modal={false}>
       <Menu.Trigger
@@ -86,15 +92,15 @@ export function Choice({ name, icon: Icon, label, chosen, options }: ChoiceProps
       </Menu.Trigger>
       <Menu.Portal>
         <Menu.Content className="menu" align="start" sideOffset={6} collisionPadding={8}>
-          <Options name={name} options={options} />
+          <Options name={name} none={none} options={options} />
         </Menu.Content>
       </Menu.Portal>
     </Menu.Root>
   );
 }
 
-function Options({ name, options }: Pick<ChoiceProps, "name" | "options">) {
-  const all: Option[] = [{ value: "", label: `All ${name}s` }, ...options()];
+function Options({ name, none, options }: Pick<ChoiceProps, "name" | "options"> & { none: string }) {
+  const all: Option[] = [{ value: "", label: none }, ...options()];
   return (
     <Menu.RadioGroup value={route.get()[name]} onValueChange={(value) => navigate({ [name]: value })}>
       {all.map(({ value, label, note }) => (

@@ -1,12 +1,16 @@
 import type { Card } from "../api/types";
 import type { Route } from "../navigation/route";
+import { personOf, projectOf } from "../team/hub";
 
-export type Filters = Pick<Route, "project" | "machine" | "q">;
+export type Filters = Pick<Route, "project" | "machine" | "person" | "q">;
 
-export const NO_FILTERS: Filters = { project: "", machine: "", q: "" };
+/** In place of a person. Nobody can have this name. */
+export const NEEDS_ME = "you";
 
-export function isFiltered({ project, machine, q }: Filters): boolean {
-  return Boolean(project || machine || q);
+export const NO_FILTERS: Filters = { project: "", machine: "", person: "", q: "" };
+
+export function isFiltered({ project, machine, person, q }: Filters): boolean {
+  return Boolean(project || machine || person || q);
 }
 
 /** Whether a text holds every word of `query`, in any letter case. */
@@ -19,7 +23,7 @@ export function wordMatcher(query: string): (text: string) => boolean {
 }
 
 /** Looks at the same fields as the server's `q`, so that the board and the archive agree. */
-export function cardMatcher({ project, machine, q }: Filters): (card: Card) => boolean {
+export function cardMatcher({ project, machine, person, q }: Filters): (card: Card) => boolean {
   const hasWords = wordMatcher(q);
   const text = (card: Card) =>
     [
@@ -33,5 +37,8 @@ export function cardMatcher({ project, machine, q }: Filters): (card: Card) => b
       ...card.session_ids,
     ].join("\n");
   return (card) =>
-    (!project || card.project === project) && (!machine || card.machine === machine) && (!q || hasWords(text(card)));
+    (!project || projectOf(card) === project) &&
+    (!machine || card.machine === machine) &&
+    (!person || (person === NEEDS_ME ? card.needs_you : personOf(card) === person)) &&
+    (!q || hasWords(text(card)));
 }

@@ -1,5 +1,7 @@
 import { archivedCards } from "../archive/pages";
+import { baseName } from "../format/paths";
 import { boardStatus, cards } from "../live/cards";
+import { projectOf } from "../team/hub";
 
 export interface Option {
   value: string;
@@ -12,7 +14,10 @@ export interface Option {
 export function projectOptions(): Option[] {
   const known = [...cards.get().values(), ...archivedCards.get().cards];
   const projects = new Map(
-    known.flatMap((card) => (card.project && !card.hidden ? [[card.project, card.project_name ?? card.project]] : [])),
+    known.flatMap((card) => {
+      const project = projectOf(card);
+      return project && !card.hidden ? [[project, (card.team ? baseName(project) : card.project_name) ?? project]] : [];
+    }),
   );
   const names = [...projects.values()];
   return [...projects]

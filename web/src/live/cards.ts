@@ -12,7 +12,7 @@ import {
   withSnapshot,
 } from "./ledger";
 
-export type BoardMessage = Exclude<LiveMessage, { type: "notice" }>;
+export type BoardMessage = Exclude<LiveMessage, { type: "notice" | "part" }>;
 
 let confirmed: Cards = new Map();
 

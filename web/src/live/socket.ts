@@ -1,11 +1,13 @@
 import { api } from "../api/client";
 import { asFailure } from "../api/failure";
-import type { LiveMessage, Schemas } from "../api/types";
+import type { Card, LiveMessage, Schemas } from "../api/types";
 import { route } from "../navigation/navigate";
 import { followClicks, showNotice } from "../notifications/browser";
 import { coalesce } from "../state/coalesce";
 import { isVisible } from "../state/environment";
 import { createStore } from "../state/store";
+import { isHub } from "../team/hub";
+import { loadTeam } from "../team/requests";
 import { type BoardMessage, boardStatus, receive } from "./cards";
 import { isPresent } from "./presence";
 
@@ -14,7 +16,8 @@ export const connection = createStore<"connecting" | "live" | "lost" | "signed_o
 /** The server speaks every 15 seconds. A longer silence is a link that died without closing. */
 const SILENCE_LIMIT_MS = 40_000;
 const LONGEST_RETRY_MS = 5_000;
-const FRAME_MS = 16;
+/** A hub may have thousands of cards to sort, and hundreds of changes a second. */
+const FRAME_MS = isHub ? 100 : 16;
 const LOOKING_REPEAT_MS = 10_000;
 
 let socket: WebSocket | null = null;
@@ -22,6 +25,8 @@ let failures = 0;
 let lookedAt: string | null = null;
 let timer: ReturnType<typeof setTimeout> | undefined;
 
+/** Of a snapshot that is still on its way. */
+const parts: Card[] = [];
 const inbox: BoardMessage[] = [];
 // A timer, not an animation frame: a hidden tab gets no frames, and its title must still count.
 const deliver = coalesce(() => receive(inbox.splice(0)), FRAME_MS);
@@ -33,6 +38,7 @@ function after(ms: number, task: () => void) {
 
 function open() {
   if (socket) return;
+  parts.length = 0;
   socket = new WebSocket(`${location.origin.replace(/^http/, "ws")}/api/live`);
   socket.onmessage = (event) => hear(JSON.parse(event.data));
   socket.onopen = reportLooking;
@@ -43,7 +49,11 @@ function open() {
 function hear(message: LiveMessage) {
   after(SILENCE_LIMIT_MS, recover);
   if (message.type === "notice") return void showNotice(message.notice);
+  if (message.type === "part") return void parts.push(...message.cards);
   if (message.type === "snapshot") {
+    message.cards = [...parts.splice(0), ...message.cards];
+    // A hub cuts the socket of someone whose role has changed.
+    if (isHub && failures > 0) loadTeam().catch(() => {});
     // After an upgrade this page would load chunks of another build.
     const version = boardStatus.get()?.version;
     if (version && version !== message.status.version) location.reload();

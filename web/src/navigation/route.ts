@@ -1,3 +1,5 @@
+import { isHub } from "../team/hub";
+
 export const PAGE_NAMES = {
   board: "Board",
   inbox: "Inbox",
@@ -13,10 +15,13 @@ export const TAB_NAMES = {
   changes: "Changes",
   "pull-request": "Pull request",
   timeline: "Timeline",
+  comments: "Comments",
 };
 
 export type Page = keyof typeof PAGE_NAMES;
 export type Tab = keyof typeof TAB_NAMES;
+
+export const TABS = (Object.keys(TAB_NAMES) as Tab[]).filter((tab) => isHub || tab !== "comments");
 
 /** The filters of the audit trail. `since` and `until` are days, as 2026-05-15. */
 export const NO_AUDIT_FILTERS = { text: "", kind: "", actor: "", card: "", since: "", until: "" };
@@ -40,6 +45,9 @@ export interface Route {
   focus: boolean;
   project: string;
   machine: string;
+  /** This and the next are for a hub. */
+  person: string;
+  lanes: string;
   q: string;
   /** The query of the search page. Its address calls it `q` too, but it never becomes a filter of the board. */
   search: string;
@@ -73,7 +81,7 @@ export function parseRoute(pathname: string, search: string): Route {
   return {
     page: Object.hasOwn(PAGE_NAMES, page) && (!card || staysBehindCard(page)) ? (page as Page) : "board",
     card,
-    tab: Object.hasOwn(TAB_NAMES, tab) ? (tab as Tab) : "conversation",
+    tab: TABS.includes(tab as Tab) ? (tab as Tab) : "conversation",
     agent: params.get("agent") ?? "",
     at: params.get("at") ?? "",
     words: params.get("words") ?? "",
@@ -81,6 +89,8 @@ export function parseRoute(pathname: string, search: string): Route {
     focus: card !== "" && params.get("view") === "focus",
     project: params.get("project") ?? "",
     machine: params.get("machine") ?? "",
+    person: params.get("person") ?? "",
+    lanes: params.get("lanes") ?? "",
     q: page === "search" ? "" : q,
     search: page === "search" ? q : "",
     audit: Object.fromEntries(
@@ -98,7 +108,7 @@ export function changeRoute(route: Route, change: Partial<Route>): Route {
 }
 
 export function formatRoute(route: Route): string {
-  const { page, card, tab, agent, at, focus, project, machine } = route;
+  const { page, card, tab, agent, at, focus, project, machine, person, lanes } = route;
   const q = page === "search" ? route.search : route.q;
   const ofCard = {
     from: page !== "board" && staysBehindCard(page) && page,
@@ -112,7 +122,15 @@ export function formatRoute(route: Route): string {
   const ofPage =
     page === "audit" || page === "usage" ? route[page] : page === "settings" && !card ? { section: route.section } : {};
   const params = new URLSearchParams();
-  for (const [name, value] of Object.entries({ project, machine, q, ...ofPage, ...(card ? ofCard : {}) })) {
+  for (const [name, value] of Object.entries({
+    project,
+    machine,
+    person,
+    lanes,
+    q,
+    ...ofPage,
+    ...(card ? ofCard : {}),
+  })) {
     if (value) params.set(name, value);
   }
   const pagePath = page === "board" ? "/" : `/${page}`;

@@ -2,6 +2,7 @@ import "./prompts.css";
 import { CircleAlert, LoaderCircle } from "lucide-react";
 import type { Card } from "../api/types";
 import { useStore } from "../state/store";
+import { isSharedTask } from "../team/hub";
 import { Held } from "./Held";
 import { awaited, deliver, outbox, takeBack } from "./outbox";
 import { Queue } from "./Queue";
@@ -9,6 +10,7 @@ import { ReplyBox } from "./ReplyBox";
 
 /** All that is on its way to Claude, under the conversation. */
 export function Composer({ card }: { card: Card }) {
+  if (isSharedTask(card)) return null;
   return (
     <div className="composer reading-width">
       <Held card={card} />

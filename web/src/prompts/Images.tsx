@@ -3,6 +3,7 @@ import { ImagePlus, LoaderCircle, X } from "lucide-react";
 import { type ClipboardEvent, type DragEvent, useRef, useState } from "react";
 import { api } from "../api/client";
 import { asFailure } from "../api/failure";
+import { isHub } from "../team/hub";
 import { IconButton } from "../ui/IconButton";
 import { toast } from "../ui/toasts";
 
@@ -10,6 +11,7 @@ const TYPES = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 const MOST_BYTES = 10 << 20;
 
 function objection(file: File): string | undefined {
+  if (isHub) return "The hub takes no images.";
   if (!TYPES.includes(file.type))
     return "Only PNG, JPEG, GIF and WebP images can go with a prompt. For another file, write its path.";
   if (file.size > MOST_BYTES) return "An image can have 10 MiB at most.";
@@ -63,6 +65,7 @@ export function useImageIntake(keep: (id: string) => void) {
 
 export function AttachButton({ onPick }: { onPick(files: File[]): void }) {
   const input = useRef<HTMLInputElement>(null);
+  if (isHub) return null;
   return (
     <>
       <IconButton icon={ImagePlus} label="Attach images" onClick={() => input.current?.click()} />
@@ -90,7 +93,8 @@ export function Images({
   uploading?: number;
   onChange?(ids: string[]): void;
 }) {
-  if (ids.length + uploading === 0) return null;
+  // They stay on the machine that they were attached on.
+  if (isHub || ids.length + uploading === 0) return null;
   return (
     <ul className="images" aria-label="Images">
       {ids.map((id, index) => {

@@ -1,4 +1,5 @@
 import type { Card, Schemas } from "../api/types";
+import { isSharedTask } from "../team/hub";
 
 export interface Forecast {
   /** The words on the button. */
@@ -12,6 +13,7 @@ export interface Forecast {
 
 /** Its task is written down, and nothing has run yet. */
 export function isUnstarted(card: Card): boolean {
+  if (card.team) return (card.column === "backlog" && card.session_ids.length === 0) || isSharedTask(card);
   return [...card.actions, ...card.unavailable.map(({ action }) => action)].includes("edit_task");
 }
 

@@ -59,6 +59,11 @@ export function SearchPage() {
         </SearchField>
         <SuggestionRow typed={typed} field={field} onType={type} />
       </search>
+      {q && search.gaps && (
+        <p className="results-note search-gaps" role="status">
+          {search.gaps}
+        </p>
+      )}
       <Results q={q} search={search} onMore={() => setWanted({ q, limit: search.question.limit + PAGE })} />
     </section>
   );

@@ -13,6 +13,8 @@ export interface Found {
   hits: Hit[];
   /** A greater limit would give more. */
   more: boolean;
+  /** On a hub: which machines are missing from it. */
+  gaps?: string;
 }
 
 export interface Answered extends Found {
@@ -39,7 +41,7 @@ export function createSearcher(
     lastShown = number;
     const old = state.get().question.q === asked.q ? state.get() : NOTHING;
     if (answer instanceof Error) state.set({ ...old, question: asked, failure: answer });
-    else state.set({ question: asked, more: answer.more, hits: merge(old.hits, answer.hits) });
+    else state.set({ question: asked, more: answer.more, gaps: answer.gaps, hits: merge(old.hits, answer.hits) });
   }
 
   return {

@@ -1,9 +1,12 @@
 import { useEffect, useState } from "react";
 import { api, client, unwrap } from "../api/client";
+import type { Schemas } from "../api/types";
+import { counted } from "../format/numbers";
 import { boardStatus, cards, removedCards } from "../live/cards";
 import { connection } from "../live/socket";
 import { coalesce } from "../state/coalesce";
 import { useStore } from "../state/store";
+import { isHub } from "../team/hub";
 import { type Hit, hitOfCard, toHits } from "./hits";
 import { createSearcher, type Found, type Question } from "./searcher";
 
@@ -13,16 +16,29 @@ const REFRESH_GAP_MS = 600;
 /** After this, the person is told that what shows is not the answer yet. */
 const SLOW_MS = 400;
 
-async function find({ q: typed, limit }: Question): Promise<Found> {
-  const q = [...typed].slice(0, LONGEST_QUERY).join("");
-  const results = await unwrap(client.GET("/api/search", { params: { query: { q, limit } } }));
-  if (results.length > 0) return { hits: toHits(results), more: results.length === limit };
-  // The index knows no ids and no middles of words. The board's own cards are matched for those in the page.
-  const archived = await api.cards({ column: "archive", q, limit });
-  return { hits: archived.map(hitOfCard), more: archived.length === limit };
+const MOST_NAMED = 5;
+
+function gapsIn({ unanswered, status_only: statusOnly }: Schemas["TeamSearch"]): string {
+  const rest = unanswered.length > MOST_NAMED ? ` and ${unanswered.length - MOST_NAMED} more` : "";
+  const silent = unanswered.length > 0 && `No answer from ${unanswered.slice(0, MOST_NAMED).join(", ")}${rest}.`;
+  const closed = statusOnly > 0 && `Not searched: ${counted(statusOnly, "machine")} with only status shared.`;
+  return [silent, closed].filter(Boolean).join(" ");
 }
 
-const isIndexReady = () =>
+async function find({ q: typed, limit }: Question): Promise<Found> {
+  const q = [...typed].slice(0, LONGEST_QUERY).join("");
+  const params = { query: { q, limit } };
+  const { results, gaps } = isHub
+    ? await unwrap(client.GET("/api/team/search", { params })).then((found) => ({ ...found, gaps: gapsIn(found) }))
+    : { results: await unwrap(client.GET("/api/search", { params })), gaps: undefined };
+  if (results.length > 0) return { hits: toHits(results), more: results.length === limit, gaps };
+  // The index knows no ids and no middles of words. The board's own cards are matched for those in the page.
+  const archived = await api.cards({ column: "archive", q, limit });
+  return { hits: archived.map(hitOfCard), more: archived.length === limit, gaps };
+}
+
+const isIndexReady = async () =>
+  isHub ||
   unwrap(client.GET("/api/index")).then(
     ({ ready }) => ready,
     () => true,
@@ -47,7 +63,9 @@ export function useSearch(q: string, limit: number, merge: (old: Hit[], fresh: H
       removedCards.subscribe(() => searcher.drop(removedCards.get())),
       connection.subscribe(() => connection.get() === "live" && catchUp()),
       // What was not found may just have been said.
-      cards.subscribe(() => searcher.state.get().question.q && searcher.state.get().hits.length === 0 && catchUp()),
+      cards.subscribe(
+        () => !isHub && searcher.state.get().question.q && searcher.state.get().hits.length === 0 && catchUp(),
+      ),
     ];
     return () => {
       shown = false;

@@ -58,11 +58,11 @@ export function Contents({ page }: { page: RefObject<HTMLElement | null> }) {
 
   return (
     <nav ref={list} className="settings-contents" aria-label="Sections">
-      {SECTIONS.map(({ title, icon: Icon }) => (
+      {SECTIONS.map(({ title, icon: Icon }, index) => (
         <Link
           key={title}
           to={{ section: sectionName(title) }}
-          aria-current={sectionName(title) === (current ?? "general")}
+          aria-current={current ? sectionName(title) === current : index === 0}
           onClick={() => showSection(title)}
         >
           <Icon />

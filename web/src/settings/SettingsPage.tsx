@@ -9,6 +9,7 @@ import { HistorySection } from "../history/HistorySection";
 import { boardStatus } from "../live/cards";
 import { NotificationsSection } from "../notifications/NotificationsSection";
 import { useStore } from "../state/store";
+import { SharingSection } from "../team/SharingSection";
 import { Hint } from "../ui/Hint";
 import { Failed, Loading } from "../ui/Placeholder";
 import { Contents } from "./Contents";
@@ -90,6 +91,7 @@ export function SettingsPage() {
       <GatesSection />
       <NotificationsSection />
       <DevicesSection />
+      <SharingSection />
       <GitHubSection />
       <HistorySection />
       <Projects />

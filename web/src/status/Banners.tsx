@@ -5,6 +5,7 @@ import type { SourceStatus } from "../api/types";
 import { boardStatus } from "../live/cards";
 import { connection } from "../live/socket";
 import { useStore } from "../state/store";
+import { isHub } from "../team/hub";
 import { Age } from "../ui/Age";
 import { Hint } from "../ui/Hint";
 import { IconButton } from "../ui/IconButton";
@@ -22,7 +23,11 @@ export function Banners() {
       )}
       {link === "signed_out" && (
         <Banner icon={LogOut} title="Signed out." lasting>
-          {location.protocol === "https:" ? (
+          {isHub ? (
+            <a className="text-link" href="/">
+              Sign in again
+            </a>
+          ) : location.protocol === "https:" ? (
             <>
               This device is no longer paired.{" "}
               <a className="text-link" href="/pair">
@@ -36,9 +41,9 @@ export function Banners() {
           )}
         </Banner>
       )}
-      {status?.sources.map((source) => (
-        <SourceBanner key={`${source.name}:${source.state}`} source={source} />
-      ))}
+      {/* On a hub, each card says so itself. */}
+      {!isHub &&
+        status?.sources.map((source) => <SourceBanner key={`${source.name}:${source.state}`} source={source} />)}
       {status?.warnings.map(({ message, hint }) => (
         <Banner key={message} icon={TriangleAlert} title={message.replace(/[^.?!]$/, "$&.")}>
           <Hint text={hint} />

@@ -1,9 +1,12 @@
 import { Plus } from "lucide-react";
 import { overlay } from "../app/overlay";
+import { useStore } from "../state/store";
+import { mayChange, team } from "../team/requests";
 
 export const newTask = () => overlay.set({ kind: "task" });
 
 export function NewTaskButton({ className = "" }: { className?: string }) {
+  if (!useStore(team, mayChange)) return null;
   return (
     <button type="button" className={`button primary ${className}`} title="New task (N)" onClick={newTask}>
       <Plus />

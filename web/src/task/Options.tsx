@@ -3,6 +3,7 @@ import { Check, Cpu, GitBranch, type LucideIcon, Moon, Shield, Target, TriangleA
 import { type ReactNode, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import type { PermissionMode, Project } from "../api/types";
+import { isHub } from "../team/hub";
 import { type Draft, type Form, PERMISSION_MODES } from "./form";
 
 /** Claude Code's names for the latest model of each size. */
@@ -132,9 +133,11 @@ export function Options({ form, project, change }: { form: Form; project?: Proje
             label="Default"
             note={usualMode ? `The project's: ${PERMISSION_MODES[usualMode].label}` : "Claude Code's own setting"}
           />
-          {Object.entries(PERMISSION_MODES).map(([value, words]) => (
-            <Option key={value} value={value} {...words} dangerous={value === "bypassPermissions"} />
-          ))}
+          {Object.entries(PERMISSION_MODES)
+            .filter(([value]) => !isHub || value !== "bypassPermissions")
+            .map(([value, words]) => (
+              <Option key={value} value={value} {...words} dangerous={value === "bypassPermissions"} />
+            ))}
         </Choice>
         {form.worktree && form.worktree_name === null && (
           <button type="button" className="button subtle wide-only" onClick={nameWorktree}>

@@ -3,6 +3,7 @@ import { useState } from "react";
 import type { Project } from "../api/types";
 import { Picker } from "../commands/Picker";
 import { wordMatcher } from "../filters/match";
+import { isHub } from "../team/hub";
 import { isOffered } from "./form";
 
 const MOST_SHOWN = 50;
@@ -30,14 +31,19 @@ export function ProjectPicker({
       note: path,
       run: () => onPick(path),
     }));
-  const isNewPath = /^[/~]/.test(q) && known[0]?.id !== q;
-  const other = isNewPath ? [{ id: q, icon: <FolderPlus />, label: `Use the folder ${q}`, run: () => onPick(q) }] : [];
+  const isNewPath = (isHub ? q.includes("/") : /^[/~]/.test(q)) && known[0]?.id !== q;
+  const other = isNewPath
+    ? [{ id: q, icon: <FolderPlus />, label: `Use the ${isHub ? "repository" : "folder"} ${q}`, run: () => onPick(q) }]
+    : [];
   return (
     <Picker
       title="Project"
-      placeholder="Search projects, or type a folder's path…"
+      placeholder={isHub ? "Search repositories, or type one…" : "Search projects, or type a folder's path…"}
       groups={[{ id: "projects", items: [...other, ...known] }]}
-      note={known.length + other.length === 0 && "Type the path of a folder, such as ~/code/shop."}
+      note={
+        known.length + other.length === 0 &&
+        (isHub ? "Type a repository, such as github.com/acme/shop." : "Type the path of a folder, such as ~/code/shop.")
+      }
       typed={typed}
       onType={setTyped}
       onClose={onClose}

@@ -1,5 +1,6 @@
 import { api } from "../api/client";
 import type { Card } from "../api/types";
+import { overlay } from "../app/overlay";
 import { shownColumn } from "../board/arrangement";
 import { select } from "../board/selection";
 import { commandCard } from "../card/drive";
@@ -7,6 +8,7 @@ import { named } from "../card/edit";
 import { remember, submitEdit } from "../live/cards";
 import { openCard, route } from "../navigation/navigate";
 import { savedStore } from "../state/saved";
+import { isSharedTask } from "../team/hub";
 import { toast } from "../ui/toasts";
 import { type Form, type Habits, taskOf } from "./form";
 
@@ -18,6 +20,7 @@ export async function createTask(form: Form, start: boolean, key: string) {
   habits.set({ ...habits.get(), project: card.project ?? "" });
   select(card.id);
   if (route.get().card) openCard(card.id, "conversation");
+  if (start && isSharedTask(card)) return overlay.set({ kind: "start-on", card });
   // Apart from the saving, so that the dialog need not wait for a worktree to be set up.
   if (start) void commandCard(card, "start");
   const starts = start && card.actions.includes("start");
@@ -29,5 +32,6 @@ export async function createTask(form: Form, start: boolean, key: string) {
 export async function changeTask(card: Card, form: Form, start: boolean) {
   const project = form.project === card.project ? undefined : form.project;
   const changed = await submitEdit(card, { type: "edit_task", task: taskOf(form), title: form.title, project });
-  if (start) void commandCard(changed, "start");
+  if (start && isSharedTask(changed)) overlay.set({ kind: "start-on", card: changed });
+  else if (start) void commandCard(changed, "start");
 }

@@ -84,6 +84,16 @@ export function Spending({ report, days, today, inTokens }: Props) {
           rows={report.by_day.map((row) => ({ key: row.key, name: row.label, cells: inFull(row) })).reverse()}
         />
       </section>
+      {report.by_person && (
+        <section className="usage-part">
+          <h2>People</h2>
+          <Table
+            label="People"
+            headings={["Person", ...KINDS, "Cost"]}
+            rows={ranked(report.by_person, (row) => row.label, inFull)}
+          />
+        </section>
+      )}
       <section className="usage-part" data-half>
         <h2>Projects</h2>
         <Table label="Projects" headings={["Project", "Tokens", "Cost"]} rows={ranked(report.by_project, project)} />

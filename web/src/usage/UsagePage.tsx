@@ -9,6 +9,7 @@ import { archiveVersion, cards } from "../live/cards";
 import { route } from "../navigation/navigate";
 import { clock } from "../state/environment";
 import { useStore } from "../state/store";
+import { isHub } from "../team/hub";
 import { Failed, Loading, Placeholder } from "../ui/Placeholder";
 import { type Days, daysOf, instantsOf, localDay } from "./periods";
 import { Spending } from "./Spending";
@@ -42,7 +43,10 @@ function useReport({ first, last }: Days, project: string) {
     const query = { ...instantsOf({ first, last }), ...zone, project, limit: LISTED_CARDS };
     return unwrap(client.GET("/api/usage", { params: { query } }));
   }, [first, last, project]);
-  return useResource(load, [useStore(cards, fingerprint), useStore(archiveVersion), useStore(clock)].join());
+  return useResource(
+    load,
+    [useStore(cards, isHub ? () => 0 : fingerprint), useStore(archiveVersion), useStore(clock)].join(),
+  );
 }
 
 function Report({ days, today, project, measure }: { days: Days; today: string; project: string; measure: string }) {
@@ -96,7 +100,7 @@ function Headlines({ report }: { report: Schemas["UsageReport"] }) {
     ["Estimated cost", costText(total.cost), `over ${counted(report.cards, "card")}`],
     ["Tokens", compactNumber(totalTokens(total.tokens)), `${compactNumber(total.tokens.output)} of them output`],
     [
-      "Blocked on you",
+      isHub ? "Blocked on people" : "Blocked on you",
       blocked.count + blocked.open > 0 ? length(blocked.total_seconds + blocked.open_seconds) : "–",
       `in ${counted(blocked.count + blocked.open, "wait")}${blocked.open > 0 ? `, ${blocked.open} still open` : ""}`,
     ],

@@ -1,6 +1,6 @@
 //! Routes for a card's terminals and its editor.
 
-mod socket;
+pub(super) mod socket;
 
 use axum::Json;
 use axum::extract::{Path, Query, State};

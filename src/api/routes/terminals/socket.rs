@@ -35,13 +35,19 @@ pub async fn view_terminal(
     person: Result<Person, Error>,
     upgrade: WebSocketUpgrade,
 ) -> Response {
+    serve_viewer(upgrade, async move {
+        person?;
+        backend.view(card, terminal, size).await
+    })
+}
+
+pub fn serve_viewer(
+    upgrade: WebSocketUpgrade,
+    viewer: impl Future<Output = Result<Viewer, Error>> + Send + 'static,
+) -> Response {
     let upgrade = upgrade.read_buffer_size(4096).max_message_size(MAX_FRAME_BYTES).max_frame_size(MAX_FRAME_BYTES);
     // A browser hides the body of a refused upgrade, so a failure is told over the socket.
     upgrade.on_upgrade(async move |mut socket| {
-        let viewer = async {
-            person?;
-            backend.view(card, terminal, size).await
-        };
         let ending = match viewer.await {
             Ok(viewer) => relay(&mut socket, viewer).await,
             Err(error) => Some(TerminalEnding::Failed { error }),

@@ -21,7 +21,7 @@ const MAX_FILTER_CHARS: usize = 500;
 pub struct AuditFilter {
     /// Whatever a card may be called by
     pub card: Option<String>,
-    /// One or more of ask, answer, gate, task, prompt, launch, push, merge, device, forget and gap, with commas between them
+    /// One or more of ask, answer, gate, task, prompt, launch, push, merge, device, forget, import, team, command and gap, with commas between them
     pub kind: Option<String>,
     /// The whole name, in any case
     pub actor: Option<String>,
@@ -75,6 +75,14 @@ impl AuditFilter {
 }
 
 impl AuditPaging {
+    /// The time and the number of the row that `before` names.
+    pub fn position(&self) -> Result<Option<(i64, i64)>> {
+        let read = |next: &str| next.split_once('.').and_then(|(at, seq)| at.parse().ok().zip(seq.parse().ok()));
+        let hint = "Pass the `next` of the page before.";
+        let wrong = || Error::new(ErrorKind::Invalid, "`before` names no place in the trail", hint);
+        self.before.as_deref().map(|next| read(next).ok_or_else(wrong)).transpose()
+    }
+
     pub fn limit(&self) -> Result<usize> {
         Some(self.limit.unwrap_or(DEFAULT_PAGE)).filter(|limit| (1..=MAX_PAGE).contains(limit)).ok_or_else(|| {
             Error::new(ErrorKind::Invalid, format!("A page has 1 to {MAX_PAGE} events"), "/api/audit/export gives all.")

@@ -1,0 +1,143 @@
+//! SQLite or PostgreSQL, behind the same SQL.
+
+mod open;
+
+use std::ops::{Deref, DerefMut};
+use std::path::PathBuf;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use sqlx::any::AnyRow;
+use sqlx::{Any, AnyConnection, AnyPool, Row, Transaction};
+use tokio::sync::{Mutex, MutexGuard, Notify};
+
+use crate::board::Time;
+use crate::config::Lock;
+use crate::error::{Error, ErrorKind, Result};
+
+/// A notice with no text says that the board changed. Any other names a replica that has mail.
+pub const CHANNEL: &str = "andon";
+
+pub struct Database {
+    pub pool: AnyPool,
+    pub kind: Kind,
+    /// Told when there may be a new version.
+    pub changed: Notify,
+    /// So that writers wait here, and not each with a connection.
+    turn: Mutex<()>,
+}
+
+pub enum Kind {
+    /// It has one replica.
+    Sqlite {
+        path: PathBuf,
+        _lock: Lock,
+    },
+    Postgres {
+        url: String,
+    },
+}
+
+/// A transaction that holds the one lock for changes.
+pub struct Write<'a> {
+    transaction: Transaction<'static, Any>,
+    /// For each row that it changes.
+    pub version: i64,
+    database: &'a Database,
+    _turn: MutexGuard<'a, ()>,
+}
+
+impl Database {
+    pub fn is_shared(&self) -> bool {
+        matches!(self.kind, Kind::Postgres { .. })
+    }
+
+    pub async fn write(&self) -> Result<Write<'_>> {
+        let _turn = self.turn.lock().await;
+        let mut transaction = self.pool.begin().await?;
+        let tick = sqlx::query_scalar("UPDATE clock SET version = version + 1 RETURNING version");
+        let version = tick.fetch_all(&mut *transaction).await?.pop().ok_or(sqlx::Error::RowNotFound)?;
+        Ok(Write { transaction, version, database: self, _turn })
+    }
+
+    /// SQLite's log holds what was deleted until it is written over.
+    pub async fn scrub(&self) {
+        if !self.is_shared() {
+            _ = sqlx::query("PRAGMA wal_checkpoint(TRUNCATE)").execute(&self.pool).await;
+        }
+    }
+}
+
+impl Write<'_> {
+    /// Makes every open socket prove its right again.
+    pub async fn recheck_access(&mut self) -> Result<()> {
+        sqlx::query("UPDATE clock SET access = access + 1").execute(&mut **self).await?;
+        Ok(())
+    }
+
+    pub async fn commit(mut self) -> Result<()> {
+        if self.database.is_shared() {
+            sqlx::query("NOTIFY andon").execute(&mut *self).await?;
+        }
+        self.transaction.commit().await?;
+        self.database.changed.notify_one();
+        Ok(())
+    }
+}
+
+impl Deref for Write<'_> {
+    type Target = AnyConnection;
+
+    fn deref(&self) -> &AnyConnection {
+        &self.transaction
+    }
+}
+
+impl DerefMut for Write<'_> {
+    fn deref_mut(&mut self) -> &mut AnyConnection {
+        &mut self.transaction
+    }
+}
+
+/// The cause may name hosts and rows, so only the log gets it.
+impl From<sqlx::Error> for Error {
+    fn from(cause: sqlx::Error) -> Self {
+        tracing::warn!("The hub's database failed: {cause}");
+        Self::new(
+            ErrorKind::Unavailable,
+            "The hub's database does not answer",
+            "Try again. The hub's log has the cause.",
+        )
+    }
+}
+
+/// PostgreSQL refuses a NUL.
+pub fn text(value: &str) -> String {
+    value.replace('\0', "")
+}
+
+/// A value such as a column, as JSON spells it.
+pub fn word(value: impl Serialize) -> String {
+    serde_json::to_value(value).ok().and_then(|json| json.as_str().map(str::to_owned)).unwrap_or_default()
+}
+
+pub trait Cells {
+    fn json<T: DeserializeOwned>(&self, column: &str) -> sqlx::Result<T>;
+    fn word<T: DeserializeOwned>(&self, column: &str) -> sqlx::Result<T>;
+    fn time(&self, column: &str) -> sqlx::Result<Time>;
+}
+
+impl Cells for AnyRow {
+    fn json<T: DeserializeOwned>(&self, column: &str) -> sqlx::Result<T> {
+        serde_json::from_str(&self.try_get::<String, _>(column)?).map_err(|cause| sqlx::Error::Decode(cause.into()))
+    }
+
+    fn word<T: DeserializeOwned>(&self, column: &str) -> sqlx::Result<T> {
+        let word: Option<String> = self.try_get(column)?;
+        serde_json::from_value(word.into()).map_err(|cause| sqlx::Error::Decode(cause.into()))
+    }
+
+    fn time(&self, column: &str) -> sqlx::Result<Time> {
+        self.try_get(column).map(Time::from_millis)
+    }
+}

@@ -1,0 +1,11 @@
+//! The team's hub, with real machines, on SQLite and on PostgreSQL.
+
+mod board;
+mod commands;
+mod link;
+mod people;
+mod postgres;
+mod privacy;
+mod replicas;
+mod roles;
+mod stage;
