@@ -113,6 +113,13 @@ impl Folder {
         Ok(Progress::Done)
     }
 
+    /// Unpacks all of each copy whose original could still replace it.
+    pub fn has_damaged_spare(&self, paths: &SessionPaths) -> bool {
+        let mut with_originals = files_of(paths).filter(|(_, path)| !is_copy(path));
+        with_originals
+            .any(|(agent, _)| KeptFile::open(&self.copy_of(&paths.session, agent)).is_ok_and(|it| it.is_damaged()))
+    }
+
     /// Removes the copies whose originals hold all that they do, and no other.
     pub fn remove_spares(&self, paths: &SessionPaths, room: &mut i64) -> io::Result<()> {
         let is_spare = |(copy, original): &(PathBuf, &Path)| {

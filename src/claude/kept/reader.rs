@@ -8,18 +8,31 @@ use std::sync::{Mutex, PoisonError};
 
 use super::format::{Frame, Index, damaged};
 
+const GAP: &str =
+    r#"{"type":"system","subtype":"informational","content":"andon's copy is damaged here, and a part is left out."}"#;
+
 pub struct KeptFile {
     file: File,
     pub(super) index: Index,
     /// The frame that was read last, by its number.
     unpacked: Mutex<Option<(usize, Vec<u8>)>>,
     position: u64,
+    skips_damage: bool,
 }
 
 impl KeptFile {
     pub fn open(path: &Path) -> io::Result<Self> {
         let file = File::open(path)?;
-        Ok(Self { index: Index::read(&file)?, file, unpacked: Mutex::default(), position: 0 })
+        Ok(Self { index: Index::read(&file)?, file, unpacked: Mutex::default(), position: 0, skips_damage: false })
+    }
+
+    /// A damaged frame then reads as one row that says so, and the offsets of the rest stay as they are.
+    pub fn skipping_damage(self) -> Self {
+        Self { skips_damage: true, ..self }
+    }
+
+    pub(super) fn is_damaged(&self) -> bool {
+        self.index.frames.iter().any(|frame| self.unpack(frame).is_err())
     }
 
     pub fn size(&self) -> u64 {
@@ -52,7 +65,10 @@ impl KeptFile {
         let mut unpacked = self.unpacked.lock().unwrap_or_else(PoisonError::into_inner);
         let plain = match unpacked.take().filter(|(known, _)| *known == number) {
             Some((_, plain)) => plain,
-            None => self.unpack(frame)?,
+            None => match self.unpack(frame) {
+                Err(cause) if self.skips_damage && cause.kind() == io::ErrorKind::InvalidData => gap(frame),
+                plain => plain?,
+            },
         };
         let mut rest = &unpacked.insert((number, plain)).1[(offset - frame.start) as usize..];
         rest.read(buffer)
@@ -67,6 +83,13 @@ impl KeptFile {
         let plain = zstd::bulk::decompress(&self.packed(frame)?, frame.plain as usize).ok();
         plain.filter(|plain| plain.len() == frame.plain as usize).ok_or_else(|| damaged("has a damaged part"))
     }
+}
+
+fn gap(frame: &Frame) -> Vec<u8> {
+    let mut rows = format!("\n{GAP}").into_bytes();
+    rows.resize(frame.plain as usize - 1, b' ');
+    rows.push(b'\n');
+    rows
 }
 
 impl Read for KeptFile {

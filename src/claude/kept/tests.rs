@@ -121,7 +121,7 @@ proptest! {
         *at.get_mut(&mut bytes) ^= flip;
         fs::write(&bench.copy, bytes).unwrap();
         let mut read = Vec::new();
-        let outcome = TranscriptFile::open(&bench.copy).and_then(|mut file| file.read_to_end(&mut read));
+        let outcome = KeptFile::open(&bench.copy).and_then(|mut file| file.read_to_end(&mut read));
         prop_assert!(whole.starts_with(&read) && (outcome.is_err() || read == whole));
     }
 }

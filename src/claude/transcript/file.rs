@@ -23,7 +23,7 @@ enum Bytes {
 impl TranscriptFile {
     pub fn open(path: &Path) -> io::Result<Self> {
         Ok(Self(match kept::is_copy(path) {
-            true => Bytes::Kept(Box::new(KeptFile::open(path)?)),
+            true => Bytes::Kept(Box::new(KeptFile::open(path)?.skipping_damage())),
             false => Bytes::Original(File::open(path)?),
         }))
     }

@@ -20,6 +20,7 @@ use crate::error::Result;
 pub const SUBJECT: &str = "history";
 /// After this long without a row, a session's copy is packed tight.
 const REST: Duration = Duration::from_secs(600);
+const NEAR_DELETION: Duration = Duration::from_hours(23 * 24);
 const RETRY: Duration = Duration::from_secs(30);
 /// The end of a disk is left to Claude Code and the store: this much, or a fiftieth of a small one.
 const DISK_RESERVE: u64 = 200_000_000;
@@ -40,6 +41,8 @@ pub struct Keeper {
     spares: Option<Vec<(Worth, String)>>,
     failed: BTreeMap<String, String>,
     published: Vec<Warning>,
+    /// Set during a sync. Otherwise only the copies of transcripts that will soon be deleted are checked.
+    pub(super) checks_all: bool,
     /// Tells a server's watch of work that it did not queue itself.
     pub(super) wake: Arc<Notify>,
 }
@@ -95,7 +98,9 @@ impl Keeper {
             (self.live, self.backlog) = Default::default();
         }
         let Some(task) = task(handle, &id).await? else { return Ok(()) };
-        match self.carry_out(handle, &task).await? {
+        let outcome = self.carry_out(handle, &task).await?;
+        self.checks_all &= self.pending() > 0;
+        match outcome {
             Ok(Progress::Done) if task.is_wanted && !is_resting(task.worth) => {
                 self.later.insert(id, Instant::now() + REST);
             }
@@ -118,10 +123,14 @@ impl Keeper {
         if !task.is_wanted {
             return Ok(self.remove_spares(handle, task.paths.clone()).await.map(|()| Progress::Done));
         }
+        let mut checks = self.checks_all || now().since(task.worth.active_at.0) > NEAR_DELETION;
         loop {
-            let (paths, is_resting) = (task.paths.clone(), is_resting(task.worth));
+            let (paths, is_resting, checks) = (task.paths.clone(), is_resting(task.worth), std::mem::take(&mut checks));
             let copied = self.on_disk(handle, move |folder, room| {
                 folder.create()?;
+                if checks && folder.has_damaged_spare(&paths) {
+                    folder.remove_spares(&paths, room)?;
+                }
                 let (progress, over_budget) = (within_disk(folder, &paths, is_resting, room)?, *room < 0);
                 let has_vanished = paths.main.as_ref().is_some_and(|main| !is_copy(main) && !main.exists());
                 Ok((if over_budget { Progress::NoRoom } else { progress }, has_vanished))

@@ -89,6 +89,7 @@ impl KeptHistory for Handle {
             if keeper.pending() == 0 {
                 keeper.review_all(&handle).await?;
             }
+            keeper.checks_all = keeper.pending() > 0;
             while keeper.pending() > 0 && started.elapsed() < SYNC_SLICE {
                 keeper.step(&handle).await?;
             }

@@ -144,6 +144,27 @@ fn a_damaged_copy_is_reported_and_made_again_while_its_original_lasts() {
 }
 
 #[test]
+fn one_flipped_bit_is_repaired_by_a_sync_or_costs_only_its_frame() {
+    let machine = Machine::new();
+    let (session, copy) = (machine.session("s"), copy_of(&machine, "s"));
+    session.turn("The first").prompt("Long").reply(&noise(600_000)).turn("The last");
+    let flip = || {
+        sync(&machine);
+        let mut bytes = fs::read(&copy).unwrap();
+        let middle = bytes.len() / 2;
+        bytes[middle] ^= 1;
+        fs::write(&copy, bytes).unwrap();
+    };
+    flip();
+    sync(&machine);
+    assert!(unpacked(&copy) == fs::read(&session.path).unwrap());
+    flip();
+    delete(&session);
+    let shown = machine.run(&["transcript", "s"]);
+    assert!(["The first", "is damaged here", "The last"].iter().all(|text| shown.contains(text)), "{shown}");
+}
+
+#[test]
 fn a_kill_during_a_copy_loses_nothing_that_was_kept_before() {
     let machine = Machine::new();
     let (session, copy) = (machine.session("s").aged(DAY), copy_of(&machine, "s"));
