@@ -192,6 +192,8 @@ fn misfit(card: &Card, action: CardAction) -> Option<Why> {
     let (links, seat, column) = (&card.links, &card.facts.seat, card.status.column);
     let (runs, launches) = (card.facts.live, links.launch.is_some());
     let may_be_read = column != Column::Archive && !is_working(card);
+    // An imported task may lack one.
+    let needs_project = links.project.is_none() && links.sessions.is_empty() && card.choices.task.is_some();
     let unless = |fits: bool, why: Why| (!fits).then_some(why);
     let only_if = |fits: bool| unless(fits, DOES_NOT_APPLY);
     match action {
@@ -227,10 +229,9 @@ fn misfit(card: &Card, action: CardAction) -> Option<Why> {
         A::MarkRead => only_if(may_be_read && card.is_unread()),
         A::MarkUnread => only_if(may_be_read && !card.is_unread()),
         A::Reorder => unless(column == Column::Backlog, ("Only Backlog has an order", "Move the card there first.")),
-        A::EditTask => {
-            // An imported task may lack its project.
-            let needs_project = links.project.is_none() && links.sessions.is_empty() && card.choices.task.is_some();
-            unless(card.is_planned() || needs_project, ("It has been started", "Send it a prompt instead."))
+        A::EditTask => unless(card.is_planned() || needs_project, ("It has been started", "Send it a prompt instead.")),
+        A::Start | A::Resume if needs_project => {
+            Some(("It has no project", "`andon edit CARD --project DIR` gives it one."))
         }
         A::Split => unless(links.sessions.len() > 1, ("It has only one session", "There is nothing to split.")),
         A::Resume | A::Interrupt | A::Stop | A::Attach if card.is_planned() || card.ended_unprompted() => {

@@ -78,18 +78,23 @@ pub struct Words(Vec<String>);
 
 impl Words {
     pub fn new(text: &str) -> Self {
-        Self(text.split_whitespace().map(str::to_lowercase).collect())
+        Self(text.split_whitespace().map(folded).collect())
     }
 
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
-    /// Each in some field, in any letter case.
+    /// Each in some field, in any letter case, and with or without accents.
     pub fn occur_in<'a>(&self, fields: impl Iterator<Item = &'a str>) -> bool {
-        let text = fields.collect::<Vec<_>>().join("\n").to_lowercase();
+        let text = folded(&fields.collect::<Vec<_>>().join("\n"));
         self.0.iter().all(|word| text.contains(word))
     }
+}
+
+fn folded(text: &str) -> String {
+    let lower = text.to_lowercase();
+    if lower.is_ascii() { lower } else { lower.nfd().filter(|c| !('\u{300}'..='\u{36f}').contains(c)).nfc().collect() }
 }
 
 /// What decides a card's place on the board. Cards of one rank go by their ids.
@@ -126,5 +131,16 @@ impl Standing {
         };
         let leads = (self.reason.is_some_and(Reason::needs_approval), self.pinned, self.needs_you);
         (self.column, Reverse(leads), time)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_filter_ignores_accents_however_they_are_spelled() {
+        let fits = |typed| Words::new(typed).occur_in(["Retry Café invoices"].into_iter());
+        assert_eq!(["retry cafe", "CAFE\u{301}", "cafés"].map(fits), [true, true, false]);
     }
 }

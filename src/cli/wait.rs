@@ -44,9 +44,12 @@ pub async fn run(Arguments { target, timeout: limit }: Arguments) -> Outcome {
     let mut board = background::live_board().await?;
     catch_up(&mut board).await?;
     let mut card = board.client()?.card(&target.card).await?;
-    if card.outcome.is_none() && card.column == Column::Backlog && card.operation.is_none() {
+    if card.outcome.is_none()
+        && (card.column == Column::Backlog || card.session_ids.is_empty() && card.job_id.is_none())
+        && card.operation.is_none()
+    {
         let hint = format!("This waits until it has run. `andon start {}` starts it.", card.id);
-        output::note(&format!("“{}” is in Backlog", output::clean(&card.title)), &hint);
+        output::note(&format!("“{}” is in {}", output::clean(&card.title), card.column.label()), &hint);
     }
     let time_left = limit.unwrap_or(Duration::MAX).saturating_sub(started.elapsed());
     timeout(time_left, follow(&mut board, &mut card)).await.unwrap_or(Ok(()))?;

@@ -125,6 +125,9 @@ async fn explain_rejection(response: Response) -> Response {
     let text = axum::body::to_bytes(response.into_body(), MAX_BODY_BYTES).await.unwrap_or_default();
     let message = if text.is_empty() { status.to_string() } else { String::from_utf8_lossy(&text).into_owned() };
     let kind = if status == StatusCode::PAYLOAD_TOO_LARGE { ErrorKind::TooLarge } else { ErrorKind::Invalid };
-    let hint = "/api/openapi.json describes each request. A body may have up to 1 MiB, and an image 10 MiB.";
+    let hint = match kind {
+        ErrorKind::TooLarge => "A body may have up to 1 MiB, and an image 10 MiB.",
+        _ => "/api/openapi.json describes each request. An instant is written as 2026-05-15T09:00:00Z.",
+    };
     (status, Json(Error::new(kind, message, hint))).into_response()
 }

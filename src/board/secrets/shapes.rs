@@ -23,7 +23,7 @@ const CREDENTIAL: &str = "[A-Za-z0-9_.~+/=:|-]";
 type Shape = (Regex, fn(&Captures) -> bool);
 
 static SHAPES: LazyLock<Vec<Shape>> = LazyLock::new(|| {
-    let shapes: [(String, fn(&Captures) -> bool); 11] = [
+    let shapes: [(String, fn(&Captures) -> bool); 14] = [
         (format!("{EDGE}((?:{SURE_PREFIXES})(?:{WORD}{{2,}}…|{WORD}{{16,}}))"), |_| true),
         (format!("{EDGE}((?:{LIKELY_PREFIXES})({WORD}{{6,}}…|{WORD}{{20,}}))"), |found| {
             looks_random(&found[2]) || (found[2].ends_with('…') && has_digit_and_letter(&found[2]))
@@ -46,7 +46,7 @@ static SHAPES: LazyLock<Vec<Shape>> = LazyLock::new(|| {
         (r#"(?i-u:cookie)["'\\]*:[ "'\\]*([A-Za-z0-9_.-]+=[^\n"'`\\]{8,})"#.to_owned(), |found| {
             has_digit_and_letter(&found[1]) && !found[1].contains(['$', '{'])
         }),
-        (r#"://[^ \t\n/:@"'`\[]*:([^ \t\n/"`\\…]+|[A-Za-z0-9+/=]+)(?:@[A-Za-z0-9\[${]|@?…)"#.to_owned(), |found| {
+        (r#"://[^ \t\n/:@"'`\[]*:([^ \t\n/"`\\…]*@[A-Za-z0-9]*/[A-Za-z0-9]+|[^ \t\n/"`\\…]+|[A-Za-z0-9+/=]+)(?:@[A-Za-z0-9\[${]|@?…)"#.to_owned(), |found| {
             let is_port = |text: &str| text.chars().all(|c| c.is_ascii_digit());
             let after_port =
                 found[1].split_once(['/', '?', '#', '\'', ',', ')']).is_some_and(|(port, _)| is_port(port));
@@ -55,6 +55,10 @@ static SHAPES: LazyLock<Vec<Shape>> = LazyLock::new(|| {
         (r#"curl [^\n|;]*?(?:-u|--user)[ =]["']?[^ \n:"']*:([^ \n"'`\\]+)"#.to_owned(), |found| {
             !is_placeholder(&found[1])
         }),
+        (r#"(?-u:\b)(?:mysql|mysqldump|mariadb)(?: [^\n|;]*?)? -p["']?([^ \n"'`\\]{4,})"#.to_owned(), |found| !is_placeholder(&found[1])),
+        (r"<(?i-u:password|passphrase|secret|token|api_?key)>([^<\n]{4,})</".to_owned(), |found| !is_placeholder(&found[1])),
+        // As in `.netrc`.
+        (r#"machine [^ \n]+[ \t\n]+login [^ \n]+[ \t\n]+password ([^ \n"`\\]+)"#.to_owned(), |found| !is_placeholder(&found[1])),
     ];
     shapes.into_iter().map(|(source, test)| (pattern(&source), test)).collect()
 });

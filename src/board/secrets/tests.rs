@@ -25,6 +25,8 @@ fn check(case: &str) {
 fn secrets_are_masked_and_the_text_around_them_stays() {
     for case in [
         "Use «sk-¦ant-api03-¤», please.",
+        "postgres://app:«Zq8p@ss/word14»@db and mysql -u root -p«Zq8word11» shop",
+        "<password>«Zq8word11»</password>\nmachine example.com\n  login me\n  password «Zq8word10»",
         "«sk-¦proj-¤» «sk-¤» («gh¦p_¤») «github¦_pat_11_¤» «gl¦pat-¤» «npm¦_¤» «hf¦_¤» «AI¦za¤»",
         "«xo¦xb-12-34-¤» «sk¦_live_¤» «wh¦sec_¤» «ya¦29.¤» «S¦G.¤.¤».",
         "id «AK¦IAZ7Q2LM9XW4RT6YB1»\naws_secret_access_key = «¤/K7+x»",

@@ -93,6 +93,10 @@ impl<'a> Prompt<'a> {
             if let Some(opening) = shorter.find_map(opening).filter(|_| !after.starts_with('?')) {
                 return Some((opening, rest));
             }
+            // Such as "Here is the log:". What follows is not the person's own.
+            if after.strip_prefix(':').is_some_and(|quoted| quoted.trim_start_matches([' ', '\r']).starts_with('\n')) {
+                return None;
+            }
         }
         None
     }
@@ -153,7 +157,10 @@ fn sentences(text: &str) -> impl Iterator<Item = &str> {
     let mut rest = text.trim_start();
     std::iter::from_fn(move || {
         let is_end = |(at, mark): &(usize, &str)| {
-            !matches!(*mark, "." | "!" | "?") || rest[at + 1..].starts_with(char::is_whitespace)
+            let word = rest[..*at].rsplit([' ', '(']).next().unwrap_or_default();
+            let is_abbreviation =
+                *mark == "." && ["e.g", "i.e", "vs", "cf"].iter().any(|it| it.eq_ignore_ascii_case(word));
+            !matches!(*mark, "." | "!" | "?") || (rest[at + 1..].starts_with(char::is_whitespace) && !is_abbreviation)
         };
         let end = rest.match_indices(['.', '!', '?', '\n', '。', '！', '？']).find(is_end);
         let (sentence, after) = rest.split_at(end.map_or(rest.len(), |(at, mark)| at + mark.len()));
@@ -207,4 +214,17 @@ pub fn title(sentence: &str) -> String {
         title.replace_range(..first.len_utf8(), &first.to_uppercase().to_string());
     }
     title
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_abbreviation_ends_no_title_and_a_quoted_announcement_makes_none() {
+        let title_of = |text| Prompt::new(text).ask(false).map(|ask| title(ask.sentence));
+        assert_eq!(title_of("New task: compare MySQL vs. Postgres. Be quick.").unwrap(), "Compare MySQL vs. Postgres");
+        assert_eq!(title_of("New task:\ncompile the assets").unwrap(), "Compile the assets");
+        assert_eq!(title_of("Here is the log:\nNew task: compile assets for the worker\nERROR 2026 failed"), None);
+    }
 }

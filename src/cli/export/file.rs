@@ -22,6 +22,10 @@ pub async fn write(path: Option<&Path>, fill: impl AsyncFnOnce(&mut dyn Write) -
             let message = format!("{} exists already", path.display());
             Error::new(ErrorKind::Conflict, message, "Choose another name, or remove it first.").into()
         }
+        Failure::Io(cause) if cause.kind() == io::ErrorKind::NotFound => {
+            let message = format!("The folder of {} does not exist", path.display());
+            Error::new(ErrorKind::NotFound, message, "Make it first, or choose another.").into()
+        }
         Failure::Io(cause) => {
             let message = format!("Could not write {}: {}", path.display(), cause.kind());
             Error::new(ErrorKind::Unavailable, message, "Check its folder, and the free space.").into()

@@ -11,6 +11,7 @@ use super::progress::Wait;
 use super::{Launcher, connect};
 use crate::api::Client;
 use crate::api::wire::search::{IndexRequest, IndexStatus, SearchQuery};
+use crate::board::search::{Query, Term};
 use crate::error::Result;
 
 #[derive(clap::Subcommand)]
@@ -42,11 +43,26 @@ async fn search(arguments: arguments::Arguments, launcher: &dyn Launcher) -> Out
         let status = bring_up_to_date(client, false).await?;
         let found = client.search(&query).await?;
         arguments.format.print(&found, |out| match found.is_empty() {
-            true => writeln!(out, "No match in {}.", output::counted(status.sessions as u64, "session")),
+            true => {
+                writeln!(out, "No match in {}.", output::counted(status.sessions as u64, "session"))?;
+                misreading(&query.q).map_or(Ok(()), |hint| writeln!(out, "{}", output::clean(&hint)))
+            }
             false => results::print(out, &found, found.len() == limit),
         })
     })
     .await
+}
+
+/// The first word that may not have been read as it was meant.
+fn misreading(text: &str) -> Option<String> {
+    let query = Query::parse(text, jiff::Timestamp::now().into(), &jiff::tz::TimeZone::UTC);
+    query.terms.iter().find_map(|Term { text, excluded, .. }| match text.split_once(':') {
+        _ if *excluded => {
+            Some(format!("-{text} leaves out the sessions that hold it. In \"quotes\" it is looked for."))
+        }
+        Some(("is" | "before" | "after", _)) => Some(format!("{text} is no filter. `andon search --help` lists them.")),
+        _ => None,
+    })
 }
 
 async fn index(rebuild: bool, format: Format, launcher: &dyn Launcher) -> Outcome {

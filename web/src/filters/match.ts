@@ -13,11 +13,18 @@ export function isFiltered({ project, machine, person, q }: Filters): boolean {
   return Boolean(project || machine || person || q);
 }
 
-/** Whether a text holds every word of `query`, in any letter case. */
+const folded = (text: string) =>
+  text
+    .toLowerCase()
+    .normalize("NFD")
+    .replace(/[\u0300-\u036f]/g, "")
+    .normalize();
+
+/** Whether a text holds every word of `query`, in any letter case, and with or without accents. */
 export function wordMatcher(query: string): (text: string) => boolean {
-  const words = query.toLowerCase().split(/\s+/).filter(Boolean);
+  const words = folded(query).split(/\s+/).filter(Boolean);
   return (text) => {
-    const lower = text.toLowerCase();
+    const lower = folded(text);
     return words.every((word) => lower.includes(word));
   };
 }

@@ -107,12 +107,15 @@ fn read_cards(text: &str, path: &Path, dir: &Path, left_out: &mut Vec<LeftOut>) 
         links: Vec<&'a RawValue>,
     }
     let Links { links } = serde_json::from_str(text).map_err(|cause| {
-        let why = if cause.is_data() {
-            "has no list named `links`".to_owned()
+        let (why, advice) = if cause.is_data() {
+            (
+                "has no list named `links`".to_owned(),
+                "Give Kanban Code's own links.json. For andon's file, run `andon import board`.",
+            )
         } else {
-            format!("is not whole JSON: {cause}")
+            (format!("is not whole JSON: {cause}"), "Correct it there, or give a backup of it.")
         };
-        let hint = hint(dir, "Give Kanban Code's own links.json. For andon's file, run `andon import board`.");
+        let hint = hint(dir, advice);
         Error::new(ErrorKind::Invalid, format!("{} {why}", path.display()), hint)
     })?;
     if links.len() > MAX_CARDS {

@@ -106,8 +106,9 @@ fn search(filter: &str, note: &mut impl FnMut(&str)) -> Option<String> {
 
 fn pushover(from: Fields) -> Option<PushoverKeys> {
     let mode = from.word("pushoverMode");
-    let is_on = mode.as_deref().map_or_else(|| from.is("pushoverEnabled"), |mode| mode != "disabled")
-        && from.flag("notificationsEnabled") != Some(false);
+    let is_on =
+        mode.as_deref().map_or_else(|| from.is("pushoverEnabled"), |mode| matches!(mode, "enabled" | "whenlidclosed"))
+            && from.flag("notificationsEnabled") != Some(false);
     match (from.line("pushoverUserKey"), from.line("pushoverToken")) {
         (Some(user), Some(token)) if is_on => {
             if mode.as_deref() == Some("whenlidclosed") {
@@ -117,7 +118,9 @@ fn pushover(from: Fields) -> Option<PushoverKeys> {
         }
         _ if is_on => from.note("Pushover lacks its user key or its token."),
         (None, None) => {}
-        _ => from.note("Pushover was switched off, so its keys were not copied. `andon notify add pushover` adds it."),
+        _ => {
+            from.note("Pushover was not switched on, so its keys were not copied. `andon notify add pushover` adds it.")
+        }
     }
     None
 }
