@@ -74,7 +74,7 @@ class Machine:
     def __init__(self, number: int, template: Json, link: Link) -> None:
         self.reader, self.writer = link
         ids = (f"card_{number:013}{index:014}" for index in range(CARDS_EACH))
-        self.cards = [
+        self.cards: list[Json] = [
             template | {"id": card, "machine": "local", "column": "in_progress", "team": None} for card in ids
         ]
         self.pending = [self.report(card, []) for card in self.cards]

@@ -89,7 +89,9 @@ def measure(binary: Path, scratch: Path, runs: int) -> list[Figure]:
                 raise BenchError(f"the server does not show {cards} cards")
             frames, keys = zip(*(one_run(binary, environment) for _ in range(runs)), strict=True)
         figures += [
-            Figure(f"board_frame_{cards}", f"`andon board`, to its first frame, {cards} cards", "ms", [*frames], target),
+            Figure(
+                f"board_frame_{cards}", f"`andon board`, to its first frame, {cards} cards", "ms", [*frames], target
+            ),
             Figure(f"board_key_{cards}", f"From a key to its frame, {cards} cards", "ms", [*keys]),
         ]
     return figures

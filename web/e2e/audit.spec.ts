@@ -50,7 +50,7 @@ test("the trail fills by itself, shows exact inputs, filters in the address and 
   await page.getByRole("textbox", { name: "Search the trail" }).fill("<B>hi");
   await page.getByRole("button", { name: "Show all events" }).click();
   await page.getByRole("button", { name: "Kind" }).click();
-  await page.getByRole("menuitemradio", { name: "Ask" }).click();
+  await page.getByRole("menuitemradio", { name: "Ask", exact: true }).click();
   await expect(page).toHaveURL(/\/audit\?kind=ask$/);
   await expect(rows).toHaveText(["ask"]);
   await page.getByRole("button", { name: "Actor" }).click();

@@ -59,8 +59,7 @@ test("the team's board has lanes, filters, assignment, comments, a backlog and a
   await page.getByRole("button", { name: "Start" }).click();
   await page.getByRole("option", { name: /laptop/ }).click();
   // That machine has no Claude Code.
-  await expect(board.card("Add a cart")).toContainText("Claude Code was not found");
-  await expect(board.card("Add a cart")).toContainText("laptop");
+  await expect(board.card("Add a cart")).toHaveText([/Claude Code was not found.*laptop/]);
 
   await page.goto(`${hub.server.url}/search?q=round`);
   await expect(page.getByRole("main")).toContainText("Round the total");

@@ -143,7 +143,12 @@ impl Desk {
                 if !self.scope.checkouts().await?.iter().any(|checkout| checkout.path == path) {
                     return refuse(format!("{} does not share that folder", self.machine));
                 }
-                handle.create(NewCard { project: path, title: Some(title), task, start: true }, request).await?.id
+                let new = NewCard { project: path, title: Some(title), task, start: false };
+                let (card, handle) = (handle.create(new.clone(), request.clone()).await?, handle.clone());
+                // The same request again only starts it. The hub shows the task twice until it hears of the card, so
+                // that must not wait for a worktree.
+                tokio::spawn(async move { handle.create(NewCard { start: true, ..new }, request).await });
+                card.id
             }
         };
         Ok(receipt)

@@ -98,8 +98,8 @@ impl Hub {
             IpAddr::V6(address) => format!("{:x}", address.to_bits() >> 64),
             IpAddr::V4(address) => address.to_string(),
         };
-        let subjects = [format!("{name} {network}"), format!(" {network}"), format!("{name} ")];
-        for (subject, most) in subjects.iter().zip([FEW_ATTEMPTS, MANY_ATTEMPTS, MANY_ATTEMPTS]) {
+        let subjects = [format!(" {network}"), format!("{name} {network}"), format!("{name} ")];
+        for (subject, most) in subjects.iter().zip([MANY_ATTEMPTS, FEW_ATTEMPTS, MANY_ATTEMPTS]) {
             let count = sqlx::query_scalar(
                 "INSERT INTO attempts VALUES ($1, 1, $2) ON CONFLICT (subject) DO UPDATE SET
                  count = CASE WHEN attempts.since < $3 THEN 1 ELSE attempts.count + 1 END,
@@ -128,7 +128,7 @@ impl Hub {
         {
             return Err(wrong_password());
         }
-        let [own, of_address, of_name] = &subjects;
+        let [of_address, own, of_name] = &subjects;
         let forgive = "UPDATE attempts SET count = CASE WHEN subject = $1 THEN 0 ELSE count - 1 END WHERE subject IN ($1, $2, $3)";
         sqlx::query(forgive).bind(own).bind(of_address).bind(of_name).execute(pool).await?;
         Ok((row.word("role")?, stored))

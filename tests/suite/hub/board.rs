@@ -69,12 +69,13 @@ fn one_repository_one_backlog_and_what_the_team_adds() {
         let team = json!({"owner": "server", "assignee": "reader", "comments": 1});
         check(
             &started,
-            json!({"title": "Add a cart", "machine": "server", "project": there, "pinned": true, "team": team, "launch_error": {}}),
+            json!({"title": "Add a cart", "machine": "server", "project": there, "pinned": true, "team": team}),
         );
         check(
             &second.get("/api/cards?column=backlog"),
             json!([{"id": started["id"], "task": {"prompt": "Add a cart"}}]),
         );
+        hub.wait_for_card(id, json!({"launch_error": {}}));
         check(&viewer.get(&comments), json!([{"author": "admin", "text": "'); DROP TABLE cards; <b>"}]));
         hub.admin().is_refused(&start, json!({"machine": "server"}), 409, "on server already");
         check(&hub.get("/api/cards?column=backlog"), json!([{"id": started["id"]}]));

@@ -60,8 +60,10 @@ export function Detail({ card }: { card: Card }) {
   const showsTask = isUnstarted(card) || (card.task !== null && card.operation === "starting" && !card.forked_from);
   const phone = useStore(isPhone);
   const asks = card.asks.length > 0;
-  const unshared = whyUnshared(card, tab);
-  const instead = unshared && <Unshared card={card} why={unshared} />;
+  function insteadOf(view: Tab) {
+    const why = whyUnshared(card, view);
+    return why && <Unshared card={card} why={why} />;
+  }
   useMarkRead(card);
 
   function onTabClick(value: string, { currentTarget }: MouseEvent) {
@@ -128,14 +130,14 @@ export function Detail({ card }: { card: Card }) {
         </div>
         <Properties card={card} />
         <Tabs.Content className="detail-view" value="conversation" tabIndex={-1}>
-          {instead ?? (showsTask ? <TaskView card={card} /> : <ConversationTab card={card} />)}
+          {insteadOf("conversation") ?? (showsTask ? <TaskView card={card} /> : <ConversationTab card={card} />)}
           {!inSubagent && <Composer card={card} />}
         </Tabs.Content>
         {Object.entries(VIEWS)
           .filter(([value]) => TABS.includes(value as Tab))
           .map(([value, View]) => (
             <Tabs.Content key={value} className="detail-view" value={value} tabIndex={-1}>
-              <Boundary>{instead ?? <View card={card} />}</Boundary>
+              <Boundary>{insteadOf(value as Tab) ?? <View card={card} />}</Boundary>
             </Tabs.Content>
           ))}
       </Tabs.Root>
