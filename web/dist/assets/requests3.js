@@ -1,1 +1,1 @@
-import{Cr as e,yr as t}from"./app.js";var n={history:()=>e(t.GET(`/api/history`)),change:n=>e(t.POST(`/api/history`,{body:n}))};export{n as t};
+import{Ar as e,Er as t}from"./app.js";var n={history:()=>e(t.GET(`/api/history`)),change:n=>e(t.POST(`/api/history`,{body:n}))};export{n as t};
