@@ -163,7 +163,7 @@ fn a_file_is_private_whole_and_never_replaced() {
     assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, 0o600);
     assert!(machine.fail(&["export", "s", "--format", "md", "-o", "out/a.HTML"]).contains("exists already"));
     assert!(machine.fail(&["export", "nothing", "-o", "out/b.md"]).contains("nothing"));
-    assert!(machine.fail(&["export", "s", "-o", "gone/b.md"]).contains("Could not write gone/b.md"));
+    assert!(machine.fail(&["export", "s", "-o", "gone/b.md"]).contains("The folder of gone/b.md does not exist"));
     assert_eq!(
         (fs::read_to_string(&path).unwrap(), fs::read_dir(machine.root.join("out")).unwrap().count()),
         (page, 1)

@@ -158,6 +158,7 @@ proptest! {
         // A worktree whose card was combined away gets another at the next look.
         old.observe(observation(&sightings));
         new.import(Maker::Andon, &old.export(), false);
+        new.observe(observation(&sightings));
         let gist = |card: Card| {
             let sessions: BTreeSet<String> = card.links.session_ids().map(str::to_owned).collect();
             (card.id.clone(), sessions, card.title().to_owned(), card.pinned(), card.status.column, card.status.by_hand)

@@ -52,10 +52,13 @@ fn rich_board() -> Machine {
     machine
 }
 
-/// All that is shown of the board, but for the numbers of changes.
+/// All that is shown of the board, but for the numbers of changes and whether a server has tried GitHub yet.
 fn shown(machine: &Machine) -> Value {
     let mut cards = machine.cards();
-    cards.as_array_mut().unwrap().iter_mut().for_each(|card| card["seq"] = Value::Null);
+    for card in cards.as_array_mut().unwrap() {
+        card["seq"] = Value::Null;
+        card["pull_requests"].as_array_mut().unwrap().iter_mut().for_each(|request| request["stale"] = Value::Null);
+    }
     let usage = machine.json(&["usage", "--by=card"]);
     json!({"cards": cards, "projects": machine.json(&["project", "list"]), "usage": [usage["rows"], usage["total"]]})
 }
