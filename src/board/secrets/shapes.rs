@@ -20,10 +20,10 @@ const WORD: &str = "[A-Za-z0-9_-]";
 const CREDENTIAL: &str = "[A-Za-z0-9_.~+/=:|-]";
 
 /// The first group is the secret, if it passes the test.
-type Shape = (Regex, fn(&Captures) -> bool);
+type Shape<Pattern = Regex> = (Pattern, fn(&Captures) -> bool);
 
 static SHAPES: LazyLock<Vec<Shape>> = LazyLock::new(|| {
-    let shapes: [(String, fn(&Captures) -> bool); 14] = [
+    let shapes: [Shape<String>; 14] = [
         (format!("{EDGE}((?:{SURE_PREFIXES})(?:{WORD}{{2,}}…|{WORD}{{16,}}))"), |_| true),
         (format!("{EDGE}((?:{LIKELY_PREFIXES})({WORD}{{6,}}…|{WORD}{{20,}}))"), |found| {
             looks_random(&found[2]) || (found[2].ends_with('…') && has_digit_and_letter(&found[2]))

@@ -50,12 +50,10 @@ fn saved(number: usize, sessions: &[usize]) -> SavedCard {
 
 /// Its cards may share sessions, and name some that do not exist.
 fn file() -> impl Strategy<Value = (Maker, Vec<SavedCard>)> {
+    type Traits = (Vec<usize>, [bool; 3], Option<Column>);
     let column = prop::option::of(prop::sample::select(Column::ALL.to_vec()));
     let traits = (prop::collection::vec(0..8_usize, 0..3), any::<[bool; 3]>(), column);
-    let card = |(number, (sessions, [is_task, in_worktree, queues], column)): (
-        usize,
-        (Vec<usize>, [bool; 3], Option<Column>),
-    )| {
+    let card = |(number, (sessions, [is_task, in_worktree, queues], column)): (usize, Traits)| {
         let mut card = saved(number, &sessions);
         card.choices.task = bool::then(is_task, || Task { prompt: "Do it".to_owned(), ..Task::default() });
         card.links.worktree = bool::then(in_worktree, || worktree("fix"));

@@ -40,14 +40,14 @@ const VIEWS: [(Gate, View); 10] = [
 
 pub fn add(all: Routes) -> Routes {
     let all = all
-        .as_on_machine(Gate::VIEWER, "GET /api/status", get_status)
-        .as_on_machine(Gate::VIEWER, "GET /api/cards", list_cards)
-        .as_on_machine(Gate::VIEWER, "GET /api/cards/{card}", get_card)
-        .as_on_machine(Gate::VIEWER, "GET /api/cards/{card}/timeline", get_timeline)
-        .as_on_machine(Gate::VIEWER, "GET /api/asks", list_asks)
-        .as_on_machine(Gate::VIEWER, "GET /api/projects", list_projects);
+        .like_machine(Gate::VIEWER, "GET /api/status", get_status)
+        .like_machine(Gate::VIEWER, "GET /api/cards", list_cards)
+        .like_machine(Gate::VIEWER, "GET /api/cards/{card}", get_card)
+        .like_machine(Gate::VIEWER, "GET /api/cards/{card}/timeline", get_timeline)
+        .like_machine(Gate::VIEWER, "GET /api/asks", list_asks)
+        .like_machine(Gate::VIEWER, "GET /api/projects", list_projects);
     VIEWS.into_iter().fold(all, |all, (gate, view)| {
-        all.as_on_machine(gate, &format!("GET {}", view.route()), move |hub, path, query, by| {
+        all.like_machine(gate, &format!("GET {}", view.route()), move |hub, path, query, by| {
             get_view(view, hub, path, query, by)
         })
     })

@@ -23,15 +23,15 @@ use crate::hub::machines::{Attempt, Plan};
 use crate::hub::people::Caller;
 
 pub fn add(all: Routes) -> Routes {
-    all.as_on_machine(Gate::MEMBER, "POST /api/cards", create_card)
-        .as_on_machine(Gate::MEMBER, "POST /api/cards/{card}/edits", edit_card)
-        .as_on_machine(Gate::MEMBER, "POST /api/cards/{card}/commands", command_card)
-        .as_on_machine(Gate::MEMBER, "POST /api/cards/{card}/prompts", send_prompt)
-        .as_on_machine(Gate::MEMBER, "POST /api/cards/{card}/reviews", send_review)
-        .as_on_machine(Gate::MEMBER, "POST /api/asks/{ask}/answer", answer_ask)
-        .as_on_machine(Gate::MEMBER, "POST /api/cards/{card}/terminals", open_shell)
-        .as_on_machine(Gate::MEMBER, "DELETE /api/cards/{card}/terminals/{terminal}", close_shell)
-        .as_on_machine(Gate::MEMBER, "GET /api/cards/{card}/terminals/{terminal}/socket", view_terminal)
+    all.like_machine(Gate::MEMBER, "POST /api/cards", create_card)
+        .like_machine(Gate::MEMBER, "POST /api/cards/{card}/edits", edit_card)
+        .like_machine(Gate::MEMBER, "POST /api/cards/{card}/commands", command_card)
+        .like_machine(Gate::MEMBER, "POST /api/cards/{card}/prompts", send_prompt)
+        .like_machine(Gate::MEMBER, "POST /api/cards/{card}/reviews", send_review)
+        .like_machine(Gate::MEMBER, "POST /api/asks/{ask}/answer", answer_ask)
+        .like_machine(Gate::MEMBER, "POST /api/cards/{card}/terminals", open_shell)
+        .like_machine(Gate::MEMBER, "DELETE /api/cards/{card}/terminals/{terminal}", close_shell)
+        .like_machine(Gate::MEMBER, "GET /api/cards/{card}/terminals/{terminal}/socket", view_terminal)
         .own(Gate::MEMBER, routes!(start_task))
 }
 

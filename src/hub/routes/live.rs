@@ -22,7 +22,7 @@ use crate::hub::{Hub, Shared};
 const CARDS_IN_FRAME: usize = 200;
 
 pub fn add(all: Routes) -> Routes {
-    all.as_on_machine(Gate::VIEWER, "GET /api/live", live)
+    all.like_machine(Gate::VIEWER, "GET /api/live", live)
 }
 
 async fn live(State(hub): State<Shared>, by: Caller, upgrade: WebSocketUpgrade) -> Response {

@@ -42,7 +42,7 @@ impl Routes {
     }
 
     /// One that is described as a machine's is. `request` is such as `GET /api/cards`.
-    fn as_on_machine<H: Handler<T, Shared>, T: 'static>(self, gate: Gate, request: &str, handler: H) -> Self {
+    fn like_machine<H: Handler<T, Shared>, T: 'static>(self, gate: Gate, request: &str, handler: H) -> Self {
         let (method, filter, path) = match request.split_once(' ') {
             Some(("GET", path)) => (HttpMethod::Get, MethodFilter::GET, path),
             Some(("POST", path)) => (HttpMethod::Post, MethodFilter::POST, path),

@@ -25,10 +25,10 @@ pub fn add(all: Routes) -> Routes {
         .own(Gate::Anyone, routes!(is_ready))
         .own(Gate::VIEWER, routes!(get_metrics))
         .own(Gate::VIEWER, routes!(search_team))
-        .as_on_machine(Gate::VIEWER, "GET /api/search", search)
-        .as_on_machine(Gate::VIEWER, "GET /api/usage", get_usage)
-        .as_on_machine(Gate::VIEWER, "GET /api/audit", list_audit)
-        .as_on_machine(Gate::VIEWER, "GET /api/audit/export", export_audit)
+        .like_machine(Gate::VIEWER, "GET /api/search", search)
+        .like_machine(Gate::VIEWER, "GET /api/usage", get_usage)
+        .like_machine(Gate::VIEWER, "GET /api/audit", list_audit)
+        .like_machine(Gate::VIEWER, "GET /api/audit/export", export_audit)
 }
 
 /// Say that the replica runs
