@@ -140,6 +140,11 @@ pub struct Status {
 }
 
 impl Card {
+    /// A person or a model wrote it, so it is no piece of a prompt.
+    pub fn has_worded_title(&self) -> bool {
+        self.choices.name.is_some() || self.links.issue.is_some() || self.facts.has_own_words
+    }
+
     pub fn title(&self) -> &str {
         let of_issue = self.links.issue.as_ref().map(|issue| &issue.title);
         self.choices.name.as_ref().or(of_issue).unwrap_or(&self.facts.title)
@@ -218,6 +223,18 @@ impl Card {
     pub fn dir(&self) -> Option<&str> {
         let links = &self.links;
         [&links.worktree, &self.facts.seat.dir, &links.start_dir, &links.project].into_iter().find_map(Option::as_deref)
+    }
+
+    /// Wherever any of its work lies.
+    pub fn folders(&self) -> impl Iterator<Item = &str> {
+        let links = &self.links;
+        links
+            .project
+            .iter()
+            .chain(&links.start_dir)
+            .chain(&links.combined_folders)
+            .map(String::as_str)
+            .chain(self.dir())
     }
 
     /// It is being launched as a job, whose id is not known yet.

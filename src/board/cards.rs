@@ -16,6 +16,7 @@ pub enum Key {
     Worktree(String),
     DashedWorktree(String),
     Branch { project: String, branch: String },
+    PromptBranch(String),
     AwaitsJob,
 }
 
@@ -104,6 +105,7 @@ fn keys(card: &Card) -> Vec<Key> {
     let mut keys: Vec<Key> = links.session_ids().map(|id| Key::Session(id.to_owned())).collect();
     keys.extend(links.job.clone().map(Key::Job));
     keys.extend(links.processes.iter().cloned().map(Key::Process));
+    keys.extend(links.prompt_branches.iter().cloned().map(Key::PromptBranch));
     if let Some(path) = &links.worktree {
         keys.extend([Key::Worktree(path.clone()), Key::DashedWorktree(dashed(path))]);
     }

@@ -1,5 +1,7 @@
 //! Changes by hand to the sessions that a card holds: split, combine, fork and checkpoint.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -137,7 +139,9 @@ pub(super) fn combine(draft: &mut Draft, card: &mut Card, other: &CardId) -> Res
     if other.links.sessions.is_empty() && card.links.worktree.is_none() {
         card.links.given_worktree.clone_from(&other.links.worktree);
     }
+    let folders: BTreeSet<_> = card.folders().chain(other.folders()).map(str::to_owned).collect();
     reconcile::absorb(draft, card, other);
+    card.links.combined_folders = folders.into_iter().collect();
     seal(card);
     // To undo one would now set aside the other card's sessions too.
     card.links.checkpoints.clear();
@@ -172,6 +176,7 @@ pub(super) fn fork(draft: &Draft, parent: &Card, excerpt: &Excerpt) -> Card {
     });
     card.links.sessions.push(excerpt.link(draft.now));
     (card.links.project, card.links.base) = (parent.links.project.clone(), parent.links.base.clone());
+    card.links.combined_folders.clone_from(&parent.links.combined_folders);
     card
 }
 

@@ -27,6 +27,12 @@ pub struct Links {
     /// Other branches that its sessions have worked on.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub former_branches: Vec<String>,
+    /// Those that andon named after a title which was cut from a prompt.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub prompt_branches: Vec<String>,
+    /// Where the cards were that a person combined into this one.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub combined_folders: Vec<String>,
     pub terminals: Vec<String>,
     pub pull_requests: Vec<PullRequest>,
     pub issue: Option<Box<Issue>>,

@@ -100,6 +100,11 @@ impl State {
         self.cards.holding(machine, &Key::Session(session.to_owned())).next()
     }
 
+    /// Any card may be on it: a fork, a part that was split off, or the worktree's own.
+    pub(super) fn is_named_after_prompt(&self, machine: &str, branch: &str) -> bool {
+        self.cards.holding(machine, &Key::PromptBranch(branch.to_owned())).next().is_some()
+    }
+
     /// Whether a live process has announced itself on the session.
     pub fn runs(&self, machine: &str, session: &str) -> bool {
         self.worlds.get(machine).is_some_and(|world| world.processes_of(session).any(|process| process.alive))

@@ -27,6 +27,7 @@ pub enum Step {
         path: String,
         branch: String,
         base: Option<String>,
+        is_named_after_prompt: bool,
     },
     /// A new task was to be started at once, and could not be.
     NotLaunched(Setback),
@@ -86,8 +87,11 @@ pub(super) fn apply(draft: &mut Draft, id: &CardId, step: Step, request: Option<
             let launch = card.links.launch.as_mut().filter(|launch| !matches!(launch.stage, LaunchStage::Over(_)));
             launch.ok_or_else(|| Refusal::not_now("The launch was stopped", "Start it again."))?.stage = stage;
         }
-        Step::GaveWorktree { path, branch, base } => {
+        Step::GaveWorktree { path, branch, base, is_named_after_prompt } => {
             let links = &mut card.links;
+            if is_named_after_prompt && !links.prompt_branches.contains(&branch) {
+                links.prompt_branches.push(branch.clone());
+            }
             (links.given_worktree, links.worktree) = (Some(path.clone()), Some(path));
             (links.branch, links.base) = (Some(branch), base.or(links.base.take()));
         }

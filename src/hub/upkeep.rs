@@ -20,6 +20,9 @@ pub async fn watch_replicas(hub: Shared) {
         if check_replicas(&hub, &mut known).await.is_err() {
             known.clear();
         }
+        if hub.database.is_withdrawing() {
+            hub.database.scrub().await;
+        }
         tokio::time::sleep(HEARTBEAT).await;
     }
 }

@@ -48,6 +48,8 @@ pub fn absorb(draft: &mut Draft, card: &mut Card, other: Card) {
     links.job = links.job.take().or(other.links.job);
     links.base = links.base.take().or(other.links.base);
     links.given_worktree = links.given_worktree.take().or(other.links.given_worktree);
+    links.prompt_branches.extend(other.links.prompt_branches);
+    links.combined_folders.extend(other.links.combined_folders);
     links.has_had_terminals |= other.links.has_had_terminals;
     links.stopped.extend(other.links.stopped);
     links.checkpoints.extend(other.links.checkpoints);

@@ -5,7 +5,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::{EVERYONE, HUB};
 use crate::board::text::{folder_name, one_line};
-use crate::board::{Card, Refusal, Request, is_trunk, slug};
+use crate::board::{Card, Refusal, Request, State, is_trunk};
 
 const MAX_NAME_CHARS: usize = 64;
 
@@ -17,20 +17,11 @@ pub struct PlainNames {
 }
 
 impl PlainNames {
-    pub fn of(card: &Card) -> Self {
-        let (links, task) = (&card.links, card.choices.task.as_ref());
-        let has_own_words = card.choices.name.is_some() || links.issue.is_some() || card.facts.has_own_words;
-        // andon names a worktree, and so its branch, after the title that the card had then.
-        let is_after_title = (links.given_worktree.is_some() || task.is_some_and(|task| task.worktree))
-            && task.is_none_or(|task| task.worktree_name.is_none())
-            && links.issue.is_none();
-        let branch = links.branch.clone().filter(|branch| {
-            let stem = branch.strip_prefix("worktree-").filter(|_| is_after_title);
-            let is_numbered = |rest: &str| rest.chars().all(|c| c == '-' || c.is_ascii_digit());
-            stem.is_none_or(|stem| has_own_words && stem.strip_prefix(&slug(card.title())).is_some_and(is_numbered))
-        });
+    pub fn of(card: &Card, state: &State) -> Self {
+        let links = &card.links;
+        let branch = links.branch.clone().filter(|branch| !state.is_named_after_prompt(&card.machine, branch));
         let of_pull_request = links.pull_requests.iter().rev().find_map(|pr| Some(pr.standing.as_ref()?.title.clone()));
-        let title = (has_own_words.then(|| card.title().to_owned()).or(of_pull_request))
+        let title = (card.has_worded_title().then(|| card.title().to_owned()).or(of_pull_request))
             .or_else(|| branch.clone().filter(|branch| !is_trunk(branch)))
             .or_else(|| Some(format!("Work in {}", folder_name(links.project.as_ref()?))));
         Self { title: title.unwrap_or_else(|| "A session".to_owned()), branch }
@@ -64,22 +55,21 @@ pub fn machine_name(typed: &str) -> Result<String, Refusal> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::board::Task;
+    use crate::board::Stored;
 
     #[test]
-    fn a_branch_that_andon_named_after_a_prompt_is_withheld() {
-        let mut card = Card::default();
+    fn a_branch_that_andon_named_after_a_prompt_is_withheld_from_every_card() {
+        let (mut maker, mut card) = (Card::default(), Card::default());
+        maker.links.prompt_branches.push("worktree-rotate-the-key-1234".into());
+        let state = State::new(Stored { cards: vec![maker], ..Stored::default() });
         card.facts.title = "Rotate the key 1234".to_owned();
-        card.choices.task = Some(Task { worktree: true, ..Task::default() });
         (card.links.project, card.links.branch) =
             (Some("/src/shop".into()), Some("worktree-rotate-the-key-1234".into()));
-        assert_eq!(PlainNames::of(&card), PlainNames { title: "Work in shop".into(), branch: None });
+        assert_eq!(PlainNames::of(&card, &state), PlainNames { title: "Work in shop".into(), branch: None });
         card.choices.name = Some("Rotate".into());
-        assert_eq!(PlainNames::of(&card), PlainNames { title: "Rotate".into(), branch: None });
-        card.links.branch = Some("worktree-rotate-2".into());
-        assert_eq!(PlainNames::of(&card).branch, card.links.branch);
+        assert_eq!(PlainNames::of(&card, &state), PlainNames { title: "Rotate".into(), branch: None });
         (card.choices.name, card.links.branch) = (None, Some("keys".into()));
-        assert_eq!(PlainNames::of(&card), PlainNames { title: "keys".into(), branch: Some("keys".into()) });
+        assert_eq!(PlainNames::of(&card, &state), PlainNames { title: "keys".into(), branch: Some("keys".into()) });
     }
 
     #[test]

@@ -129,7 +129,12 @@ fn launching(session: Option<&str>) -> (Board, CardId) {
     let card = board.cards().remove(0).id;
     for step in [
         Step::Launching { session: session.map(str::to_owned), is_first: true, goal: None },
-        Step::GaveWorktree { path: worktree("fix"), branch: "fix".to_owned(), base: None },
+        Step::GaveWorktree {
+            path: worktree("fix"),
+            branch: "fix".to_owned(),
+            base: None,
+            is_named_after_prompt: false,
+        },
         Step::Staged(LaunchStage::Starting),
     ] {
         board.act(Action::Stepped { card: card.clone(), step, request: None });

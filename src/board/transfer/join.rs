@@ -92,6 +92,8 @@ fn join_links(here: &mut Links, new: Links) {
         project,
         worktree,
         branch,
+        prompt_branches,
+        combined_folders,
         other_issues,
         start_dir,
         given_worktree,
@@ -134,6 +136,8 @@ fn join_links(here: &mut Links, new: Links) {
         *own = own.take().or(given);
     }
     here.has_had_terminals |= has_had_terminals;
+    unite(&mut here.prompt_branches, prompt_branches);
+    unite(&mut here.combined_folders, combined_folders);
     unite(&mut here.other_issues, other_issues);
     unite(&mut here.former_ids, former_ids);
     unite(&mut here.imported, imported);

@@ -15,7 +15,7 @@ use async_trait::async_trait;
 use serde_json::json;
 use tokio::task::JoinHandle;
 
-use self::scope::Scope;
+use self::scope::{Candidate, Scope};
 use super::{Handle, now};
 use crate::api::backend::Uplink;
 use crate::api::lasting_secret;
@@ -121,8 +121,9 @@ fn apply(membership: &mut Membership, change: SharingChange) -> Result<()> {
     if !sharing.control && (terminals == Some(true) || allow.as_ref().is_some_and(|names| !names.is_empty())) {
         return Err(invalid("Terminals and --allow need control".to_owned(), "Add --control."));
     }
-    // So that turning control on again does not bring a shell back with it.
+    // So that turning control on again brings neither a shell nor other people back with it.
     sharing.terminals = sharing.control && terminals.unwrap_or(sharing.terminals);
+    sharing.allow.retain(|_| sharing.control);
     if let Some(names) = allow {
         let read = |name: &String| match name.trim().eq_ignore_ascii_case(EVERYONE) {
             true => Ok(EVERYONE.to_owned()),
@@ -237,7 +238,9 @@ impl Uplink for Handle {
         let scope = Scope::new(self, LOCAL, &self.membership()?);
         let all = Filter { with_archive: true, ..Filter::default() };
         let look = move |engine: &super::Engine| {
-            let cards: Vec<_> = board::select(&engine.state, &all).into_iter().cloned().collect();
+            let cards: Vec<_> = (board::select(&engine.state, &all).into_iter())
+                .filter_map(|card| Candidate::of(&card.id, &engine.state))
+                .collect();
             (cards, engine.state.settings().clone())
         };
         let ((cards, settings), mut shared) = (self.read(look).await?, Vec::new());

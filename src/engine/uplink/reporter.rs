@@ -11,12 +11,12 @@ use tokio::sync::{mpsc, oneshot};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Health;
-use super::scope::Scope;
+use super::scope::{Candidate, Scope};
 use crate::api::wire::link::{CardReport, Changes, Checkout, FromMachine, MAX_BATCH, Move, Welcome, encode};
 use crate::board::audit::{AuditEntry, AuditKind, unshared_summary};
 use crate::board::team::Grant;
 use crate::board::usage::Spent;
-use crate::board::{Card, CardId, Change, Column, Settings, Time, TimelineEntry};
+use crate::board::{CardId, Change, Column, Settings, Time, TimelineEntry};
 use crate::engine::{Engine, now};
 use crate::error::{Error, ErrorKind, Result};
 
@@ -150,7 +150,7 @@ impl Reporter {
             return Ok(Vec::new());
         }
         let look = move |engine: &Engine| {
-            let cards: Vec<_> = ids.into_iter().map(|id| (engine.state.card(&id).cloned(), id)).collect();
+            let cards: Vec<_> = ids.into_iter().map(|id| (Candidate::of(&id, &engine.state), id)).collect();
             (cards, engine.state.settings().clone())
         };
         let (cards, settings) = self.scope.handle.read(look).await?;
@@ -184,8 +184,9 @@ impl Reporter {
         Ok(reports)
     }
 
-    async fn report(&mut self, card: &Card, settings: &Settings) -> Option<(CardReport, usize)> {
-        let (mut shared, spent) = (self.scope.share(card, settings).await?, Spent::of(card, &settings.prices));
+    async fn report(&mut self, candidate: &Candidate, settings: &Settings) -> Option<(CardReport, usize)> {
+        let card = &candidate.card;
+        let (mut shared, spent) = (self.scope.share(candidate, settings).await?, Spent::of(card, &settings.prices));
         self.doubts_checkouts |= card.links.project.as_ref().is_some_and(|path| self.projects.insert(path.clone()));
         let mut text = encode(&(&shared, &spent));
         if text.len() > MAX_CARD_BYTES {

@@ -11,7 +11,7 @@ use crate::api::wire;
 use crate::api::wire::link::Checkout;
 use crate::api::wire::team::SharedCard;
 use crate::board::team::{PlainNames, Sharing, repository_of};
-use crate::board::{Card, CardId, Refusal, Settings};
+use crate::board::{Card, CardId, Refusal, Settings, State};
 use crate::config::Membership;
 use crate::engine::{Engine, Handle, aside};
 use crate::error::Result;
@@ -28,6 +28,18 @@ pub struct Scope {
     places: Mutex<HashMap<String, Place>>,
 }
 
+/// A card that may be shared, as the board has it now.
+pub struct Candidate {
+    pub card: Arc<Card>,
+    plain: PlainNames,
+}
+
+impl Candidate {
+    pub fn of(id: &CardId, state: &State) -> Option<Self> {
+        state.card(id).map(|card| Self { card: card.clone(), plain: PlainNames::of(card, state) })
+    }
+}
+
 #[derive(Clone)]
 struct Place {
     root: PathBuf,
@@ -40,14 +52,13 @@ impl Scope {
         Self { handle: handle.clone(), sharing, source: source.to_owned(), exclude, places: Mutex::default() }
     }
 
-    pub async fn share(&self, card: &Card, settings: &Settings) -> Option<SharedCard> {
-        if card.machine != self.source || settings.look_of(card).is_some_and(|look| look.hidden) {
+    pub async fn share(&self, Candidate { card, plain }: &Candidate, settings: &Settings) -> Option<SharedCard> {
+        let links = &card.links;
+        let is_hidden = |project: &String| settings.projects.get(project).is_some_and(|look| look.hidden);
+        if card.machine != self.source || links.project.iter().chain(&links.combined_folders).any(is_hidden) {
             return None;
         }
-        let (links, mut folders) = (&card.links, Vec::new());
-        folders.extend(
-            links.project.iter().chain(&links.start_dir).map(String::as_str).chain(card.dir()).map(PathBuf::from),
-        );
+        let mut folders: Vec<_> = card.folders().map(PathBuf::from).collect();
         let place = match &links.project {
             // Its paths are those of another machine.
             Some(project) if card.facts.mounted => {
@@ -63,18 +74,19 @@ impl Scope {
         if folders.iter().any(|folder| self.excludes(folder)) || (folders.is_empty() && !self.exclude.is_empty()) {
             return None;
         }
-        let (card, plain) = (wire::Card::new(card, settings), PlainNames::of(card));
+        let (card, plain) = (wire::Card::new(card, settings), plain.clone());
         Some(SharedCard { card, plain, repository: place.map(|place| place.repository) }.narrowed(&self.sharing))
     }
 
     /// By its whole id. One that is left out does not exist.
     pub async fn find(&self, id: &CardId) -> Result<(Arc<Card>, SharedCard)> {
         let wanted = id.clone();
-        let look = move |engine: &Engine| Some((engine.state.card(&wanted)?.clone(), engine.state.settings().clone()));
+        let look =
+            move |engine: &Engine| Some((Candidate::of(&wanted, &engine.state)?, engine.state.settings().clone()));
         let missing = || Refusal::NoSuchCard(id.to_string());
-        let (card, settings) = self.handle.read(look).await?.ok_or_else(missing)?;
-        let shared = self.share(&card, &settings).await.ok_or_else(missing)?;
-        Ok((card, shared))
+        let (candidate, settings) = self.handle.read(look).await?.ok_or_else(missing)?;
+        let shared = self.share(&candidate, &settings).await.ok_or_else(missing)?;
+        Ok((candidate.card, shared))
     }
 
     /// Most recently used first.

@@ -20,6 +20,7 @@ struct Plan {
     /// The commit to make the branch at, if it does not exist.
     start: Option<String>,
     base: Option<String>,
+    is_named_after_prompt: bool,
 }
 
 /// Whether a launch of this card must call `provide`.
@@ -134,7 +135,14 @@ async fn plan_new(repository: &Repository, card: &Card, name: Option<&str>, from
         Error::new(ErrorKind::Conflict, message, "Give the worktree another name, or none.")
     })?;
     let start = head_of(from).await?;
-    Ok(Plan { path, branch, base: Some(from.branch().await?.unwrap_or_else(|| start.clone())), start: Some(start) })
+    let base = Some(from.branch().await?.unwrap_or_else(|| start.clone()));
+    Ok(Plan {
+        path,
+        branch,
+        base,
+        start: Some(start),
+        is_named_after_prompt: name.is_none() && !card.has_worded_title(),
+    })
 }
 
 /// On the card's branch. If that is in use elsewhere or gone, on one that is named after the folder.
@@ -143,7 +151,9 @@ async fn plan_again(repository: &Repository, card: &Card, path: PathBuf, from: O
     let holder = |branch: &String| registered.iter().find(|it| it.path != path && it.branch.as_ref() == Some(branch));
     let own = card.links.branch.clone().filter(|branch| branches.contains(branch));
     let named = format!("worktree-{}", path.file_name().unwrap_or_default().to_string_lossy().replace(' ', "-"));
-    let branch = own.clone().filter(|branch| holder(branch).is_none()).unwrap_or(named);
+    let free = own.clone().filter(|branch| holder(branch).is_none());
+    let is_named_after_prompt = free.is_none() && !card.links.prompt_branches.is_empty();
+    let branch = free.unwrap_or(named);
     if let Some(holder) = holder(&branch) {
         let message = format!("Its worktree was removed, and {branch} is checked out in {}", holder.path.display());
         return Err(Error::new(ErrorKind::Conflict, message, "Switch that folder to another branch, and try again."));
@@ -153,12 +163,13 @@ async fn plan_again(repository: &Repository, card: &Card, path: PathBuf, from: O
         Some(own) => Some(format!("refs/heads/{own}")),
         None => Some(head_of(from.ok_or_else(|| not_a_repository(&repository.root))?).await?),
     };
-    Ok(Plan { path, branch, start, base: None })
+    Ok(Plan { path, branch, start, base: None, is_named_after_prompt })
 }
 
 async fn add(handle: &Handle, card: &Card, repository: &Repository, plan: Plan) -> Result<Checkout> {
-    let Plan { path, branch, start, base } = plan;
-    let gave = Step::GaveWorktree { path: path.display().to_string(), branch: branch.clone(), base };
+    let Plan { path, branch, start, base, is_named_after_prompt } = plan;
+    let gave =
+        Step::GaveWorktree { path: path.display().to_string(), branch: branch.clone(), base, is_named_after_prompt };
     handle.step(&card.id, gave.clone(), None).await?;
     let added = repository.add_worktree(&path, &branch, start.as_deref()).await;
     // A hook that fails leaves the worktree behind, and the next try takes it up.

@@ -40,7 +40,7 @@ fn being_started() -> Error {
     Error::new(
         ErrorKind::Conflict,
         "A machine has been asked to start this task",
-        "Start it there again to see what became of that.",
+        "The card names it. Start it there again to see what became of that.",
     )
 }
 
@@ -58,10 +58,13 @@ impl Write<'_> {
         if holder.as_ref().is_some_and(|holder| *holder != machine.id) {
             return Err(being_started());
         }
-        let reserve =
-            sqlx::query("UPDATE cards SET started_on = $2 WHERE id = $1").bind(task.as_str()).bind(&machine.id);
-        reserve.execute(&mut **self).await?;
-        Ok(holder.is_none())
+        self.set_starter(task, Some(&machine.id)).await.map(|()| holder.is_none())
+    }
+
+    pub async fn set_starter(&mut self, task: &CardId, machine: Option<&str>) -> Result<()> {
+        let query = sqlx::query("UPDATE cards SET started_on = $2, version = $3 WHERE id = $1");
+        query.bind(task.as_str()).bind(machine).bind(self.version).execute(&mut **self).await?;
+        Ok(())
     }
 
     pub async fn replace_task(&mut self, task: &CardId, card: &CardId) -> Result<()> {
@@ -105,7 +108,7 @@ impl Hub {
             Result::Ok(new)
         };
         match edit {
-            Edit::EditTask { .. } if row.word::<Option<String>>("started_on")?.is_some() => return Err(being_started()),
+            _ if row.word::<Option<String>>("started_on")?.is_some() => return Err(being_started()),
             Edit::EditTask { task, title, project } => shared = rewritten(title, Some(task), project)?,
             Edit::Rename { title } => shared = rewritten(Some(title), None, None)?,
             Edit::Archive | Edit::Move { column: Column::Archive } => shared.card.column = Column::Archive,

@@ -20,6 +20,7 @@ use crate::hub::people::Caller;
 macro_rules! select_cards {
     () => {
         "SELECT id, machine_id, state, assignee, pinned, version, body,
+         (SELECT name FROM machines WHERE machines.id = started_on) AS starter,
          (SELECT count(*) FROM comments WHERE card_id = cards.id) AS comments FROM cards "
     };
 }
@@ -32,6 +33,8 @@ pub struct Stored {
     pub shared: SharedCard,
     pub assignee: Option<String>,
     pub comments: u32,
+    /// The name of the machine that was asked to start a shared task.
+    starter: Option<String>,
     pub version: i64,
 }
 
@@ -45,6 +48,7 @@ impl Stored {
             shared,
             assignee: row.try_get("assignee")?,
             comments: row.try_get::<i64, _>("comments")? as u32,
+            starter: row.try_get("starter")?,
             version: row.try_get("version")?,
         })
     }
@@ -165,7 +169,7 @@ impl Entry {
             ..TeamFacts::default()
         };
         let mut card = match &self.machine {
-            None => shared_task(self.reported().clone(), stance),
+            None => shared_task(self.reported().clone(), stance, stored.starter.as_deref()),
             Some(machine) => {
                 // Nameless, so that the words are the same for everyone of this stance.
                 let role = [Role::Viewer, Role::Member, Role::Admin][stance as usize];
@@ -190,10 +194,12 @@ impl Entry {
     }
 }
 
-fn shared_task(mut card: Card, stance: Stance) -> Card {
+fn shared_task(mut card: Card, stance: Stance, starter: Option<&str>) -> Card {
     use CardAction as A;
+    card.caveat = starter.map(|name| format!("{name} was asked to start it, and has not answered."));
     (card.actions, card.move_targets) = match card.column {
         _ if stance == Stance::Watches => Default::default(),
+        _ if starter.is_some() => (vec![A::Start], vec![Column::InProgress]),
         Column::Backlog => {
             (vec![A::Start, A::EditTask, A::Rename, A::Reorder, A::Archive], vec![Column::InProgress, Column::Archive])
         }

@@ -4,6 +4,7 @@ mod open;
 
 use std::ops::{Deref, DerefMut};
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicI64, Ordering};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -14,9 +15,11 @@ use tokio::sync::{Mutex, MutexGuard, Notify};
 use crate::board::Time;
 use crate::config::Lock;
 use crate::error::{Error, ErrorKind, Result};
+use crate::hub::now;
 
 /// A notice with no text says that the board changed. Any other names a replica that has mail.
 pub const CHANNEL: &str = "andon";
+const WITHDRAWING_MILLIS: i64 = 60_000;
 
 pub struct Database {
     pub pool: AnyPool,
@@ -25,6 +28,8 @@ pub struct Database {
     pub changed: Notify,
     /// So that writers wait here, and not each with a connection.
     turn: Mutex<()>,
+    /// When a machine last took something back, in milliseconds.
+    withdrawn_at: AtomicI64,
 }
 
 pub enum Kind {
@@ -58,6 +63,15 @@ impl Database {
         let tick = sqlx::query_scalar("UPDATE clock SET version = version + 1 RETURNING version");
         let version = tick.fetch_all(&mut *transaction).await?.pop().ok_or(sqlx::Error::RowNotFound)?;
         Ok(Write { transaction, version, database: self, _turn })
+    }
+
+    pub fn note_withdrawal(&self) {
+        self.withdrawn_at.store(now().millis(), Ordering::Relaxed);
+    }
+
+    /// The machine's cards follow its word, a batch at a time.
+    pub fn is_withdrawing(&self) -> bool {
+        now().millis() - self.withdrawn_at.load(Ordering::Relaxed) < WITHDRAWING_MILLIS
     }
 
     /// SQLite's log holds what was deleted until it is written over.

@@ -75,7 +75,8 @@ impl Database {
             ),
             cause => failure(&cause),
         })?;
-        let database = Self { pool, kind, changed: Default::default(), turn: Default::default() };
+        let database =
+            Self { pool, kind, changed: Default::default(), turn: Default::default(), withdrawn_at: 0.into() };
         if database.is_shared() {
             let mut write = database.write().await?;
             write.execute(RELAY).await?;

@@ -92,7 +92,12 @@ impl Hub {
         }
         let is_first_start = is_start && write.reserve_task(entry.id(), &machine).await?;
         if is_worth_telling {
-            write.record(None, &event(format!("Asked {} to {words}", machine.name))).await?;
+            let mut asked = event(format!("Asked {} to {words}", machine.name));
+            // It was written here, and the machine may never share it back.
+            if let Order::Start { task, .. } = &order {
+                asked.input = serde_json::from_str(&encode(task)).expect("it is JSON");
+            }
+            write.record(None, &asked).await?;
         }
         write.commit().await?;
         self.metrics.commands.fetch_add(1, Ordering::Relaxed);
@@ -111,10 +116,7 @@ impl Hub {
             write.record(None, &event(format!("The command to {words} on {} ended as {state}", machine.name))).await?;
         }
         if is_first_start && matches!(state, "refused" | "expired") {
-            sqlx::query("UPDATE cards SET started_on = NULL WHERE id = $1")
-                .bind(entry.id().as_str())
-                .execute(&mut *write)
-                .await?;
+            write.set_starter(entry.id(), None).await?;
         }
         let finish = sqlx::query("UPDATE commands SET state = $2, finished_at = $3, receipt = $4 WHERE id = $1");
         finish

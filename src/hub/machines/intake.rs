@@ -46,6 +46,9 @@ impl Hub {
         if !of_cards.chain(removed).chain(events.iter().flat_map(|event| &event.card_id)).all(is_card_id) {
             return Err(broke("a card's id is malformed"));
         }
+        if !removed.is_empty() {
+            self.database.note_withdrawal();
+        }
         let (stored, outcome) = oneshot::channel();
         _ = self.intake.0.send(Push { machine: machine.to_owned(), link: link.to_owned(), changes, stored });
         outcome.await.map_err(|_| gone())?

@@ -1,6 +1,7 @@
 //! The hub's end of one machine's connection.
 
 use std::convert::Infallible;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
 
 use axum::extract::ws::{Message, WebSocket};
@@ -11,6 +12,7 @@ use sqlx::any::AnyRow;
 use tokio::sync::mpsc;
 use tokio::time::{Instant, interval_at, timeout};
 
+use super::Machine;
 use super::membership::check_protocol;
 use super::switchboard::Link;
 use crate::api::access::hash;
@@ -118,6 +120,12 @@ impl Hub {
     /// From now on no earlier link of the machine can write, on whichever replica it is.
     async fn open_link(&self, machine: &str, token: &str, link: &str, hello: Hello) -> Result<Welcome> {
         let sharing = Some(encode(&hello.sharing)).filter(|json| json.len() < MAX_HELLO_BYTES);
+        let is_less = |known: &Arc<Machine>| {
+            [Grant::Content, Grant::Control].into_iter().any(|it| known.sharing.has(it) && !hello.sharing.has(it))
+        };
+        if self.mirror.board().machines.get(machine).is_some_and(is_less) {
+            self.database.note_withdrawal();
+        }
         let mut write = self.database.write().await?;
         let claim = sqlx::query_scalar(
             "UPDATE machines SET replica = $3, link = $4, sharing = $5, andon_version = $6, seen_at = $7, version = $8

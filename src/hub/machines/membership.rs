@@ -87,8 +87,10 @@ impl Write<'_> {
              sharing = '{}', checkouts = '[]', replica = NULL, link = NULL, version = $3 WHERE id = $1",
         );
         query.bind(id).bind(now().millis()).bind(self.version).execute(&mut **self).await?;
-        let release = sqlx::query("UPDATE cards SET started_on = NULL WHERE machine_id = 'hub' AND started_on = $1");
-        release.bind(id).execute(&mut **self).await?;
+        let release = sqlx::query(
+            "UPDATE cards SET started_on = NULL, version = $2 WHERE machine_id = 'hub' AND started_on = $1",
+        );
+        release.bind(id).bind(self.version).execute(&mut **self).await?;
         self.withdraw_events(id).await
     }
 

@@ -76,6 +76,7 @@ fn one_repository_one_backlog_and_what_the_team_adds() {
             json!([{"id": started["id"], "task": {"prompt": "Add a cart"}}]),
         );
         hub.wait_for_card(id, json!({"launch_error": {}}));
+        check(&hub.get("/api/audit?kind=command")["events"], json!([{"input": {"prompt": "Add a cart"}}]));
         check(&viewer.get(&comments), json!([{"author": "admin", "text": "'); DROP TABLE cards; <b>"}]));
         hub.admin().is_refused(&start, json!({"machine": "server"}), 409, "on server already");
         check(&hub.get("/api/cards?column=backlog"), json!([{"id": started["id"]}]));

@@ -83,3 +83,32 @@ fn a_command_for_a_machine_that_is_away_expires() {
     check(&server.get("/api/cards/one"), json!({"title": "Fix login"}));
     check(&hub.get("/api/audit?text=expired")["events"], json!([{"actor": "admin", "kind": "command"}]));
 }
+
+#[test]
+fn a_task_that_a_machine_was_asked_to_start_says_so_and_takes_no_edit() {
+    let (hub, machine) = (Hub::start(&[]), Machine::new());
+    let shop = machine.repository("shop");
+    machine.session_in("one", &shop).turn("Fix login");
+    let server = hub.join(&machine, "laptop", &["--control"]);
+    hub.wait_for("/api/team", json!({"machines": [{"repositories": [shop]}]}));
+    drop(server);
+    hub.wait_for_card("one", json!({"actions": ["pin", "assign"]}));
+    let task = hub.admin().send("POST /api/cards", json!({"project": shop, "task": {"prompt": "Add a cart"}})).json();
+    let id = text(&task["id"]);
+    let (start, edits) = (format!("POST /api/team/cards/{id}/start"), format!("POST /api/cards/{id}/edits"));
+    std::thread::scope(|scope| {
+        scope.spawn(|| hub.admin().is_refused(&start, json!({"machine": "laptop"}), 503, "has expired"));
+        hub.wait_for_card(id, json!({"caveat": "laptop was asked to start it, and has not answered."}));
+        hub.admin().is_refused(&edits, json!({"type": "archive"}), 409, "asked to start");
+    });
+    hub.wait_for_card(id, json!({"caveat": null}));
+    check(&hub.admin().send(&edits, json!({"type": "archive"})).json(), json!({"column": "archive"}));
+}
+
+#[test]
+fn giving_up_control_forgets_who_was_allowed() {
+    let (hub, machine) = (Hub::start(&[]), Machine::new());
+    let _server = hub.join(&machine, "laptop", &["--control", "--terminals", "--allow", "everyone"]);
+    machine.run(&["share", "--no-control"]);
+    check(&machine.json(&["share", "--control"])["hub"]["sharing"], json!({"terminals": false, "allow": []}));
+}

@@ -60,6 +60,11 @@ fn with_status_no_prompt_command_or_reply_reaches_the_database() {
         machine.run(&["send", text(&task["id"]), "--", &said]);
         server.wait_for_card("titled", json!({"title": "A worded title"}));
         let fork = machine.json(&["fork", "plain"]);
+        machine.session_in("rooted", &shop).turn(&said);
+        server.wait_for_card("rooted", json!({}));
+        let apart = machine.json(&["fork", "rooted", "--worktree"]);
+        let beside = server.wait_for_card(text(&machine.json(&["fork", text(&apart["id"])])["id"]), json!({}));
+        server.wait_for_card(text(&beside["id"]), json!({"branch": format!("worktree-{MARKER}-in-some-words-fork")}));
 
         let mut claude = Claude::start(&machine);
         let hook = claude.ask(bash(&said));
@@ -98,6 +103,22 @@ fn with_status_no_prompt_command_or_reply_reaches_the_database() {
 }
 
 #[test]
+fn a_card_that_took_in_work_which_is_left_out_is_left_out() {
+    let (hub, machine) = (Hub::start(&[]), Machine::new());
+    let (shop, private) = (machine.repository("shop"), machine.repository("private"));
+    for (age, id) in (1..).zip(["taker", "taken", "other"]) {
+        machine.session_in(id, &shop).aged(age).turn("Sell teapots");
+        machine.session_in(&format!("closed-{id}"), &private).aged(1000).turn(MARKER);
+    }
+    let _server = hub.join(&machine, "laptop", &["--share", "content", "--exclude", "private"]);
+    hub.wait_for_cards(json!([{}, {}, {}]));
+    machine.run(&["combine", "taker", "closed-taker"]);
+    machine.run(&["combine", "closed-taken", "taken"]);
+    hub.wait_for_cards(json!([{"session_ids": ["other"]}]));
+    assert!(!has_held(&hub, None, MARKER));
+}
+
+#[test]
 fn a_project_can_be_left_out_and_content_withdrawn() {
     if lacks(&["bash"]) {
         return;
@@ -133,6 +154,9 @@ fn a_project_can_be_left_out_and_content_withdrawn() {
         };
         machine.run(&["share", "--share", "status", "--no-control"]);
         eventually(is_gone);
+        eventually(|| {
+            if postgres.is_none() && has_held(hub, None, "teapots") { Err("In its files".into()) } else { Ok(()) }
+        });
 
         machine.run(&["share", "--share", "content", "--exclude", "shop"]);
         hub.wait_for_cards(json!([{"session_ids": ["one"]}]));
