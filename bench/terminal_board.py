@@ -49,12 +49,13 @@ def one_run(binary: Path, environment: dict[str, str]) -> tuple[float, float]:
             read_frame(terminal, LAST_WORD)
             first_frame = time.perf_counter() - started
             delays = []
-            for _ in range(KEYS):
+            # Down and up, since the selection's edge is not drawn anew while a column scrolls.
+            for key in (b"j", b"k") * (KEYS // 2):
                 # The preview's own frame must not pass for the next key's.
                 while select([terminal], [], [], 0.05)[0]:
                     os.read(terminal, 1 << 16)
                 pressed = time.perf_counter()
-                os.write(terminal, b"j")
+                os.write(terminal, key)
                 read_frame(terminal, "▌".encode())
                 delays.append(time.perf_counter() - pressed)
         finally:

@@ -48,6 +48,9 @@ missing_packages() {
         has systemd-analyze || echo systemd
         has bindfs || echo bindfs
         compgen -G "/usr/lib/postgresql/*/bin/initdb" >/dev/null || has initdb || echo postgresql
+        has_for_rig ssh || echo openssh-client
+        has_for_rig sshd || echo openssh-server
+        has_for_rig unison || echo unison
         has_for_rig curl || echo curl
         has_for_rig tmux || echo tmux
         has_for_rig python3 || echo python3

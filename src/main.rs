@@ -12,6 +12,7 @@ mod host;
 mod hub;
 mod launcher;
 mod notify;
+mod remote;
 mod search;
 mod store;
 
@@ -23,6 +24,9 @@ fn main() -> ExitCode {
     if hook::is_called() {
         hook::run();
         return ExitCode::SUCCESS;
+    }
+    if let Some(status) = remote::run_if_called() {
+        return status;
     }
     let level = std::env::var("ANDON_LOG").ok().and_then(|level| level.parse().ok()).unwrap_or(LevelFilter::WARN);
     tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(level).with_target(false).init();

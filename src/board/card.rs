@@ -14,6 +14,7 @@ use super::github::{IssueTie, News, Origin, PullRequest};
 use super::links::Links;
 use super::observed::Held;
 use super::queue::Queue;
+use super::remote::SyncStatus;
 use super::seat::Seat;
 use super::usage::Context;
 use super::{CardId, Column, Goal, LaunchStage, Operation, Reason, Setback, Task, Time, Titled};
@@ -28,9 +29,10 @@ pub struct Card {
     pub choices: Choices,
     pub facts: Facts,
     pub status: Status,
-    /// Neither of these is stored.
+    /// None of these is stored.
     pub operation: Option<Operation>,
     pub diff: Option<DiffSize>,
+    pub sync: Option<Box<SyncStatus>>,
 }
 
 /// What cannot be read again from anywhere.

@@ -172,6 +172,7 @@ pub(super) fn fork(draft: &Draft, parent: &Card, excerpt: &Excerpt) -> Card {
     card.choices.task = parent.choices.task.as_ref().map(|task| Task {
         model: task.model.clone(),
         permission_mode: task.permission_mode,
+        remote: task.remote.clone(),
         ..Task::default()
     });
     card.links.sessions.push(excerpt.link(draft.now));

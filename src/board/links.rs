@@ -46,6 +46,9 @@ pub struct Links {
     /// The branch or commit that its worktree began from.
     pub base: Option<String>,
     pub launch: Option<Launch>,
+    /// Its folder and that on its remote, as of its last launch.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pair: Option<u64>,
     /// andon opened tmux sessions for it, which may still exist.
     pub has_had_terminals: bool,
     /// Newest last.

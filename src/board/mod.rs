@@ -30,6 +30,7 @@ pub mod queue;
 mod reconcile;
 mod reducer;
 mod refusal;
+pub mod remote;
 pub mod search;
 mod seat;
 pub mod secrets;

@@ -6,6 +6,7 @@ use super::launch::{GOAL_PROMPT, Launch, LaunchStage};
 use super::lineage::{self, Excerpt};
 use super::links::{Bond, SessionLink, Stopped};
 use super::queue::{self, QueuedPrompt};
+use super::remote::SyncStatus;
 use super::{
     Card, CardAction, CardId, Operation, PullRequest, Refusal, Request, Setback, Titled, controls, github, reconcile,
 };
@@ -54,6 +55,9 @@ pub enum Step {
     Rewound(Excerpt),
     UndidRewind,
     Measured(Option<DiffSize>),
+    /// Its commands go through this pair of folders.
+    Paired(u64),
+    Synced(SyncStatus),
     /// A person linked it, or opened it from the card.
     LinkedPullRequest(PullRequest),
     /// The person was told that the prompt has changed with its issue.
@@ -146,6 +150,11 @@ pub(super) fn apply(draft: &mut Draft, id: &CardId, step: Step, request: Option<
             lineage::undo_rewind(&mut card, now);
         }
         Step::Measured(size) => card.diff = size,
+        Step::Paired(pair) => (card.links.pair, card.sync) = (Some(pair), Some(Box::default())),
+        Step::Synced(status) => {
+            note = card.sync.as_ref().and_then(|before| status.news_since(before));
+            card.sync = Some(Box::new(status));
+        }
         Step::LinkedPullRequest(new) => github::link(&mut card, new)?,
         Step::DismissedPullRequest(which) => {
             note = Some(format!("Pull request {} was dismissed.", github::dismiss(&mut card, &which)?));

@@ -31,6 +31,8 @@ pub struct Task {
     pub model: Option<String>,
     /// Without it, the project's, or else Claude Code's own.
     pub permission_mode: Option<PermissionMode>,
+    /// The remote that its shell commands run on.
+    pub remote: Option<String>,
 }
 
 /// Spelled as Claude Code spells them.
@@ -94,7 +96,15 @@ impl Task {
                 "Use letters, digits, dashes and underscores, and begin with a letter or a digit.",
             ));
         }
+        let remote = line("remote", self.remote, MAX_NAME_CHARS)?;
+        if remote.is_some() && self.background {
+            return Err(Refusal::invalid(
+                "A background job cannot use a remote, since all jobs share their daemon's shell",
+                "Run it in tmux.",
+            ));
+        }
         Ok(Self {
+            remote,
             prompt: prompt::clean(&self.prompt)?,
             goal: line("goal", self.goal, MAX_GOAL_CHARS)?,
             model: line("model", self.model, MAX_NAME_CHARS)?,

@@ -16,6 +16,7 @@ mod problems;
 mod roster;
 pub mod scan;
 pub mod screen;
+pub mod shell_call;
 mod tasks;
 pub mod titler;
 pub mod transcript;

@@ -26,6 +26,7 @@ mod moment;
 mod notifications;
 mod output;
 mod progress;
+mod remote;
 mod search;
 mod serve;
 mod service;
@@ -138,6 +139,9 @@ enum Command {
     Forget(forget::Command),
     #[command(flatten)]
     Team(team::Command),
+    /// Set up servers that a card's shell commands can run on
+    #[command(subcommand)]
+    Remote(remote::Command),
     /// Offer the board to Claude as tools, over standard input and output
     Mcp,
     /// Keep the server running, as a systemd user unit or a launchd agent
@@ -214,6 +218,7 @@ async fn run(command: Command, launcher: &dyn Launcher) -> Outcome {
         Command::Usage(command) => usage::run(command, launcher).await,
         Command::Kept(command) => kept::run(command, launcher).await,
         Command::Forget(command) => forget::run(command, launcher).await,
+        Command::Remote(command) => remote::run(command, launcher).await,
         Command::Mcp => mcp::run(launcher).await,
         Command::Service(arguments) => service::run(arguments).await,
         Command::Completions { shell } => completions::print_script(shell),

@@ -9,6 +9,7 @@ use super::output::{self, BOLD, DIM, Format, Outcome, clean, counted, fit};
 use super::usage::words;
 use super::{Launcher, Sources, asks, connect};
 use crate::api::wire::Card;
+use crate::api::wire::remotes::CardRemote;
 use crate::board::conversation::Subagent;
 use crate::board::text::folder_name;
 use crate::board::{PullRequest, Task, TimelineEntry, Tokens};
@@ -70,6 +71,7 @@ fn describe(out: &mut dyn Write, card: &Card, subagents: &[Subagent], timeline: 
         ),
         ("Evidence", vec![format!("{} ({} ago)", card.evidence.text, output::age(card.evidence.at))]),
         ("Caveat", one(&card.caveat)),
+        ("Remote", card.remote.iter().flat_map(|remote| remote_lines(remote)).collect()),
         ("Tempo", card.tempo.iter().map(|tempo| format!("{}, {} queued", tempo.name(), card.queued)).collect()),
         ("Tasks", card.tasks.iter().map(|tasks| format!("{} of {} done", tasks.done, tasks.total)).collect()),
         ("Id", vec![card.id.to_string()]),
@@ -178,4 +180,10 @@ fn unavailable(card: &Card) -> Vec<String> {
         .iter()
         .flat_map(|((why, hint), names)| [format!("{}: {why}.", names.join(", ")), (*hint).clone()])
         .collect()
+}
+
+fn remote_lines(CardRemote { name, sync }: &CardRemote) -> Vec<String> {
+    let Some(sync) = sync else { return vec![name.clone()] };
+    let conflicts = sync.conflicts.iter().map(|path| format!("Conflict: {path}"));
+    [format!("{name}, {}", sync.state.name())].into_iter().chain(sync.trouble.clone()).chain(conflicts).collect()
 }

@@ -16,6 +16,7 @@ use super::places::resolve;
 use super::prices::{self, RawPrices};
 use super::project::{Project, RawProject};
 use super::reach::Reach;
+use super::remotes::Remote;
 use super::{links, user_file};
 use crate::board::usage::Prices;
 use crate::error::{Error, ErrorKind, Result};
@@ -48,6 +49,7 @@ pub struct Config {
     pub keep_awake: bool,
     pub prices: Prices,
     pub projects: Vec<Project>,
+    pub remotes: Vec<Remote>,
     pub history: History,
     pub mcp: Mcp,
     pub notifications: Notifications,
@@ -85,6 +87,8 @@ struct RawConfig {
     #[serde(default)]
     projects: Vec<RawProject>,
     #[serde(default)]
+    remotes: Vec<Spanned<Remote>>,
+    #[serde(default)]
     history: RawHistory,
     #[serde(default)]
     mcp: Mcp,
@@ -121,6 +125,7 @@ impl Default for Config {
             keep_awake: false,
             prices: Prices::default(),
             projects: Vec::new(),
+            remotes: Vec::new(),
             history: History::default(),
             mcp: Mcp::default(),
             notifications: Notifications::default(),
@@ -155,7 +160,8 @@ impl Config {
         let hint = "Correct the file. Its keys are archive_after, port, listen, public_url, tls_cert, tls_key, claude, \
             editor, offer_hooks, github, keep_awake, retitle, retitle_with_model, [history] with enabled and budget, \
             [mcp] with allow_start and allow_send, \
-            [prices], [notifications], [[gates]], [[sources]] with name and dir, and [[projects]] with path, name, hidden, muted, \
+            [prices], [notifications], [[gates]], [[sources]] with name and dir, [[remotes]] with name, ssh, local, \
+            remote, sync, offline, ignore and include, and [[projects]] with path, name, hidden, muted, \
             keep_history, template, model, permission_mode, copy, setup, issue_search and issue_template.";
         let of_prices =
             "Put the model's name in quotes, as in [prices.\"glm-4.6\"], and give plain numbers, as in input = 0.6.";
@@ -197,6 +203,7 @@ impl Config {
             keep_awake: raw.keep_awake.unwrap_or(false),
             history: History::new(raw.history)?,
             mcp: raw.mcp,
+            remotes: Remote::read_all(raw.remotes, base)?,
             prices: prices::read(raw.prices)?,
             gates: Gates::new(raw.gates, base)?,
             notifications: Notifications::new(raw.notifications, base)?,

@@ -17,6 +17,7 @@ mod places;
 mod prices;
 mod project;
 mod reach;
+mod remotes;
 pub mod user_file;
 
 pub use file::{Config, LOCAL, Source, duration};
@@ -28,3 +29,4 @@ pub use membership::Membership;
 pub use places::{Lock, Places, create_private_dir, write_private};
 pub use project::{Project, project_path};
 pub use reach::{Listen, PublicUrl, Reach};
+pub use remotes::{Remote, SyncProgram, WhenOffline};

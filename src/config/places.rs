@@ -22,7 +22,7 @@ pub struct Places {
 
 /// The right to write the store. The system releases it when the process ends, however it ends.
 pub struct Lock {
-    _file: File,
+    file: File,
 }
 
 impl Places {
@@ -89,6 +89,10 @@ impl Places {
         self.data_dir.join("history").join(super::LOCAL)
     }
 
+    pub fn remotes_dir(&self) -> PathBuf {
+        self.data_dir.join("remotes")
+    }
+
     pub fn token_file(&self) -> PathBuf {
         self.data_dir.join("token")
     }
@@ -110,12 +114,17 @@ impl Places {
 }
 
 impl Lock {
+    /// A child that is given this holds the lock too, for as long as it lives.
+    pub fn share(&self) -> std::io::Result<File> {
+        self.file.try_clone()
+    }
+
     /// `None` if another process holds it.
     pub fn take(path: &Path) -> Result<Option<Self>> {
         let opened = File::options().create(true).truncate(false).write(true).mode(0o600).open(path);
         let file = opened.map_err(|cause| Error::file("open", path, cause))?;
         match file.try_lock() {
-            Ok(()) => Ok(Some(Self { _file: file })),
+            Ok(()) => Ok(Some(Self { file })),
             Err(TryLockError::WouldBlock) => Ok(None),
             Err(TryLockError::Error(cause)) => Err(Error::file("lock", path, cause)),
         }

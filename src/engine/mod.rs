@@ -21,6 +21,7 @@ mod notes;
 mod notifications;
 mod panes;
 mod refusal;
+mod remotes;
 mod repositories;
 mod search;
 mod setup;
@@ -160,6 +161,7 @@ pub async fn start(options: Options) -> Result<Arc<dyn Backend>> {
     };
     let options = &engine.options;
     let audits = options.lock.is_some();
+    let looks_at_remotes = !options.serves && !engine.config.remotes.is_empty();
     let (drives, watches) = (options.lock.is_some() && !options.demo, options.watches);
     if drives && watches {
         tokio::spawn(drive::attend(handle.clone()));
@@ -173,6 +175,7 @@ pub async fn start(options: Options) -> Result<Arc<dyn Backend>> {
         tokio::spawn(titles::attend(handle.clone()));
         tokio::spawn(awake::attend(handle.clone()));
         tokio::spawn(uplink::attend(handle.clone()));
+        tokio::spawn(remotes::attend(handle.clone()));
     }
     if options.demo {
         tokio::spawn(github::demo::play(handle.clone()));
@@ -187,6 +190,9 @@ pub async fn start(options: Options) -> Result<Arc<dyn Backend>> {
     }
     if drives && !watches {
         drive::catch_up(&handle).await?;
+    }
+    if looks_at_remotes {
+        remotes::look(&handle, true).await?;
     }
     if has_forgotten {
         forget::catch_up(&handle).await;

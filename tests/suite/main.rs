@@ -28,6 +28,7 @@ mod one_card;
 mod projects;
 mod queue;
 mod reading;
+mod remote;
 mod rig;
 mod search;
 mod server;

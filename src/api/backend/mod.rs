@@ -12,6 +12,7 @@ mod lineage;
 mod notifications;
 mod pull_request_links;
 mod pull_requests;
+mod remotes;
 mod search;
 mod setup;
 mod terminals;
@@ -37,6 +38,7 @@ pub use self::lineage::Lineage;
 pub use self::notifications::Notifications;
 pub use self::pull_request_links::PullRequestLinks;
 pub use self::pull_requests::PullRequests;
+pub use self::remotes::Remotes;
 pub use self::search::Search;
 pub use self::setup::Setup;
 pub use self::terminals::{Terminals, Viewer, ViewerInput};
@@ -78,6 +80,7 @@ pub trait Backend:
     + PullRequestLinks
     + Notifications
     + Lineage
+    + Remotes
     + Search
     + Usage
     + KeptHistory

@@ -3,6 +3,7 @@
 use async_trait::async_trait;
 
 use crate::api::wire::Card;
+use crate::api::wire::remotes::Destination;
 use crate::api::wire::team::{HubStatus, Joining, SharingChange};
 use crate::board::Request;
 use crate::config::Membership;
@@ -18,6 +19,8 @@ pub trait Uplink {
     async fn leave_hub(&self, force: bool, request: Request) -> Result<HubStatus>;
     /// As the hub gets them.
     async fn shared_cards(&self) -> Result<Vec<Card>>;
+    /// Least busy first. None without a hub.
+    async fn destinations(&self, project: String) -> Result<Vec<Destination>>;
     /// From now on, reports a source's cards as those of a machine of its own.
     fn report_source(&self, source: String, membership: Membership);
 }

@@ -14,6 +14,7 @@ mod live;
 mod notifications;
 mod pull_request_links;
 mod pull_requests;
+mod remotes;
 mod search;
 mod setup;
 mod team;

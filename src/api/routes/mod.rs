@@ -15,6 +15,7 @@ mod live;
 mod notifications;
 mod pull_request_links;
 mod pull_requests;
+mod remotes;
 mod request;
 mod search;
 mod setup;
@@ -82,6 +83,7 @@ fn all() -> OpenApiRouter<SharedBackend> {
         .merge(usage::routes())
         .merge(search::routes())
         .merge(uplink::routes())
+        .merge(remotes::routes())
 }
 
 pub fn router(backend: SharedBackend) -> Router {

@@ -10,6 +10,7 @@ use utoipa_axum::routes;
 use super::request::{Person, PersonAtMachine};
 use crate::api::backend::SharedBackend;
 use crate::api::wire::Card;
+use crate::api::wire::remotes::Destination;
 use crate::api::wire::team::{HubStatus, Joining, SharingChange};
 use crate::board::Request;
 use crate::error::{Error, Result};
@@ -19,6 +20,7 @@ pub fn routes() -> OpenApiRouter<SharedBackend> {
         .routes(routes!(get_hub, join_hub, leave_hub))
         .routes(routes!(change_sharing))
         .routes(routes!(list_shared_cards))
+        .routes(routes!(list_destinations))
 }
 
 /// See which hub this machine has joined, and what it shares
@@ -74,4 +76,20 @@ async fn change_sharing(
     responses((status = OK, body = Vec<Card>, description = "The cards"), (status = "default", body = Error, description = "A failure")))]
 async fn list_shared_cards(State(backend): State<SharedBackend>) -> Result<Json<Vec<Card>>> {
     backend.shared_cards().await.map(Json)
+}
+
+#[derive(Deserialize, IntoParams)]
+struct DestinationQuery {
+    /// A folder on this machine
+    project: String,
+}
+
+/// List the other machines that a card of a project can run on, least busy first
+#[utoipa::path(get, path = "/api/hub/machines", params(DestinationQuery),
+    responses((status = OK, body = Vec<Destination>, description = "None without a hub"), (status = "default", body = Error, description = "A failure")))]
+async fn list_destinations(
+    State(backend): State<SharedBackend>,
+    Query(query): Query<DestinationQuery>,
+) -> Result<Json<Vec<Destination>>> {
+    backend.destinations(query.project).await.map(Json)
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
+use super::remotes::CardRemote;
 use super::team::TeamFacts;
 use crate::board::ask::Ask;
 use crate::board::github::Issue;
@@ -135,6 +136,10 @@ pub struct Card {
     pub muted: bool,
     /// The number of the last change to this card. A higher number is newer.
     pub seq: u64,
+    /// Where its shell commands run, if not on its own machine.
+    #[serde(default)]
+    #[schema(required, value_type = Option<CardRemote>)]
+    pub remote: Option<Box<CardRemote>>,
     /// Only on a hub.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<TeamFacts>)]
@@ -219,6 +224,8 @@ impl Card {
             asks: card.asks(),
             muted: card.choices.muted,
             seq: card.seq,
+            remote: (card.choices.task.as_ref().and_then(|task| task.remote.clone()))
+                .map(|name| Box::new(CardRemote { name, sync: card.sync.as_deref().cloned() })),
             team: None,
         }
     }

@@ -21,6 +21,9 @@ pub struct NewCard {
     /// Start it at once. If that cannot be done, the card stays in Backlog with a `launch_error`.
     #[serde(default)]
     pub start: bool,
+    /// Make it a card of this other machine on the hub, in its checkout of the project. `auto` is the least busy one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub machine: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

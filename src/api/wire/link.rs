@@ -118,6 +118,27 @@ pub struct Move {
     pub ended_wait: Option<EndedWait>,
 }
 
+/// A machine that the calling one's owner may control.
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct Peer {
+    pub name: String,
+    pub online: bool,
+    /// How many of its cards are in progress.
+    pub working: usize,
+    pub repositories: Vec<String>,
+}
+
+/// A new task, from one machine for another.
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct Handover {
+    pub machine: String,
+    pub repository: String,
+    /// It may be empty.
+    pub title: String,
+    pub task: Task,
+    pub start: bool,
+}
+
 /// A folder in which the hub may start a task.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Checkout {
@@ -227,8 +248,12 @@ pub enum Order {
     /// Makes a card in one of the machine's checkouts, and starts it.
     Start {
         path: String,
+        /// Without one, the prompt's first line.
         title: String,
         task: Task,
+        /// It stays in the machine's Backlog.
+        #[serde(default)]
+        waits: bool,
     },
 }
 
@@ -314,6 +339,7 @@ impl Order {
             Self::Answer { answer: Answer::Allow { .. }, .. } => "allow an ask",
             Self::Answer { answer: Answer::Deny { .. }, .. } => "deny an ask",
             Self::Answer { answer: Answer::Reply { .. }, .. } => "answer a question",
+            Self::Start { waits: true, .. } => "write down a task",
             Self::Command { command: Command::Start, .. } | Self::Start { .. } => "start",
             Self::Command { command: Command::Resume, .. } => "resume",
             Self::Command { command: Command::Interrupt, .. } => "interrupt",

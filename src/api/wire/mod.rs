@@ -14,6 +14,7 @@ pub mod link;
 mod live;
 pub mod notifications;
 pub mod pull_requests;
+pub mod remotes;
 pub mod search;
 pub mod setup;
 pub mod team;

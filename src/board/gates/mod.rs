@@ -26,6 +26,11 @@ use super::text::one_line;
 
 const MAX_SHOWN_CHARS: usize = 160;
 
+/// Those that a shell command would run, as far as its text shows.
+pub fn programs_of(command: &str) -> impl Iterator<Item = String> {
+    shell::read(command, Path::new("/"), &Default::default()).runs.into_iter().map(|run| run.program)
+}
+
 #[derive(Debug, Clone, PartialEq)]
 pub struct Verdict {
     /// Otherwise it asks.

@@ -35,7 +35,7 @@ impl SavedCard {
     /// Processes, panes and launches belong to one machine at one moment.
     pub(super) fn drop_what_runs(&mut self) {
         let (links, facts) = (&mut self.links, &mut self.facts);
-        (links.processes, links.stopped, links.terminals, links.launch) = Default::default();
+        (links.processes, links.stopped, links.terminals, links.launch, links.pair) = Default::default();
         let phase = match facts.activity.phase {
             kept @ (Phase::NotStarted | Phase::Gone | Phase::Wrong(Reason::Crashed)) => kept,
             _ => Phase::Closed,

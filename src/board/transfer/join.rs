@@ -110,6 +110,7 @@ fn join_links(here: &mut Links, new: Links) {
         stopped: _,
         terminals: _,
         launch: _,
+        pair: _,
     } = new;
     let is_arranged_here = here.sessions.iter().any(|link| link.bond == Bond::ByHand);
     for link in sessions {

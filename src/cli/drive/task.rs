@@ -8,7 +8,7 @@ use crate::api::Client;
 use crate::api::wire::drive::NewCard;
 use crate::board::{Edit, PermissionMode, Task};
 use crate::cli::edit::Target;
-use crate::cli::output::{Format, Outcome};
+use crate::cli::output::{Format, Outcome, clean};
 use crate::cli::{Launcher, connect};
 use crate::error::{Error, ErrorKind, Result};
 
@@ -20,6 +20,9 @@ pub struct New {
     /// The folder to work in
     #[arg(long, value_name = "DIR", default_value = ".")]
     project: String,
+    /// Run it whole on this other machine of your hub, or with `auto` on the least busy one
+    #[arg(long, conflicts_with_all = ["remote", "images"])]
+    machine: Option<String>,
     #[command(flatten)]
     options: Options,
     #[command(flatten)]
@@ -43,6 +46,9 @@ pub struct Rewrite {
     /// Run it in tmux
     #[arg(long, conflicts_with = "background")]
     no_background: bool,
+    /// Run its shell commands on this machine
+    #[arg(long, conflicts_with = "remote")]
+    no_remote: bool,
     /// Remove its prompt
     #[arg(long, conflicts_with = "prompt")]
     no_prompt: bool,
@@ -70,6 +76,9 @@ struct Options {
     /// Run it as a Claude Code background job, and not in tmux
     #[arg(long)]
     background: bool,
+    /// Run its shell commands over SSH, on a server of `andon remote list`
+    #[arg(long, value_name = "NAME")]
+    remote: Option<String>,
     /// Claude goes on until this holds, such as "all tests pass"
     #[arg(long, value_name = "CONDITION")]
     goal: Option<String>,
@@ -95,17 +104,24 @@ impl Options {
             background: self.background || task.background,
             model: self.model.clone().or(task.model),
             permission_mode: self.permission_mode.or(task.permission_mode),
+            remote: self.remote.clone().or(task.remote),
             prompt: task.prompt,
         })
     }
 }
 
 pub async fn create(arguments: New, launcher: &dyn Launcher) -> Outcome {
-    let New { start, project, options, format, prompt } = arguments;
+    let New { start, project, machine, options, format, prompt } = arguments;
     let (project, prompt) = (input::folder(&project)?, input::prompt(&prompt)?);
     driving(launcher, async |client| {
         let task = options.apply(client, Task { prompt, ..Task::default() }).await?;
-        let card = client.create(&NewCard { project, title: options.title, task, start }).await?;
+        let card = client.create(&NewCard { project, title: options.title, task, start, machine }).await?;
+        if card.team.is_some() {
+            let hub = client.hub().await?.hub.map(|hub| hub.url).unwrap_or_default();
+            let (news, place) = (if start { "is starting" } else { "was written down" }, clean(&card.machine));
+            let line = format!("“{}” {news} on {place}.\n{}/cards/{}", clean(&card.title), clean(&hub), card.id);
+            return format.print(&card, |out| writeln!(out, "{line}")).map(|()| card);
+        }
         let card = see_through(client, card).await?;
         print(&format, &card, if start { "was started" } else { "was written down" }).map(|()| card)
     })
@@ -130,6 +146,7 @@ pub async fn rewrite(arguments: Rewrite, launcher: &dyn Launcher) -> Outcome {
             worktree_name: old.worktree_name.filter(|_| !arguments.no_worktree),
             background: old.background && !arguments.no_background,
             permission_mode: old.permission_mode.filter(|_| !arguments.no_permission_mode),
+            remote: old.remote.filter(|_| !arguments.no_remote),
             ..old
         };
         let task = arguments.options.apply(client, kept).await?;

@@ -14,7 +14,7 @@ const GROUPS: [(&str, &str); 10] = [
     ("Look back", "transcript search index usage audit history forget"),
     ("With a team", "hub join share leave"),
     ("Move data in and out", "export import"),
-    ("Set up", "project hooks notify pair device service completions man doctor"),
+    ("Set up", "project remote hooks notify pair device service completions man doctor"),
     ("For other programs", "mcp hook openapi"),
 ];
 const NAME_WIDTH: usize = 13;

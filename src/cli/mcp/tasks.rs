@@ -65,7 +65,7 @@ pub async fn add(asked: Add, client: &Client) -> Result<Value> {
     };
     let project = folder(asked.project.as_deref().map(str::trim).filter(|dir| !dir.is_empty()).unwrap_or("."))?;
     check_rate(client).await?;
-    let card = client.create(&NewCard { project, title: asked.title, task, start: false }).await?;
+    let card = client.create(&NewCard { project, title: asked.title, task, start: false, machine: None }).await?;
     Ok(json!({"card": brief(&card)}))
 }
 

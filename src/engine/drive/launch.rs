@@ -8,7 +8,7 @@ use crate::board::{Card, CardId, Launch, LaunchStage, Request, Step};
 use crate::claude::command_line::{self, Opening, Run};
 use crate::config::Project;
 use crate::engine::audit::Occasion;
-use crate::engine::{Handle, gates, kept, worktrees};
+use crate::engine::{Handle, gates, kept, remotes, worktrees};
 use crate::error::{Error, ErrorKind, Result};
 use crate::host::tmux::{self, Server};
 
@@ -73,7 +73,8 @@ async fn begin(handle: &Handle, card: &Card, launch: &Launch, run: &Run, cause: 
     if let Some(job) = card.links.job.as_ref().filter(|_| card.has_crashed()) {
         _ = pane::run_to_end(&pane::claude(handle, Path::new("/"), command_line::stop_arguments(job)).await?).await;
     }
-    let claude = pane::claude(handle, &folder(handle, card).await?, run.arguments()).await?;
+    let mut claude = pane::claude(handle, &folder(handle, card).await?, run.arguments()).await?;
+    remotes::equip(handle, card, &mut claude).await?;
     if let Opening::Resume(session) = &run.opening {
         kept::restore(handle, session).await?;
     }

@@ -23,12 +23,12 @@ pub(super) use self::launch::{launch, stage};
 pub(super) use self::pane::{claude, launches_folder, only_attaches, open_session, pane_of, path_for, tmux_error};
 pub(super) use self::stop::end_session;
 use super::audit::Occasion;
-use super::{Engine, Handle, worktrees};
+use super::{Engine, Handle, remotes, uplink, worktrees};
 use crate::api::backend::Drive;
 use crate::api::wire;
 use crate::api::wire::drive::{Command, Delivery, Image, NewCard, NewPrompt};
 use crate::board::{
-    self, Action, Card, CardAction, CardId, Column, Edit, NewTask, Operation, Request, Setback, Step, queue,
+    self, Action, Card, CardAction, CardId, Column, Edit, NewTask, Operation, Request, Setback, Step, Task, queue,
 };
 use crate::config::{LOCAL, project_path};
 use crate::error::{Error, ErrorKind, Result};
@@ -37,6 +37,10 @@ use crate::error::{Error, ErrorKind, Result};
 impl Drive for Handle {
     async fn create(&self, new: NewCard, request: Request) -> Result<wire::Card> {
         let (project, dir) = locate(&new.project).await?;
+        if new.machine.is_some() {
+            return uplink::hand_over(self, new, &project, &request).await;
+        }
+        check_remote(self, &new.task).await?;
         images::paths(&self.places, &new.task.images)?;
         let start = Request { id: format!("{}/start", request.id), ..request.clone() };
         let task = NewTask { machine: LOCAL.to_owned(), project, dir, title: new.title, task: new.task };
@@ -117,6 +121,7 @@ pub(super) async fn edit(handle: &Handle, card: String, mut edit: Edit, request:
         }
         Edit::EditTask { task, project, .. } => {
             images::paths(&handle.places, &task.images)?;
+            check_remote(handle, task).await?;
             // A form gives back the project that it was shown, which must not lose the folder within it.
             if let Some(written) = project.as_mut().filter(|written| card.links.project.as_ref() != Some(&**written)) {
                 let (found, dir) = locate(written).await?;
@@ -132,8 +137,15 @@ pub(super) async fn edit(handle: &Handle, card: String, mut edit: Edit, request:
     handle.show(&acted.card).await
 }
 
+async fn check_remote(handle: &Handle, task: &Task) -> Result<()> {
+    match task.remote.as_deref().filter(|name| !name.trim().is_empty()) {
+        Some(name) => remotes::named(handle, name).await.map(drop),
+        None => Ok(()),
+    }
+}
+
 /// The project of a folder as a person wrote it, and the folder itself if that is another.
-async fn locate(written: &str) -> Result<(String, Option<String>)> {
+pub(super) async fn locate(written: &str) -> Result<(String, Option<String>)> {
     let refuse = |why: &dyn std::fmt::Display| {
         let message = format!("“{}” cannot be a project: {why}", board::text::one_line(written, 300));
         Error::new(ErrorKind::Invalid, message, "Give the path of a folder on the machine that andon runs on.")

@@ -133,7 +133,7 @@ impl Desk {
             Order::CloseShell { card, terminal } => {
                 handle.close_shell(shared(&card).await?, terminal).await.map(|()| card)?
             }
-            Order::Start { path, title, task } => {
+            Order::Start { path, title, task, waits } => {
                 let refuse = |message: String| {
                     Err(Error::new(ErrorKind::Forbidden, message, format!("Start it on {}.", self.machine)))
                 };
@@ -143,11 +143,11 @@ impl Desk {
                 if !self.scope.checkouts().await?.iter().any(|checkout| checkout.path == path) {
                     return refuse(format!("{} does not share that folder", self.machine));
                 }
-                let new = NewCard { project: path, title: Some(title), task, start: false };
+                let new = NewCard { project: path, title: Some(title), task, start: false, machine: None };
                 let (card, handle) = (handle.create(new.clone(), request.clone()).await?, handle.clone());
                 // The same request again only starts it. The hub shows the task twice until it hears of the card, so
                 // that must not wait for a worktree.
-                tokio::spawn(async move { handle.create(NewCard { start: true, ..new }, request).await });
+                tokio::spawn(async move { handle.create(NewCard { start: !waits, ..new }, request).await });
                 card.id
             }
         };

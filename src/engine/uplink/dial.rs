@@ -6,18 +6,22 @@ use std::time::Duration;
 
 use reqwest::header::{CONNECTION, CONTENT_TYPE, SEC_WEBSOCKET_KEY, SEC_WEBSOCKET_VERSION, UPGRADE};
 use reqwest::{Certificate, Method, RequestBuilder, Response, Upgraded, Url};
+use serde::de::DeserializeOwned;
 use tokio::time::timeout;
 use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::handshake::client::generate_key;
 use tokio_tungstenite::tungstenite::protocol::{Role, WebSocketConfig};
 
-use crate::api::wire::link::{Admission, INVITATION_PAGE, JoinRequest, MAX_MESSAGE_BYTES, encode};
+use crate::api::access::hash;
+use crate::api::wire::Card;
+use crate::api::wire::link::{Admission, Handover, INVITATION_PAGE, JoinRequest, MAX_MESSAGE_BYTES, Peer, encode};
 use crate::board::text::one_line;
 use crate::config::Membership;
 use crate::error::{Error, ErrorKind, Result};
 
 const TIME_LIMIT: Duration = Duration::from_secs(15);
-const MAX_ANSWER_BYTES: usize = 64 << 10;
+const TOO_SLOW: &str = "it took too long";
+const MAX_ANSWER_BYTES: usize = 8 << 20;
 
 pub type Socket = WebSocketStream<Upgraded>;
 
@@ -48,7 +52,26 @@ fn is_loopback(url: &Url) -> bool {
 
 pub async fn join(membership: &Membership, asking: &JoinRequest) -> Result<Admission> {
     let request = request(membership, Method::POST, "/api/link")?.header(CONTENT_TYPE, "application/json");
-    let answer = body_of(send(membership, request.body(encode(asking))).await?).await;
+    answer_to(membership, request.body(encode(asking))).await
+}
+
+pub async fn peers(membership: &Membership) -> Result<Vec<Peer>> {
+    answer_to(membership, request(membership, Method::GET, "/api/link/peers")?.bearer_auth(&membership.token)).await
+}
+
+pub async fn hand_over(membership: &Membership, handover: &Handover, key: &str) -> Result<Card> {
+    let request = request(membership, Method::POST, "/api/link/cards")?.bearer_auth(&membership.token);
+    let request = request.header(CONTENT_TYPE, "application/json").header("idempotency-key", hash(key));
+    answer_to(membership, request.body(encode(handover))).await.map_err(|error| {
+        match error.message.ends_with(TOO_SLOW) {
+            true => Error { hint: "It may have been done. Look at the hub before you repeat it.".to_owned(), ..error },
+            false => error,
+        }
+    })
+}
+
+async fn answer_to<T: DeserializeOwned>(membership: &Membership, request: RequestBuilder) -> Result<T> {
+    let answer = body_of(send(membership, request).await?).await;
     serde_json::from_slice(&answer).map_err(|_| unreachable(membership, "it does not answer as a hub does"))
 }
 
@@ -86,7 +109,7 @@ fn request(membership: &Membership, method: Method, path: &str) -> Result<Reques
 }
 
 async fn send(membership: &Membership, request: RequestBuilder) -> Result<Response> {
-    let sent = timeout(TIME_LIMIT, request.send()).await.map_err(|_| unreachable(membership, "it took too long"))?;
+    let sent = timeout(TIME_LIMIT, request.send()).await.map_err(|_| unreachable(membership, TOO_SLOW))?;
     let response = sent.map_err(|error| {
         let root = std::iter::successors(error.source(), |cause| (*cause).source()).last();
         unreachable(membership, root.unwrap_or(&error))

@@ -2,6 +2,7 @@
 
 mod calls;
 mod dial;
+mod handover;
 mod link;
 mod reporter;
 mod scope;
@@ -15,11 +16,13 @@ use async_trait::async_trait;
 use serde_json::json;
 use tokio::task::JoinHandle;
 
+pub(super) use self::handover::hand_over;
 use self::scope::{Candidate, Scope};
 use super::{Handle, now};
 use crate::api::backend::Uplink;
 use crate::api::lasting_secret;
 use crate::api::wire::link::{JoinRequest, Name, PROTOCOL};
+use crate::api::wire::remotes::Destination;
 use crate::api::wire::team::{HubStatus, HubTie, Joining, SharingChange};
 use crate::api::wire::{Card, Warning};
 use crate::board::audit::{AuditEvent, AuditKind};
@@ -248,6 +251,10 @@ impl Uplink for Handle {
             shared.extend(scope.share(&card, &settings).await.map(|shared| shared.card));
         }
         Ok(shared)
+    }
+
+    async fn destinations(&self, project: String) -> Result<Vec<Destination>> {
+        handover::destinations(self, &super::drive::locate(&project).await?.0).await
     }
 
     fn report_source(&self, source: String, membership: Membership) {

@@ -102,6 +102,10 @@ impl Scope {
         Ok(checkouts)
     }
 
+    pub async fn repository_of(&self, project: &str) -> String {
+        self.place(project).await.repository
+    }
+
     fn excludes(&self, folder: &Path) -> bool {
         self.exclude.iter().any(|excluded| folder.starts_with(excluded))
     }

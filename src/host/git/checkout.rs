@@ -66,6 +66,11 @@ impl Checkout {
         Ok(fields(&output).filter_map(entry).collect())
     }
 
+    /// Each ends with a zero byte.
+    pub async fn tracked_paths(&self) -> Result<String, GitError> {
+        self.git(["ls-files", "-z"]).text().await
+    }
+
     /// The files, ignored or not, that git does not track and that a glob names. Links are not followed.
     pub async fn untracked_matching(&self, globs: &[String]) -> Result<Vec<PathBuf>, GitError> {
         if globs.is_empty() {

@@ -154,15 +154,13 @@ impl Hub {
             ));
         }
         let (board, repository) = (self.mirror.board(), entry.stored.shared.repository.clone().unwrap_or_default());
-        let path_on = |machine: &Machine| {
-            machine.checkouts.iter().find(|it| it.repository == repository).map(|it| it.path.clone())
-        };
         let machine = match wanted {
             Some(name) => board.machine_called(name)?,
             None => {
                 let (machines, workloads) = (board.present_machines().into_iter(), board.workloads());
-                let own =
-                    machines.filter(|machine| machine.owner.as_ref() == Some(&by.name) && path_on(machine).is_some());
+                let own = machines.filter(|machine| {
+                    machine.owner.as_ref() == Some(&by.name) && machine.checkout_of(&repository).is_ok()
+                });
                 let hint = "Join one with --control, or name another at /api/team/cards/CARD/start.";
                 own.min_by_key(|machine| (machine.link.is_none(), workloads.get(machine.id.as_str()).copied()))
                     .ok_or_else(|| {
@@ -175,12 +173,9 @@ impl Hub {
             }
         };
         machine.permit(Grant::Control, &machine.teammate(by))?;
-        let path = path_on(&machine).ok_or_else(|| {
-            let hint = "Clone it there, and run `andon project add DIR`.";
-            Error::new(ErrorKind::Conflict, format!("{} shares no checkout of {repository}", machine.name), hint)
-        })?;
+        let path = machine.checkout_of(&repository)?;
         let (title, task) = (entry.reported().title.clone(), entry.reported().task.clone().unwrap_or_default());
-        Ok(Plan { entry, machine, order: Order::Start { path, title, task } })
+        Ok(Plan { entry: Some(entry), machine, order: Order::Start { path, title, task, waits: false } })
     }
 
     /// The repositories of the board's cards and of the machines' checkouts, most recently active first.

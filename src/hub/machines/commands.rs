@@ -30,14 +30,15 @@ pub struct Attempt {
 }
 
 pub struct Plan {
-    pub entry: Arc<Entry>,
+    /// `None` for a task that comes from a machine.
+    pub entry: Option<Arc<Entry>>,
     pub machine: Arc<Machine>,
     pub order: Order,
 }
 
 impl Plan {
     pub fn on(entry: Arc<Entry>, order: Order) -> Result<Self> {
-        Ok(Self { machine: entry.its_machine()?, entry, order })
+        Ok(Self { machine: entry.its_machine()?, entry: Some(entry), order })
     }
 }
 
@@ -76,25 +77,30 @@ impl Hub {
         let (sender, words) = (machine.teammate(&attempt.by), order.in_words());
         let only_there = || forbidden("That cannot be done from the hub", format!("Do it on {}.", machine.name));
         machine.permit(order.grant().ok_or_else(only_there)?, &sender)?;
-        let is_start = matches!(order, Order::Start { .. });
+        let card = entry.as_ref().map(|entry| entry.id().clone());
+        let is_start = card.is_some() && matches!(order, Order::Start { .. });
+        let card = card.unwrap_or_default();
         let is_worth_telling = !matches!(order, Order::Edit { edit: Edit::MarkRead | Edit::MarkUnread, .. });
-        let event = |summary: String| entry.about(attempt.by.event(AuditKind::Command, summary));
+        let event = |summary: String| {
+            let event = attempt.by.event(AuditKind::Command, summary);
+            entry.iter().fold(event, |event, entry| entry.about(event))
+        };
 
         let mut write = self.database.write().await?;
         let claim = sqlx::query(
             "INSERT INTO commands VALUES ($1, $2, $3, $4, $5, 'sent', $6, NULL, NULL) ON CONFLICT (id) DO UPDATE
              SET state = 'sent', machine_id = $3, created_at = $6, finished_at = NULL WHERE commands.state IN ('refused', 'expired')",
         );
-        let claim = claim.bind(&attempt.id).bind(&sender.name).bind(&machine.id).bind(entry.id().as_str()).bind(words);
+        let claim = claim.bind(&attempt.id).bind(&sender.name).bind(&machine.id).bind(card.as_str()).bind(words);
         if claim.bind(now().millis()).execute(&mut *write).await?.rows_affected() == 0 {
             drop(write);
             return self.earlier(&attempt).await?.ok_or_else(|| unknown(&machine.name));
         }
-        let is_first_start = is_start && write.reserve_task(entry.id(), &machine).await?;
+        let is_first_start = is_start && write.reserve_task(&card, &machine).await?;
         if is_worth_telling {
             let mut asked = event(format!("Asked {} to {words}", machine.name));
             // It was written here, and the machine may never share it back.
-            if let Order::Start { task, .. } = &order {
+            if is_start && let Order::Start { task, .. } = &order {
                 asked.input = serde_json::from_str(&encode(task)).expect("it is JSON");
             }
             write.record(None, &asked).await?;
@@ -103,20 +109,20 @@ impl Hub {
         self.metrics.commands.fetch_add(1, Ordering::Relaxed);
 
         // Whoever starts a task, and however often, the machine makes one card of it.
-        let key = if is_start { entry.id().to_string() } else { attempt.id.clone() };
+        let key = if is_start { card.to_string() } else { attempt.id.clone() };
         let (state, mut outcome) = self.deliver(&machine, sender, Wish::Order { key, order: Box::new(order) }).await;
 
         let mut write = self.database.write().await?;
         if let Ok(receipt) = &mut outcome {
-            receipt.card = write.id_of(&machine.id, &receipt.card).await?.unwrap_or_else(|| entry.id().clone());
-            if is_start && receipt.card != *entry.id() {
-                write.replace_task(entry.id(), &receipt.card).await?;
+            receipt.card = write.id_of(&machine.id, &receipt.card).await?.unwrap_or_else(|| card.clone());
+            if is_start && receipt.card != card {
+                write.replace_task(&card, &receipt.card).await?;
             }
         } else if is_worth_telling {
             write.record(None, &event(format!("The command to {words} on {} ended as {state}", machine.name))).await?;
         }
         if is_first_start && matches!(state, "refused" | "expired") {
-            write.set_starter(entry.id(), None).await?;
+            write.set_starter(&card, None).await?;
         }
         let finish = sqlx::query("UPDATE commands SET state = $2, finished_at = $3, receipt = $4 WHERE id = $1");
         finish

@@ -1,6 +1,7 @@
 //! The team's machines: joining and leaving, their links, and what is sent over those.
 
 mod commands;
+mod handover;
 mod intake;
 mod link;
 mod membership;
@@ -22,6 +23,7 @@ use crate::api::wire::Warning;
 use crate::api::wire::link::Checkout;
 use crate::board::Time;
 use crate::board::team::{Grant, Sharing, Teammate};
+use crate::board::text::one_line;
 use crate::error::{Error, ErrorKind, Result};
 
 /// A row of `machines`.
@@ -41,6 +43,13 @@ pub struct Machine {
 }
 
 impl Machine {
+    pub fn checkout_of(&self, repository: &str) -> Result<String> {
+        self.checkouts.iter().find(|it| it.repository == repository).map(|it| it.path.clone()).ok_or_else(|| {
+            let message = format!("{} shares no checkout of {}", self.name, one_line(repository, 300));
+            Error::new(ErrorKind::Conflict, message, "Clone it there, and run `andon project set DIR`.")
+        })
+    }
+
     pub fn read(row: AnyRow) -> sqlx::Result<Self> {
         Ok(Self {
             id: row.try_get("id")?,

@@ -53,7 +53,7 @@ async fn order(hub: &Shared, attempt: &Attempt, card: &str, order: impl FnOnce(C
 }
 
 async fn create_card(State(hub): State<Shared>, attempt: Attempt, Json(new): Json<NewCard>) -> Result<Json<Card>> {
-    let starts = new.start;
+    let (starts, machine) = (new.start, new.machine.clone().filter(|name| name != "auto"));
     // Once it has been started, a retry finds no task.
     let id = match hub.earlier(&attempt).await? {
         Some(receipt) => return hub.show(&receipt.card, &attempt.by).await.map(Json),
@@ -62,7 +62,8 @@ async fn create_card(State(hub): State<Shared>, attempt: Attempt, Json(new): Jso
     if !starts {
         return hub.show(&id, &attempt.by).await.map(Json);
     }
-    let started = order(&hub, &attempt, id.as_str(), |card| Order::Command { card, command: Command::Start }).await;
+    let plan = async { hub.plan_start(&attempt.by, hub.find(id.as_str()).await?, machine.as_deref()) };
+    let started = hub.command(attempt.clone(), plan).await;
     let card = hub.show(&id, &attempt.by).await?;
     let launch_error = started.err().map(|error| Setback::new(error.message, error.hint)).or(card.launch_error.clone());
     Ok(Json(Card { launch_error, ..card }))

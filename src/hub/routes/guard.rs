@@ -177,7 +177,10 @@ impl FromRequestParts<Shared> for Attempt {
     type Rejection = Error;
 
     async fn from_request_parts(parts: &mut Parts, hub: &Shared) -> Result<Self> {
-        let by = Caller::from_request_parts(parts, hub).await?;
+        let by = match parts.extensions.get::<Dialer>().cloned() {
+            Some(Dialer(machine, _)) => hub.owner_of(&machine).await?,
+            None => Caller::from_request_parts(parts, hub).await?,
+        };
         // A key cannot stand in for another person's request, or for another kind of request.
         let id = hash(&format!("{}\0{} {}\0{}", by.name, parts.method, parts.uri.path(), request_key(parts)?));
         Ok(Self { by, id: id[..32].to_owned() })

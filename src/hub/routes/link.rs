@@ -9,15 +9,19 @@ use utoipa_axum::routes;
 
 use super::Routes;
 use super::guard::{Dialer, Door, Gate};
-use crate::api::wire::link::{Admission, JoinRequest, MAX_MESSAGE_BYTES};
+use crate::api::wire::Card;
+use crate::api::wire::link::{Admission, Handover, JoinRequest, MAX_MESSAGE_BYTES, Peer};
 use crate::board::team::Role;
 use crate::error::{Error, Result};
-use crate::hub::machines::attend_link;
+use crate::hub::machines::{Attempt, attend_link};
 use crate::hub::people::{Caller, OPERATOR};
 use crate::hub::{Shared, detached};
 
 pub fn add(all: Routes) -> Routes {
-    all.own(Gate::Anyone, routes!(admit_machine)).own(Gate::Machine, routes!(open_link, end_membership))
+    all.own(Gate::Anyone, routes!(admit_machine))
+        .own(Gate::Machine, routes!(open_link, end_membership))
+        .own(Gate::Machine, routes!(list_peers))
+        .own(Gate::Machine, routes!(hand_over))
 }
 
 /// Use an invitation for a machine
@@ -57,4 +61,23 @@ async fn end_membership(
     let owner = machine.owner.as_deref().unwrap_or(OPERATOR);
     let by = Caller::without_credential(owner, Role::Member, format!("andon leave ({})", door.address));
     detached(async move { hub.dismiss(&by, &machine).await }).await.map(|()| StatusCode::NO_CONTENT)
+}
+
+/// List the machines that the calling one's owner may control, least busy first
+#[utoipa::path(get, path = "/api/link/peers",
+    responses((status = OK, body = Vec<Peer>, description = "The machines"), (status = "default", body = Error, description = "A failure")))]
+async fn list_peers(
+    State(hub): State<Shared>,
+    Extension(Dialer(machine, _)): Extension<Dialer>,
+) -> Result<Json<Vec<Peer>>> {
+    hub.catch_up().await?;
+    Ok(Json(hub.peers_of(&machine, &hub.owner_of(&machine).await?)))
+}
+
+/// Make a card on another machine, as the calling one's owner
+#[utoipa::path(post, path = "/api/link/cards", request_body = Handover,
+    responses((status = OK, body = Card, description = "The new card"), (status = "default", body = Error, description = "A failure")))]
+async fn hand_over(State(hub): State<Shared>, attempt: Attempt, Json(handover): Json<Handover>) -> Result<Json<Card>> {
+    let plan = async { hub.catch_up().await.and_then(|()| hub.plan_handover(&attempt.by, handover)) };
+    hub.show(&hub.command(attempt.clone(), plan).await?.card, &attempt.by).await.map(Json)
 }

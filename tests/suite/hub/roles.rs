@@ -6,7 +6,7 @@ use super::stage::{Person, on_both, text};
 use crate::support::Machine;
 
 const OPEN: [&str; 6] = ["is_alive", "is_ready", "sign_in", "inspect_invitation", "accept_invitation", "admit_machine"];
-const OF_MACHINES: [&str; 2] = ["open_link", "end_membership"];
+const OF_MACHINES: [&str; 4] = ["open_link", "end_membership", "list_peers", "hand_over"];
 const OF_ADMINS: [&str; 2] = ["change_role", "remove_person"];
 const READS_OF_MEMBERS: [&str; 4] = ["list_terminals", "get_screen", "view_terminal", "list_invitations"];
 const CHANGES_OF_VIEWERS: [&str; 4] = ["sign_out", "change_password", "issue_token", "revoke_credential"];

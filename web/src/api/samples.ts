@@ -59,6 +59,7 @@ export function sampleCard(id: string, fields: Partial<Card> = {}): Card {
     move_targets: [],
     asks: [],
     muted: false,
+    remote: null,
     seq: 1,
     ...fields,
   };

@@ -1003,6 +1003,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/hub/machines": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the other machines that a card of a project can run on, least busy first */
+        get: operations["list_destinations"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/hub/sharing": {
         parameters: {
             query?: never;
@@ -1095,6 +1112,40 @@ export interface paths {
         post: operations["admit_machine"];
         /** Take the calling machine off the hub */
         delete: operations["end_membership"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/link/cards": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Make a card on another machine, as the calling one's owner */
+        post: operations["hand_over"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/link/peers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the machines that the calling one's owner may control, least busy first */
+        get: operations["list_peers"];
+        put?: never;
+        post?: never;
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -1249,6 +1300,61 @@ export interface paths {
          * @description Its folder and its cards are not touched.
          */
         delete: operations["remove_project"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/remotes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the remotes */
+        get: operations["list_remotes"];
+        put?: never;
+        /** Add a remote to config.toml */
+        post: operations["add_remote"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/remotes/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Remove a remote from config.toml
+         * @description Sessions that run go on using it, and no file is deleted on either side.
+         */
+        delete: operations["remove_remote"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/remotes/{name}/check": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Try each thing that a remote needs */
+        post: operations["check_remote"];
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -1997,12 +2103,18 @@ export interface components {
              * @description The number of the last change to this card. A higher number is newer.
              */
             seq: number;
+            remote: components["schemas"]["CardRemote"] | null;
             team?: components["schemas"]["TeamFacts"] | null;
         };
         /** @enum {string} */
         CardAction: "pin" | "unpin" | "rename" | "move" | "archive" | "restore" | "mark_read" | "mark_unread" | "edit_task" | "reorder" | "split" | "combine" | "start" | "resume" | "take_over" | "interrupt" | "stop" | "send" | "attach" | "open_shell" | "open_editor" | "show_changes" | "fork" | "fork_in_worktree" | "checkpoint" | "undo_checkpoint" | "cleanup" | "mute" | "unmute" | "answer" | "open_pull_request" | "link_pull_request" | "dismiss_pull_request" | "send_checks" | "send_threads" | "merge" | "forget" | "assign";
         /** @description `card_` and a KSUID of 27 characters. */
         CardId: string;
+        /** @description The server that a card's shell commands run on. */
+        CardRemote: {
+            name: string;
+            sync: components["schemas"]["SyncStatus"] | null;
+        };
         ChangedFile: {
             /** @description From the top of the checkout. */
             path: string;
@@ -2207,6 +2319,13 @@ export interface components {
         };
         /** @enum {string} */
         Dependency: "claude" | "git" | "tmux";
+        /** @description Another machine on the hub that has a checkout of the project, and that this one's owner may start a card on. */
+        Destination: {
+            name: string;
+            online: boolean;
+            /** @description How many of its cards are in progress. */
+            working: number;
+        };
         Device: {
             id: string;
             name: string;
@@ -2514,6 +2633,15 @@ export interface components {
             /** @description Why it is met, or not yet. */
             reason: string | null;
         };
+        /** @description A new task, from one machine for another. */
+        Handover: {
+            machine: string;
+            repository: string;
+            /** @description It may be empty. */
+            title: string;
+            task: components["schemas"]["Task"];
+            start: boolean;
+        };
         History: {
             enabled: boolean;
             /** @description Where the copies are. */
@@ -2819,6 +2947,8 @@ export interface components {
             task?: components["schemas"]["Task"];
             /** @description Start it at once. If that cannot be done, the card stays in Backlog with a `launch_error`. */
             start?: boolean;
+            /** @description Make it a card of this other machine on the hub, in its checkout of the project. `auto` is the least busy one. */
+            machine?: string | null;
         };
         NewChannel: {
             kind: components["schemas"]["ChannelKind"];
@@ -2988,6 +3118,14 @@ export interface components {
             old: string;
             /** @description 10 to 1,000 characters. */
             new: string;
+        };
+        /** @description A machine that the calling one's owner may control. */
+        Peer: {
+            name: string;
+            online: boolean;
+            /** @description How many of its cards are in progress. */
+            working: number;
+            repositories: string[];
         };
         /**
          * @description Spelled as Claude Code spells them.
@@ -3255,6 +3393,26 @@ export interface components {
         };
         /** @enum {string} */
         Reason: "permission" | "question" | "plan" | "gate" | "trust" | "rate_limit" | "error" | "crashed" | "your_turn" | "interrupted";
+        Remote: {
+            name: string;
+            /** @description A host of your ssh config, `USER@HOST`, or `ssh://USER@HOST:PORT`. */
+            ssh: string;
+            /** @description A folder on this machine that holds the projects. */
+            local: string;
+            /** @description Where that folder is on the server. One that is not absolute lies in the home there. */
+            remote: string;
+            sync?: components["schemas"]["SyncProgram"];
+            offline?: components["schemas"]["WhenOffline"];
+            /** @description Further names of files and folders that are not synced. One may begin with `*`. */
+            ignore?: string[];
+            /** @description Names of build output that are synced all the same. */
+            include?: string[];
+        };
+        RemoteFinding: {
+            ok: boolean;
+            message: string;
+            hint: string | null;
+        };
         /** @description Comments on a diff, which go to Claude as one prompt. */
         Review: {
             /** @default  */
@@ -3526,6 +3684,24 @@ export interface components {
             /** @description The call that started it, where Claude Code says so. */
             tool_use_id: string | null;
         };
+        /** @enum {string} */
+        SyncProgram: "unison" | "mutagen";
+        /** @enum {string} */
+        SyncState: "pending" | "syncing" | "synced" | "offline" | "failed";
+        SyncStatus: {
+            /** @default pending */
+            state: components["schemas"]["SyncState"];
+            /**
+             * @description What is wrong, and what follows from it.
+             * @default null
+             */
+            trouble: string | null;
+            /**
+             * @description Files that changed on both sides, within the synced folder. At most 100.
+             * @default []
+             */
+            conflicts: string[];
+        };
         Task: {
             /**
              * @description At most 100,000 bytes. It may be empty.
@@ -3564,6 +3740,11 @@ export interface components {
             model: string | null;
             /** @default null */
             permission_mode: components["schemas"]["PermissionMode"] | null;
+            /**
+             * @description The remote that its shell commands run on.
+             * @default null
+             */
+            remote: string | null;
         };
         TaskProgress: {
             /** Format: int32 */
@@ -3784,6 +3965,11 @@ export interface components {
             message: string;
             hint: string;
         };
+        /**
+         * @description What becomes of a command that cannot be started on the server.
+         * @enum {string}
+         */
+        WhenOffline: "local" | "fail";
         /** @enum {string} */
         WorkOutcome: "finished" | "blocked" | "failed";
     };
@@ -6016,6 +6202,38 @@ export interface operations {
             };
         };
     };
+    list_destinations: {
+        parameters: {
+            query: {
+                /** @description A folder on this machine */
+                project: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description None without a hub */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Destination"][];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
     change_sharing: {
         parameters: {
             query?: never;
@@ -6250,6 +6468,68 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    hand_over: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Handover"];
+            };
+        };
+        responses: {
+            /** @description The new card */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Card"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_peers: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The machines */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Peer"][];
+                };
             };
             /** @description A failure */
             default: {
@@ -6584,6 +6864,130 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Project"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_remotes: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The remotes */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Remote"][];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    add_remote: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Remote"];
+            };
+        };
+        responses: {
+            /** @description The remote */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Remote"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    remove_remote: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description What it was */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Remote"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    check_remote: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The findings */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RemoteFinding"][];
                 };
             };
             /** @description A failure */

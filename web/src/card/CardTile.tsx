@@ -15,6 +15,7 @@ import { perform } from "./actions";
 import { MenuButton, openMenuAtPointer } from "./CardMenu";
 import { Chips } from "./Chips";
 import { Goal, Now } from "./Now";
+import { RemoteTrouble } from "./Remote";
 import { StatusIcon } from "./StatusIcon";
 
 export const CardTile = memo(function CardTile({ card }: { card: Card }) {
@@ -47,6 +48,7 @@ export const CardTile = memo(function CardTile({ card }: { card: Card }) {
           <span>{card.caveat}</span>
         </p>
       )}
+      <RemoteTrouble card={card} />
       <Chips card={card} />
       <StepButton card={card} />
       <div className="card-foot">

@@ -6,6 +6,7 @@ import { Link } from "../navigation/Link";
 import { TeamChips } from "../team/Chips";
 import { Age } from "../ui/Age";
 import { Meter } from "../usage/Meter";
+import { RemoteChip } from "./Remote";
 
 /** The facts that only some cards have. */
 export function Chips({ card }: { card: Card }) {
@@ -16,6 +17,7 @@ export function Chips({ card }: { card: Card }) {
   return (
     <div className="chips">
       <TeamChips card={card} />
+      <RemoteChip card={card} />
       {card.issue && <IssueChips issue={card.issue} />}
       <PullRequestChips card={card} />
       {card.forked_from && (

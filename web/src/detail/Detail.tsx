@@ -7,6 +7,7 @@ import { OpenAsks, WhyNotHere } from "../asks/WholeAsk";
 import { Chips } from "../card/Chips";
 import { editCard } from "../card/edit";
 import { Goal, Now } from "../card/Now";
+import { RemoteTrouble } from "../card/Remote";
 import { ConversationTab } from "../conversation/ConversationTab";
 import { isPresent } from "../live/presence";
 import { navigate, route } from "../navigation/navigate";
@@ -97,6 +98,7 @@ export function Detail({ card }: { card: Card }) {
               <span>{card.caveat}</span>
             </p>
           )}
+          <RemoteTrouble card={card} />
           {!asks && <Now card={card} />}
           <WhyNotHere card={card} />
           <Goal card={card} />

@@ -1,17 +1,25 @@
-import * as Menu from "@radix-ui/react-dropdown-menu";
 import { Check, Cpu, GitBranch, type LucideIcon, Moon, Shield, Target, TriangleAlert } from "lucide-react";
-import { type ReactNode, useRef, useState } from "react";
+import { useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import type { PermissionMode, Project } from "../api/types";
 import { isHub } from "../team/hub";
+import { Choice, Option } from "./Choice";
 import { type Draft, type Form, PERMISSION_MODES } from "./form";
+import { RunOn } from "./RunOn";
 
 /** Claude Code's names for the latest model of each size. */
 const MODELS = ["opus", "sonnet", "haiku"];
 const OTHER = "other";
 
+interface OptionsProps {
+  form: Form;
+  project?: Project;
+  isNew: boolean;
+  change(fields: Draft): void;
+}
+
 /** How a task is to run. */
-export function Options({ form, project, change }: { form: Form; project?: Project; change(fields: Draft): void }) {
+export function Options({ form, project, isNew, change }: OptionsProps) {
   const [typesModel, setTypesModel] = useState(form.model !== null && !MODELS.includes(form.model));
   const goalField = useRef<HTMLInputElement>(null);
   const nameField = useRef<HTMLInputElement>(null);
@@ -91,7 +99,8 @@ export function Options({ form, project, change }: { form: Form; project?: Proje
         <Toggle
           icon={Moon}
           label="Background"
-          title="Run as a Claude Code background job, and not in tmux"
+          title={form.remote ? "A job cannot use a remote" : "Run as a Claude Code background job, and not in tmux"}
+          disabled={Boolean(form.remote)}
           on={form.background}
           toggle={() => change({ background: !form.background })}
         />
@@ -139,6 +148,7 @@ export function Options({ form, project, change }: { form: Form; project?: Proje
               <Option key={value} value={value} {...words} dangerous={value === "bypassPermissions"} />
             ))}
         </Choice>
+        {!isHub && <RunOn form={form} isNew={isNew} change={change} />}
         {form.worktree && form.worktree_name === null && (
           <button type="button" className="button subtle wide-only" onClick={nameWorktree}>
             Name the worktree
@@ -177,69 +187,5 @@ function Toggle({ icon: Icon, label, title, on, disabled, toggle }: ToggleProps)
       {on ? <Check /> : <Icon />}
       {label}
     </button>
-  );
-}
-
-interface ChoiceProps {
-  icon: LucideIcon;
-  name: string;
-  shown?: string | null;
-  dangerous?: boolean;
-  value: string;
-  choose(value: string): void;
-  /** A field that a choice may bring up. */
-  focusAfter?: { current: HTMLElement | null };
-  children: ReactNode;
-}
-
-function Choice({ icon: Icon, name, shown, dangerous, value, choose, focusAfter, children }: ChoiceProps) {
-  function focusField(event: Event) {
-    if (!focusAfter?.current) return;
-    event.preventDefault();
-    focusAfter.current.focus();
-  }
-  return (
-    <Menu.Root modal={false}>
-      <Menu.Trigger
-        className="button option"
-        aria-label={shown ? `${name}: ${shown}` : name}
-        data-chosen={Boolean(shown)}
-        data-tone={dangerous ? "wrong" : undefined}
-      >
-        <Icon />
-        <span className="truncate">{shown ?? name}</span>
-      </Menu.Trigger>
-      <Menu.Portal>
-        <Menu.Content className="menu" align="start" sideOffset={4} collisionPadding={8} onCloseAutoFocus={focusField}>
-          <Menu.RadioGroup value={value} onValueChange={choose}>
-            {children}
-          </Menu.RadioGroup>
-        </Menu.Content>
-      </Menu.Portal>
-    </Menu.Root>
-  );
-}
-
-function Option({
-  value,
-  label,
-  note,
-  dangerous,
-}: {
-  value: string;
-  label: string;
-  note?: string;
-  dangerous?: boolean;
-}) {
-  return (
-    <Menu.RadioItem className="menu-item tall" value={value}>
-      <span data-tone={dangerous ? "wrong" : undefined}>
-        {label}
-        {note && <small>{note}</small>}
-      </span>
-      <Menu.ItemIndicator className="menu-end">
-        <Check />
-      </Menu.ItemIndicator>
-    </Menu.RadioItem>
   );
 }

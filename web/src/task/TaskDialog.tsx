@@ -148,7 +148,7 @@ export function TaskDialog({ card }: { card?: Card }) {
             onChange={({ target }) => change({ prompt: target.value })}
           />
           <Images ids={form.images} uploading={intake.uploading} onChange={(images) => change({ images })} />
-          <Options form={form} project={project} change={change} />
+          <Options form={form} project={project} isNew={!card} change={change} />
           {project?.settings.template && <p className="task-note">The project's template goes around this prompt.</p>}
           {missing
             .filter(({ program }) => needs(form, program))
@@ -191,7 +191,7 @@ export function TaskDialog({ card }: { card?: Card }) {
       {picking && (
         <ProjectPicker
           projects={projects}
-          onPick={(path) => change({ project: path })}
+          onPick={(path) => change({ project: path, ...(path !== form.project && { remote: null, machine: null }) })}
           onClose={() => setPicking(false)}
         />
       )}

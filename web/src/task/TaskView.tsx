@@ -36,7 +36,10 @@ export function TaskView({ card }: { card: Card }) {
           {!card.worktree && worktree_name && `, named ${worktree_name}`}
         </dd>
         <dt>Runs</dt>
-        <dd>{background ? "As a background job" : "In tmux"}</dd>
+        <dd>
+          {background ? "As a background job" : "In tmux"}
+          {card.remote && `, with its commands on ${card.remote.name}`}
+        </dd>
         <dt>Model</dt>
         <dd>{model ?? "Default"}</dd>
         <dt>Permissions</dt>

@@ -2,7 +2,7 @@
 
 import type { Card, Dependency, PermissionMode, Project, Task } from "../api/types";
 
-export type Form = Task & { title: string; project: string };
+export type Form = Task & { title: string; project: string; machine?: string | null };
 export type Draft = Partial<Form>;
 
 /** What the last new task had. The permission mode is left out on purpose: it is never inherited. */
@@ -20,6 +20,7 @@ export const BLANK_TASK: Task = {
   background: false,
   model: null,
   permission_mode: null,
+  remote: null,
 };
 
 export const PERMISSION_MODES: Record<PermissionMode, { label: string; note: string }> = {
@@ -57,7 +58,7 @@ export function editForm(draft: Draft, projects: Project[], card: Card): Form {
   return { ...form, worktree: form.worktree && isRepository !== false };
 }
 
-export function taskOf({ title: _title, project: _project, ...task }: Form): Task {
+export function taskOf({ title: _title, project: _project, machine: _machine, ...task }: Form): Task {
   // The server takes a name to mean that a worktree is wanted.
   return { ...task, worktree_name: task.worktree ? task.worktree_name : null };
 }
@@ -67,6 +68,11 @@ export function isEmpty({ title, prompt, goal, images }: Form): boolean {
 }
 
 /** Whether the task cannot start without that program. */
-export function needs({ background, worktree }: Form, program: Dependency): boolean {
-  return { claude: true, tmux: !background, git: worktree }[program];
+export function needs({ background, worktree, machine }: Form, program: Dependency): boolean {
+  return !machine && { claude: true, tmux: !background, git: worktree }[program];
+}
+
+/** Whether a remote's folder holds the project. */
+export function covers(folder: string, project: string): boolean {
+  return `${project}/`.startsWith(folder.replace(/\/?$/, "/"));
 }

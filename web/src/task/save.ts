@@ -15,7 +15,15 @@ import { type Form, type Habits, taskOf } from "./form";
 export const habits = savedStore<Habits>("task-habits", { project: "", worktree: true });
 
 export async function createTask(form: Form, start: boolean, key: string) {
-  const card = await api.create({ project: form.project, title: form.title, task: taskOf(form) }, key);
+  const { project, title, machine } = form;
+  if (machine) {
+    const card = await api.create({ project, title, task: taskOf(form), machine, start }, key);
+    const text = start
+      ? `Starting ${named(card)} on ${card.machine}`
+      : `Added ${named(card)} to the Backlog of ${card.machine}`;
+    return toast({ text, hint: "Follow it on the hub's board." });
+  }
+  const card = await api.create({ project, title, task: taskOf(form) }, key);
   remember(card);
   habits.set({ ...habits.get(), project: card.project ?? "" });
   select(card.id);

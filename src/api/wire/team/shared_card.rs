@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::api::wire::{Card, Queue};
+use crate::board::remote::SyncStatus;
 use crate::board::team::{Grant, PlainNames, Sharing};
 use crate::board::{CardAction, Evidence, Setback, TaskProgress};
 
@@ -53,6 +54,10 @@ fn status_of(card: Card, plain: &PlainNames, with_asks: bool) -> Card {
         asks: if with_asks { card.asks } else { Vec::new() },
         queued: card.queued + card.queue.prompts.len() as u32,
         queue: Queue { prompts: Vec::new(), paused: None, waiting: None },
+        remote: card.remote.map(|mut remote| {
+            remote.sync = remote.sync.map(|sync| SyncStatus { state: sync.state, ..SyncStatus::default() });
+            remote
+        }),
         detail: None,
         first_prompt: None,
         caveat: None,

@@ -105,7 +105,7 @@ impl TaskForm {
             return Some(self);
         };
         let task = Task { prompt: self.prompt().to_owned(), worktree: self.in_worktree, ..Task::default() };
-        let new = NewCard { project, title: None, task, start: self.starts };
+        let new = NewCard { project, title: None, task, start: self.starts, machine: None };
         app.send(
             self.prompt().to_owned(),
             |client| async move { client.create(&new).await },
