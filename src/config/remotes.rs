@@ -53,7 +53,9 @@ pub enum SyncProgram {
 #[serde(rename_all = "snake_case")]
 pub enum WhenOffline {
     #[default]
+    #[serde(alias = "Local")]
     Local,
+    #[serde(alias = "Fail")]
     Fail,
 }
 

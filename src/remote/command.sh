@@ -12,7 +12,7 @@ read -r _ || exit
 exec > >(
     cat 2>/dev/null
     exec cat >/dev/null
-) 2>&1
+) 2>/dev/null
 
 set -m
 (
@@ -21,9 +21,11 @@ set -m
     export GIT_CEILING_DIRECTORIES=${__andon_root%/*}
     # shellcheck disable=SC2317,SC2329,SC2164
     cd() {
+        local flags=()
+        while [[ ${1-} == -[-LPe] ]]; do flags+=("$1") && shift; done
         case ${1-} in
-            "$__andon_local" | "$__andon_local"/*) builtin cd -- "$__andon_root${1#"$__andon_local"}" ;;
-            *) builtin cd "$@" ;;
+            "$__andon_local" | "$__andon_local"/*) builtin cd ${flags[@]+"${flags[@]}"} "$__andon_root${1#"$__andon_local"}" ;;
+            *) builtin cd ${flags[@]+"${flags[@]}"} "$@" ;;
         esac
     }
     exec 9>&1
@@ -32,7 +34,7 @@ set -m
         __andon_end=$(pwd -P)/
         case $__andon_end in "$__andon_root"/*) __andon_say "in ${__andon_end#"$__andon_root"/}" >&9 ;; esac
     } 2>/dev/null
-) </dev/null &
+) </dev/null 2>&1 &
 __andon_job=$!
 set +m
 
@@ -45,8 +47,8 @@ set +m
 } <&0 >/dev/null 2>&1 &
 __andon_watcher=$!
 
-wait "$__andon_job" 2>/dev/null
+wait "$__andon_job"
 __andon_status=$?
 # After a SIGTERM the watcher has yet to end those that ignored it.
-((__andon_status == 143)) || { kill "$__andon_watcher" && wait "$__andon_watcher"; } 2>/dev/null
+((__andon_status == 143)) || { kill "$__andon_watcher" && wait "$__andon_watcher"; }
 __andon_say "exit $__andon_status"

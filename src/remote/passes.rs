@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Pair;
 use super::folder::{Likeness, Sighting};
-use super::sync::syncer;
+use super::sync::{Care, syncer};
 use super::tree::Tree;
 use crate::board::remote::{SyncState, SyncStatus};
 use crate::board::text::one_line;
@@ -16,7 +16,7 @@ use crate::host::RunError;
 
 const FILE: &str = "state.json";
 pub const LOCK: &str = "lock";
-const MAX_CONFLICTS: usize = 100;
+const MAX_LISTED: usize = 100;
 /// A server that kept a command waiting this long is left alone for a while.
 const SLOW_FAILURE: Duration = Duration::from_secs(5);
 const REST: Duration = Duration::from_secs(30);
@@ -55,6 +55,11 @@ struct Record {
     digest_there: Option<String>,
     /// A command has run there since the last whole pass.
     owes_pass: bool,
+    repositories: Vec<String>,
+    /// Of the last scan that a pass followed.
+    scanned_at: Duration,
+    /// Claude is told of each once.
+    skipped: Vec<String>,
     untold: Vec<String>,
 }
 
@@ -141,13 +146,16 @@ impl Passes {
     }
 
     async fn attempt(&mut self, pair: &Pair, occasion: Occasion) -> Result<(), Failure> {
-        let scan = || Tree::scan(pair).map_err(|cause| Failure::Files(format!("{}: {cause}", pair.local.display())));
+        let earlier = self.record.scanned_at;
+        let scan =
+            || Tree::scan(pair, earlier).map_err(|cause| Failure::Files(format!("{}: {cause}", pair.local.display())));
         let tree = match occasion {
             Occasion::BeforeLocal if !self.record.owes_pass => return Ok(()),
             Occasion::Before | Occasion::Again => Some(scan()?),
             _ if !pair.local.is_dir() => Some(scan()?),
             _ => None,
         };
+        tree.iter().for_each(|tree| self.record.repositories.clone_from(&tree.repositories));
         let digest = tree.as_ref().and_then(|tree| tree.digest);
         if occasion == Occasion::Before && digest.is_some() && digest == self.record.digest {
             return Ok(());
@@ -164,7 +172,8 @@ impl Passes {
         if !is_same && occasion == Occasion::During {
             return Ok(());
         }
-        self.record.digest_there = None;
+        // Whatever it brings here, a later deletion must not look like no change.
+        self.record.digest = None;
         // A pass during a command, or one more try, would make the card flicker.
         if occasion != Occasion::During && self.record.status.trouble.is_none() {
             self.record.status.state = SyncState::Syncing;
@@ -177,14 +186,16 @@ impl Passes {
                     "The folder on {name} was emptied or replaced. It is filled again, and nothing was deleted here."
                 ));
             }
-            self.record.digest = None;
+            self.record.digest_there = None;
             self.save(pair)?;
             syncer.forget(pair).await.map_err(of_program)?;
             self.record.likeness = Likeness::claim(pair).await.map_err(|cause| Failure::Files(cause.to_string()))?;
         }
         // Taken before the pass, so that each is sure to be there after it.
         let tree = if is_same || tree.is_some() { tree } else { Some(scan()?) };
-        let passed = match syncer.pass(pair, is_last, &self.turn).await {
+        let distrusts_times = tree.as_ref().is_some_and(|tree| tree.has_backdated_file);
+        let care = Care { deletes_here: is_last, repositories: &self.record.repositories, distrusts_times };
+        let passed = match syncer.pass(pair, care, &self.turn).await {
             Ok(passed) => passed,
             Err(cause) => {
                 // A first pass that was cut off leaves no witnesses to go by.
@@ -192,21 +203,25 @@ impl Passes {
                 return Err(pair.ssh().connect().await.map_or_else(Failure::Link, |()| of_program(cause)));
             }
         };
-        if let Some(tree) = &tree {
-            (self.record.digest, self.record.likeness.witnesses) = (tree.digest, tree.witnesses());
+        let is_whole = passed.remainder.is_none() && !passed.is_unsettled;
+        if let Some(tree) = tree.filter(|_| passed.remainder.is_none()) {
+            (self.record.likeness.witnesses, self.record.scanned_at) = (tree.witnesses(), tree.scanned_at);
+            self.record.digest = tree.digest.filter(|_| is_whole);
         }
-        self.record.digest.take_if(|_| passed.remainder.is_some());
-        self.record.digest_there = digest_there.filter(|_| passed.remainder.is_none());
-        self.record.owes_pass &= !is_last;
+        if is_last && is_whole {
+            (self.record.digest_there, self.record.owes_pass) = (digest_there, false);
+        }
+        for skipped in passed.skipped {
+            if self.record.skipped.len() < MAX_LISTED && !self.record.skipped.contains(&skipped) {
+                self.tell(format!("This is not synced: {skipped}"));
+                self.record.skipped.push(skipped);
+            }
+        }
         if passed.met_conflict || !self.record.status.conflicts.is_empty() {
             self.note_conflicts(pair, [passed.conflicts, syncer.conflict_copies(&scan()?)].concat());
         }
-        // A file that is still being written is no trouble.
-        let trouble = passed.remainder.filter(|_| occasion != Occasion::During);
-        let trouble = trouble.map(|cause| format!("Some files were not synced: {cause}"));
-        trouble.iter().for_each(|trouble| self.tell(trouble.clone()));
-        let state = if trouble.is_some() { SyncState::Failed } else { SyncState::Synced };
-        (self.record.status.state, self.record.status.trouble) = (state, trouble);
+        passed.remainder.map_or(Ok(()), |cause| Err(Failure::Files(cause)))?;
+        (self.record.status.state, self.record.status.trouble) = (SyncState::Synced, None);
         Ok(())
     }
 
@@ -229,7 +244,7 @@ impl Passes {
 
     fn note_conflicts(&mut self, pair: &Pair, mut conflicts: Vec<String>) {
         conflicts.sort();
-        conflicts.truncate(MAX_CONFLICTS);
+        conflicts.truncate(MAX_LISTED);
         let new: Vec<_> =
             conflicts.iter().filter(|path| !self.record.status.conflicts.contains(path)).cloned().collect();
         if !new.is_empty() {

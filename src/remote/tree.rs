@@ -19,10 +19,16 @@ pub struct Tree {
     pub digest: Option<u64>,
     /// From the root, without symlinks.
     pub files: Vec<PathBuf>,
+    /// The folders below the root that have a `.git`.
+    pub repositories: Vec<String>,
+    /// Since the epoch.
+    pub scanned_at: Duration,
+    /// A file has changed since the earlier scan, and bears an older time, as after `cp -p`.
+    pub has_backdated_file: bool,
 }
 
 impl Tree {
-    pub fn scan(pair: &Pair) -> io::Result<Self> {
+    pub fn scan(pair: &Pair, earlier: Duration) -> io::Result<Self> {
         let is_ignored = |name: &[u8]| {
             pair.ignored.iter().any(|pattern| match pattern.strip_prefix('*') {
                 Some(ending) => name.ends_with(ending.as_bytes()) && !name.starts_with(b"."),
@@ -31,13 +37,19 @@ impl Tree {
         };
         let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
         let (mut digest, mut is_sure, mut files, mut folders) = (0_u64, true, Vec::new(), vec![PathBuf::new()]);
+        let (mut repositories, mut has_backdated_file) = (Vec::new(), false);
         while let Some(folder) = folders.pop() {
             let entries = match fs::read_dir(pair.local.join(&folder)) {
                 Ok(entries) => entries,
                 Err(cause) if folder.as_os_str().is_empty() => return Err(cause),
                 Err(_) => continue,
             };
-            for entry in entries.flatten().filter(|entry| !is_ignored(entry.file_name().as_bytes())) {
+            for entry in entries.flatten() {
+                if is_ignored(entry.file_name().as_bytes()) {
+                    let is_repository = entry.file_name() == ".git" && !folder.as_os_str().is_empty();
+                    repositories.extend(is_repository.then(|| folder.display().to_string()));
+                    continue;
+                }
                 let path = folder.join(entry.file_name());
                 let Some(found) = entry.metadata().ok().filter(|_| path != Path::new(WORKTREES_FOLDER)) else {
                     continue;
@@ -49,6 +61,7 @@ impl Tree {
                 };
                 let tick = Duration::from_millis(if changed.subsec_nanos() == 0 { 2000 } else { 20 });
                 is_sure &= now.abs_diff(changed) > tick;
+                has_backdated_file |= changed > earlier && found.modified().is_ok_and(|at| at < UNIX_EPOCH + earlier);
                 let seed = (changed.as_nanos() as u64) ^ found.ino().rotate_left(32) ^ u64::from(found.mode());
                 digest = digest.wrapping_add(xxh3_64_with_seed(path.as_os_str().as_bytes(), seed));
                 if found.is_dir() {
@@ -58,7 +71,7 @@ impl Tree {
                 }
             }
         }
-        Ok(Self { digest: is_sure.then_some(digest), files })
+        Ok(Self { digest: is_sure.then_some(digest), files, repositories, scanned_at: now, has_backdated_file })
     }
 
     /// Files from the top and from all over, so that no deletion of one folder takes them all.

@@ -67,7 +67,7 @@ async fn on_server(pair: &Pair, call: &ShellCall, dir: &Path) -> Option<u8> {
             }
         };
         if let Some(cause) = told(keeper.ask(pair, Occasion::After).await).failure {
-            say(&format!("{cause}. Files that the command changed there have not arrived here yet."));
+            say(&format!("{cause}. What the command changed there may not have arrived here."));
         }
         let Some((status, folder)) = status else { return Some(LINK_FAILURE) };
         if status == 0 {

@@ -23,6 +23,21 @@ pub struct Passed {
     pub conflicts: Vec<String>,
     /// Why some files were left behind.
     pub remainder: Option<String>,
+    /// A file was still being written, and needs another pass.
+    pub is_unsettled: bool,
+    /// What no further pass would carry, each with its cause.
+    pub skipped: Vec<String>,
+}
+
+/// How careful a pass must be.
+#[derive(Clone, Copy)]
+pub struct Care<'a> {
+    /// Otherwise a file that is gone there should stay here, until a later pass.
+    pub deletes_here: bool,
+    /// Folders here with a `.git` of their own, which exists nowhere else.
+    pub repositories: &'a [String],
+    /// A file may have changed and kept its size and its time.
+    pub distrusts_times: bool,
 }
 
 #[async_trait]
@@ -30,8 +45,8 @@ pub trait Syncer: Sync {
     fn program(&self) -> &'static str;
     /// The next pass takes both folders as new: it merges them, and deletes nothing.
     async fn forget(&self, pair: &Pair) -> Result<(), RunError>;
-    /// Both ways. Without `deletes_here`, a file that is gone there should stay here until a later pass.
-    async fn pass(&self, pair: &Pair, deletes_here: bool, turn: &Lock) -> Result<Passed, RunError>;
+    /// Both ways.
+    async fn pass(&self, pair: &Pair, care: Care<'_>, turn: &Lock) -> Result<Passed, RunError>;
     /// The files here that hold the other side's version.
     fn conflict_copies(&self, _: &Tree) -> Vec<String> {
         Vec::new()

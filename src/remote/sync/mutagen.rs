@@ -6,7 +6,7 @@ use async_trait::async_trait;
 use serde::Deserialize;
 use tokio::process::Command;
 
-use super::{PASS_LIMIT, Passed, Syncer};
+use super::{Care, PASS_LIMIT, Passed, Syncer};
 use crate::config::Lock;
 use crate::host::git::WORKTREES_FOLDER;
 use crate::host::{self, RunError};
@@ -59,8 +59,8 @@ impl Syncer for Mutagen {
         }
     }
 
-    /// It has no way to hold deletions back.
-    async fn pass(&self, pair: &Pair, _: bool, _: &Lock) -> Result<Passed, RunError> {
+    /// It has no way to hold deletions back, and never deletes what it ignores.
+    async fn pass(&self, pair: &Pair, _: Care<'_>, _: &Lock) -> Result<Passed, RunError> {
         let name = name_of(pair);
         match session(pair).await? {
             Some(_) => sync(["resume", &name]).await?,
@@ -111,6 +111,7 @@ fn outcome(session: Session) -> Passed {
         met_conflict: !session.conflicts.is_empty(),
         conflicts: session.conflicts.into_iter().map(|conflict| conflict.root).collect(),
         remainder: problem.map(|Problem { path, error }| format!("{path}: {error}")),
+        ..Passed::default()
     }
 }
 

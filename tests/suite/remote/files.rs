@@ -77,6 +77,33 @@ fn output_status_and_files_come_through_for_two_cards_and_a_cut_link_runs_nothin
 }
 
 #[test]
+fn no_change_is_missed_or_kept_quiet_and_a_nested_repository_outlasts_its_folder() {
+    with_ssh(|rig| {
+        (0..9).for_each(|number| write(PROJECT, &format!("{number}.txt"), "x"));
+        let _sshd = Sshd::set_up(&[]);
+        let shell = Shell::of(rig, &start_card(rig, &[]));
+        let here = |script: &str| run("sh", &["-ec", script]);
+        shell.says("echo made > generated");
+        here("rm generated");
+        shell.says("test ! -e generated");
+        for version in ["1", "2"] {
+            here(&format!("echo {version} > cfg; touch -d 2020-01-01 cfg"));
+            assert_eq!(shell.says("cat cfg").trim(), version);
+        }
+
+        here("git init -q 'vendor/l[i]b'; echo a > 'vendor/l[i]b/a'; echo s > secret; chmod 0 secret");
+        let said = shell.says("mv vendor moved");
+        assert!(said.contains("secret (") && said.contains("vendor (it holds a git repository"), "{said}");
+        here("test -d 'vendor/l[i]b/.git'; test -f 'moved/l[i]b/a'");
+
+        run("chmod", &["a-w", BEHIND]);
+        write(PROJECT, "0.txt", "edited");
+        let said = shell.says("cat 0.txt");
+        assert!(said.contains("Permission denied") && said.ends_with("again.\nedited"), "{said}");
+    });
+}
+
+#[test]
 fn a_wiped_or_replaced_folder_deletes_nothing_and_a_conflict_keeps_both() {
     with_ssh(|rig| {
         let names = ["notes.txt", "src/a.txt", "src/b.txt", "old/c.txt"];
