@@ -7,6 +7,7 @@ use super::lineage::{self, Excerpt};
 use super::links::{Bond, SessionLink, Stopped};
 use super::queue::{self, QueuedPrompt};
 use super::remote::SyncStatus;
+use super::timeline::{TimelineEntry, TimelineKind};
 use super::{
     Card, CardAction, CardId, Operation, PullRequest, Refusal, Request, Setback, Titled, controls, github, reconcile,
 };
@@ -152,7 +153,9 @@ pub(super) fn apply(draft: &mut Draft, id: &CardId, step: Step, request: Option<
         Step::Measured(size) => card.diff = size,
         Step::Paired(pair) => (card.links.pair, card.sync) = (Some(pair), Some(Box::default())),
         Step::Synced(status) => {
-            note = card.sync.as_ref().and_then(|before| status.news_since(before));
+            let news = card.sync.as_ref().and_then(|before| status.news_since(before));
+            let entry = news.map(|text| (id.clone(), TimelineEntry::new(TimelineKind::Edited, now, text)));
+            draft.change.timeline.extend(entry);
             card.sync = Some(Box::new(status));
         }
         Step::LinkedPullRequest(new) => github::link(&mut card, new)?,
