@@ -232,12 +232,13 @@ impl Passes {
         with_digest: bool,
     ) -> Result<Option<Sighting>, RunError> {
         // A command has just used the connection.
-        if matches!(occasion, Occasion::After | Occasion::During)
-            && self.record.status.trouble.is_none()
-            && let Ok(sighting) = self.record.likeness.look(pair, with_digest).await
-        {
+        if !matches!(occasion, Occasion::After | Occasion::During) || self.record.status.trouble.is_some() {
+            pair.ssh().connect().await?;
+        }
+        if let Ok(sighting) = self.record.likeness.look(pair, with_digest).await {
             return Ok(sighting);
         }
+        // A connection that died while the laptop slept shows that only once it is used.
         pair.ssh().connect().await?;
         self.record.likeness.look(pair, with_digest).await
     }

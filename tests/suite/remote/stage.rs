@@ -62,6 +62,8 @@ impl Sshd {
     }
 
     pub fn stop(mut self) {
+        // So that no new connection comes between the two.
+        run("sh", &["-c", &format!("kill -STOP {}", self.0.id())]);
         self.cut();
         self.0.kill().unwrap();
         self.0.wait().unwrap();
