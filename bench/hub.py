@@ -91,7 +91,7 @@ class Machine:
 
     def change(self, chance: random.Random, due: float) -> None:
         index, moves = chance.randrange(CARDS_EACH), []
-        card = self.cards[index] | {"updated_at": now()}
+        card: Json = self.cards[index] | {"updated_at": now()}
         card["tokens"] = card["tokens"] | {"output": int(due * 1e6)}
         if chance.random() < MOVES:
             card |= {"column": "in_review" if card["column"] == "in_progress" else "in_progress", "since": now()}
