@@ -84,7 +84,8 @@ fn name_of(pair: &Pair) -> String {
 }
 
 fn creation(pair: &Pair) -> Vec<String> {
-    let fixed = ["create", "--sync-mode=two-way-safe", "--watch-mode=no-watch", "--no-global-configuration"];
+    // The long name of `-m` differs between versions.
+    let fixed = ["create", "-m", "two-way-safe", "--watch-mode=no-watch", "--no-global-configuration"];
     let ignored = pair.ignored.iter().cloned().chain([format!("/{WORKTREES_FOLDER}")]);
     let there = format!("{}:{}", pair.settings.ssh.trim_start_matches("ssh://"), pair.remote.display());
     (fixed.map(str::to_owned).into_iter())
