@@ -61,9 +61,9 @@ fn with_status_no_prompt_command_or_reply_reaches_the_database() {
         server.wait_for_card("titled", json!({"title": "A worded title"}));
         let fork = machine.json(&["fork", "plain"]);
         machine.session_in("rooted", &shop).turn(&said);
-        server.wait_for_card("rooted", json!({}));
+        server.wait_for_card("rooted", json!({"title": said, "project": shop, "column": "done"}));
         let apart = machine.json(&["fork", "rooted", "--worktree"]);
-        let beside = server.wait_for_card(text(&machine.json(&["fork", text(&apart["id"])])["id"]), json!({}));
+        let beside = machine.json(&["fork", text(&apart["id"])]);
         server.wait_for_card(text(&beside["id"]), json!({"branch": format!("worktree-{MARKER}-in-some-words-fork")}));
 
         let mut claude = Claude::start(&machine);
