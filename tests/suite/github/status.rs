@@ -110,7 +110,7 @@ fn a_fault_costs_only_its_own_repository() {
         machine.worktree(&elsewhere, "idea");
         machine.session_in("elsewhere", &elsewhere).turn("Look");
         let server = serve(machine, github);
-        server.wait_for_card("idea", json!({}));
+        server.wait_for_card("idea", json!({"machine": "local"}));
         refresh(&server);
 
         github.repository("example/gone", json!({"isDeleted": true}));

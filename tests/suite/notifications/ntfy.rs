@@ -87,10 +87,10 @@ fn each_wait_is_exactly_one_message() {
     server.wait_for_card("brief", json!({"reason": "your_turn", "unread": true}));
     stopped.session.prompt("[Request interrupted by user]").runs_in(stopped.pid, "idle");
     server.wait_for_card("stopped", json!({"reason": "interrupted"}));
-    server.wait_for_card("muted", json!({}));
+    server.wait_for_card("muted", json!({"machine": "local"}));
     check(&machine.json(&["mute", "muted"]), json!({"muted": true}));
     muted.asks(&server, "ls");
-    let tab = look_at(&server, &server.wait_for_card("watched", json!({}))["id"]);
+    let tab = look_at(&server, &server.wait_for_card("watched", json!({"machine": "local"}))["id"]);
     watched.asks(&server, "ls");
 
     let process = machine.process();
