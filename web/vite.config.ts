@@ -3,6 +3,7 @@ import { join } from "node:path";
 import react from "@vitejs/plugin-react";
 import type { ProxyOptions } from "vite";
 import { defineConfig } from "vitest/config";
+import { limitFirstLoad } from "./first-load.ts";
 
 /** `ANDON_HOME=… npm run dev` puts the live-reloading page in front of the server that runs from that home. */
 function proxyToRunningServer(): Record<string, ProxyOptions> {
@@ -14,7 +15,7 @@ function proxyToRunningServer(): Record<string, ProxyOptions> {
 }
 
 export default defineConfig(({ command, mode }) => ({
-  plugins: [react()],
+  plugins: [react(), limitFirstLoad()],
   server: { proxy: command === "serve" && mode === "development" ? proxyToRunningServer() : {} },
   build: {
     // The CSP takes fonts from the server only.
@@ -32,6 +33,9 @@ export default defineConfig(({ command, mode }) => ({
           groups: [
             { name: "vendor", test: /node_modules/, tags: ["$initial"], priority: 4 },
             { name: "app", test: /src/, tags: ["$initial"], priority: 3 },
+            // Or each dialog with an icon of its own would wait for Markdown.
+            { name: "vendor-icons", test: /node_modules[\\/]lucide-react/, priority: 3 },
+            { name: "vendor-palette", test: /node_modules[\\/]cmdk/, priority: 3 },
             { name: "vendor-terminal", test: /node_modules[\\/]@xterm/, priority: 3 },
             { name: "vendor-highlight", test: /node_modules[\\/](highlight\.js|lowlight)/, priority: 1 },
             { name: "vendor-detail", test: /node_modules[\\/](?!highlight\.js|lowlight)/, priority: 2 },

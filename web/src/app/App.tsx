@@ -14,7 +14,7 @@ import { lazy } from "../ui/lazy";
 import { Loading } from "../ui/Placeholder";
 import { Toaster } from "../ui/Toaster";
 import { Header } from "./Header";
-import { Overlays, preloadTaskDialog } from "./Overlays";
+import { Overlays, preloadOverlays } from "./Overlays";
 
 const SettingsPage = lazy(async () => (await import("../settings/SettingsPage")).SettingsPage, <Loading />);
 const HubSettings = lazy(async () => (await import("../team/HubSettings")).HubSettings, <Loading />);
@@ -31,7 +31,7 @@ export function App() {
   const asSidebar = focus && !phone;
   const covered = phone && card !== "";
   useEffect(preloadDetail, []);
-  useEffect(preloadTaskDialog, []);
+  useEffect(preloadOverlays, []);
 
   return (
     <Boundary>

@@ -1,12 +1,12 @@
 import { CardMenu } from "../card/CardMenu";
 import { RenameDialog } from "../card/RenameDialog";
-import { Help } from "../commands/Help";
-import { Palette } from "../commands/Palette";
 import { useStore } from "../state/store";
 import { Confirm } from "../ui/Confirm";
 import { lazy } from "../ui/lazy";
 import { overlay } from "./overlay";
 
+const Palette = lazy(async () => (await import("../commands/Palette")).Palette);
+const Help = lazy(async () => (await import("../commands/Help")).Help);
 const TaskDialog = lazy(async () => (await import("../task/TaskDialog")).TaskDialog);
 const SplitDialog = lazy(async () => (await import("../card/SplitDialog")).SplitDialog);
 const CombineDialog = lazy(async () => (await import("../card/CombineDialog")).CombineDialog);
@@ -18,8 +18,11 @@ const PullRequestDialog = lazy(async () => (await import("../github/PullRequestD
 const AssignPicker = lazy(async () => (await import("../team/Pickers")).AssignPicker);
 const StartPicker = lazy(async () => (await import("../team/Pickers")).StartPicker);
 
-/** Fetched ahead, or the first letters typed after `n` would be lost. */
-export const preloadTaskDialog = TaskDialog.preload;
+/** Fetched ahead, or the first letters typed after `n` or Ctrl+K would be lost. */
+export function preloadOverlays() {
+  TaskDialog.preload();
+  Palette.preload();
+}
 
 export function Overlays() {
   const open = useStore(overlay);

@@ -1,3 +1,4 @@
+import "./help.css";
 import { X } from "lucide-react";
 import { closeOverlay } from "../app/overlay";
 import { keysBySection } from "../card/actions";

@@ -1,4 +1,4 @@
-import "./commands.css";
+import "./picker.css";
 import { Command } from "cmdk";
 import { Search } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, type Ref, useEffect, useRef, useState } from "react";
