@@ -73,3 +73,10 @@ pub use task::{Goal, NewTask, PermissionMode, Task, slug};
 pub use time::Time;
 pub use timeline::{TimelineEntry, TimelineKind};
 pub use title::Titled;
+
+/// Property tests try the same cases at every run.
+#[cfg(test)]
+pub fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+}

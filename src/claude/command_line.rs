@@ -144,7 +144,6 @@ pub fn paste_pieces(input: &str) -> Vec<&str> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -189,7 +188,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+        #![proptest_config(crate::board::seeded(64))]
 
         #[test]
         fn pieces_add_up_to_the_text_and_none_is_folded(input in "(\n{1,4}|[a 😀é]{1,400}|\\.PNG){1,12}") {

@@ -7,13 +7,13 @@ use std::fmt;
 
 use serde::de::Visitor;
 use serde::{Deserialize, Deserializer};
-use serde_json::value::RawValue;
 
 use super::problems::{ProblemKind, Problems};
+use super::skim::Json;
 use crate::board::Time;
 
 /// A value that has not been decoded. `None` if it is missing or null.
-pub type Raw<'a> = Option<&'a RawValue>;
+pub type Raw<'a> = Option<Json<'a>>;
 
 impl Problems {
     pub fn value<'a, T: Deserialize<'a>>(&mut self, name: &str, raw: Raw<'a>) -> Option<T> {
@@ -36,7 +36,8 @@ impl Problems {
         self.checked(name, text(raw).and_then(|text| Time::parse(&text)).or_else(millis))
     }
 
-    fn checked<T>(&mut self, name: &str, value: Option<T>) -> Option<T> {
+    /// Counts a value that could not be read.
+    pub fn checked<T>(&mut self, name: &str, value: Option<T>) -> Option<T> {
         if value.is_none() {
             self.note(ProblemKind::WrongType, name);
         }
@@ -45,7 +46,7 @@ impl Problems {
 }
 
 /// Decodes a JSON string. Cut output leaves half of a surrogate pair, which serde_json accepts only as bytes.
-pub fn text(raw: &RawValue) -> Option<Cow<'_, str>> {
+pub fn text(raw: Json<'_>) -> Option<Cow<'_, str>> {
     let inner = raw.get().strip_prefix('"')?.strip_suffix('"')?;
     if memchr::memchr(b'\\', inner.as_bytes()).is_none() {
         return Some(Cow::Borrowed(inner));
@@ -53,7 +54,7 @@ pub fn text(raw: &RawValue) -> Option<Cow<'_, str>> {
     serde_json::Deserializer::from_str(raw.get()).deserialize_bytes(LossyText).ok().map(Cow::Owned)
 }
 
-pub struct LossyText;
+struct LossyText;
 
 impl Visitor<'_> for LossyText {
     type Value = String;

@@ -6,11 +6,11 @@ use std::path::Path;
 use serde::Deserializer;
 use serde::de::{MapAccess, Visitor};
 use serde_json::json;
-use serde_json::value::RawValue;
 
 use super::fields::{self, Object};
 use super::problems::Problems;
 use super::scan::read_small_file;
+use super::skim::Json;
 use super::{jobs, roster, transcript};
 use crate::board::gates::call::{Access, Call};
 use crate::board::gates::{GUARD_NAME, Verdict};
@@ -23,7 +23,7 @@ const HOOK_SETTINGS: [&str; 5] =
 /// The fields of a hook's payload, as far as it can be read.
 #[derive(Default)]
 pub struct Payload<'a> {
-    fields: HashMap<String, &'a RawValue>,
+    fields: HashMap<String, Json<'a>>,
     pub is_whole: bool,
 }
 
@@ -36,7 +36,7 @@ impl<'a> Payload<'a> {
     }
 
     fn text(&self, name: &str) -> Option<String> {
-        Some(fields::text(self.fields.get(name)?)?.into_owned())
+        Some(fields::text(*self.fields.get(name)?)?.into_owned())
     }
 
     /// Also for one that breaks off before it says what it is.

@@ -17,6 +17,7 @@ mod roster;
 pub mod scan;
 pub mod screen;
 pub mod shell_call;
+mod skim;
 mod tasks;
 pub mod titler;
 pub mod transcript;

@@ -317,7 +317,7 @@ mod tests {
     }
 
     proptest::proptest! {
-        #![proptest_config(proptest::test_runner::Config { rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+        #![proptest_config(crate::board::seeded(256))]
 
         #[test]
         fn whatever_the_conversation_shows_a_dialog_below_it_is_never_typed_into(

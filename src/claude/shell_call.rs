@@ -43,12 +43,11 @@ pub fn briefing_arguments(text: String) -> [String; 2] {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+        #![proptest_config(crate::board::seeded(200))]
 
         #[test]
         fn any_command_comes_back_as_it_was(

@@ -2,6 +2,7 @@
 
 use std::io::{self, IsTerminal, Write};
 
+use futures_util::TryStreamExt;
 use unicode_width::UnicodeWidthStr;
 
 use super::output::{self, DIM, Format, Outcome, fit};
@@ -30,9 +31,11 @@ pub async fn run(arguments: Arguments, launcher: &dyn Launcher) -> Outcome {
         let query = CardQuery { all: Some(all), ..CardQuery::default() };
         // A script needs no indentation, and thousands of cards take a while to decode and encode again.
         if format.json && !io::stdout().is_terminal() {
-            let json = client.cards_as_json(&query).await?;
-            let mut out = io::stdout();
-            return Ok(out.write_all(&json).and_then(|()| writeln!(out))?);
+            let (mut json, mut out) = (client.cards_as_json(&query).await?, io::stdout());
+            while let Some(piece) = json.try_next().await? {
+                out.write_all(&piece)?;
+            }
+            return Ok(writeln!(out)?);
         }
         let cards = client.cards(&query).await?;
         format.print(&cards, |out| table(out, &cards, all))

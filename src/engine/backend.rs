@@ -54,7 +54,7 @@ impl Backend for Handle {
         self.read(Engine::status).await
     }
 
-    async fn cards(&self, query: CardQuery) -> Result<Vec<Card>> {
+    async fn cards(&self, query: CardQuery) -> Result<Box<dyn Iterator<Item = Card> + Send>> {
         let CardQuery { all, column, q, project, machine, offset, limit, person: _ } = query;
         let all = all.unwrap_or(false);
         let filter = Filter { with_archive: all, with_hidden: all, column, text: q, project, machine };
@@ -64,7 +64,7 @@ impl Backend for Handle {
             (cards, engine.state.settings().clone())
         });
         let (cards, settings) = selected.await?;
-        Ok(cards.iter().map(|card| Card::new(card, &settings)).collect())
+        Ok(Box::new(cards.into_iter().map(move |card| Card::new(&card, &settings))))
     }
 
     async fn card(&self, card: String) -> Result<Card> {

@@ -95,7 +95,8 @@ pub trait Backend:
     + 'static
 {
     async fn status(&self) -> Result<BoardStatus>;
-    async fn cards(&self, query: CardQuery) -> Result<Vec<Card>>;
+    /// Each is made as it is taken, since an archive may hold tens of thousands.
+    async fn cards(&self, query: CardQuery) -> Result<Box<dyn Iterator<Item = Card> + Send>>;
     async fn card(&self, card: String) -> Result<Card>;
     async fn edit(&self, card: String, edit: Edit, request: Request) -> Result<Card>;
     async fn timeline(&self, card: String) -> Result<Vec<TimelineEntry>>;

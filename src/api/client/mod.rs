@@ -30,6 +30,7 @@ use axum::Router;
 use axum::body::{Body, Bytes};
 use axum::http::header::CONTENT_TYPE;
 use axum::http::{HeaderValue, Method, Request, StatusCode};
+use futures_util::{Stream, TryStreamExt};
 use http_body_util::BodyExt;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
@@ -67,9 +68,10 @@ impl Client {
         self.get("/api/cards", query).await
     }
 
-    /// The same, not decoded.
-    pub async fn cards_as_json(&self, query: &CardQuery) -> Result<Bytes> {
-        self.send(Method::GET, with_query("/api/cards", query)?, Vec::new()).await
+    /// The same, not decoded, in pieces as they come.
+    pub async fn cards_as_json(&self, query: &CardQuery) -> Result<impl Stream<Item = Result<Bytes>>> {
+        let body = self.open(Method::GET, with_query("/api/cards", query)?, Vec::new()).await?;
+        Ok(TryStreamExt::map_err(body.into_data_stream(), broken))
     }
 
     pub async fn card(&self, card: &str) -> Result<Card> {
@@ -113,32 +115,44 @@ impl Client {
     }
 
     async fn send(&self, method: Method, path: String, body: Vec<u8>) -> Result<Bytes> {
+        whole(self.open(method, path, body).await?).await
+    }
+
+    async fn open(&self, method: Method, path: String, body: Vec<u8>) -> Result<Body> {
         let (status, answer) = self.exchange(method, path, body).await?;
         if status.is_success() {
             Ok(answer)
         } else {
-            Err(serde_json::from_slice(&answer).unwrap_or_else(|_| no_answer(status)))
+            Err(serde_json::from_slice(&whole(answer).await?).unwrap_or_else(|_| no_answer(status)))
         }
     }
 
-    async fn exchange(&self, method: Method, path: String, body: Vec<u8>) -> Result<(StatusCode, Bytes)> {
+    async fn exchange(&self, method: Method, path: String, body: Vec<u8>) -> Result<(StatusCode, Body)> {
         let mut headers = caller::introduction();
         headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
         match self {
             Self::Remote { http, server } => {
                 let request = http.request(method, format!("{}{path}", server.url)).bearer_auth(&server.token);
                 let response = request.headers(headers).body(body).send().await.map_err(cut_off)?;
-                Ok((response.status(), response.bytes().await.map_err(cut_off)?))
+                Ok((response.status(), Body::new(reqwest::Body::from(response))))
             }
             Self::InMemory(router) => {
                 let request = Request::builder().method(method).uri(path).body(Body::from(body));
                 let mut request = request.map_err(no_answer)?;
                 *request.headers_mut() = headers;
                 let Ok(response) = router.clone().oneshot(request).await;
-                Ok((response.status(), response.into_body().collect().await.map_err(no_answer)?.to_bytes()))
+                Ok((response.status(), response.into_body()))
             }
         }
     }
+}
+
+async fn whole(body: Body) -> Result<Bytes> {
+    Ok(body.collect().await.map_err(broken)?.to_bytes())
+}
+
+fn broken(cause: axum::Error) -> Error {
+    cause.into_inner().downcast().map_or_else(no_answer, |cause| cut_off(*cause))
 }
 
 fn with_query(path: &str, query: impl Serialize) -> Result<String> {

@@ -1,8 +1,14 @@
 //! Routes about cards. `{card}` is an id, a unique prefix of one, a session id, a job id or a unique title.
 
+use std::convert::Infallible;
+
 use axum::Json;
+use axum::body::Body;
 use axum::extract::{Path, Query, State};
+use axum::http::header::CONTENT_TYPE;
 use axum::http::request::Parts;
+use axum::response::IntoResponse;
+use futures_util::stream;
 use serde::Deserialize;
 use utoipa::IntoParams;
 
@@ -15,6 +21,7 @@ use crate::config::login_name;
 use crate::error::{Error, ErrorKind, Result};
 
 const MAX_QUERY_BYTES: usize = 1000;
+const PIECE_BYTES: usize = 32 << 10;
 
 /// List cards
 #[utoipa::path(get, path = "/api/cards", params(CardQuery),
@@ -22,9 +29,24 @@ const MAX_QUERY_BYTES: usize = 1000;
 pub async fn list_cards(
     State(backend): State<SharedBackend>,
     Query(query): Query<CardQuery>,
-) -> Result<Json<Vec<Card>>> {
+) -> Result<impl IntoResponse> {
     check_query(&query)?;
-    backend.cards(query).await.map(Json)
+    let (mut cards, mut is_over) = (backend.cards(query).await?.enumerate(), false);
+    let pieces = std::iter::from_fn(move || {
+        let mut piece = Vec::with_capacity(2 * PIECE_BYTES);
+        while !is_over && piece.len() < PIECE_BYTES {
+            let Some((index, card)) = cards.next() else {
+                is_over = true;
+                piece.push(b']');
+                break;
+            };
+            piece.extend((index > 0).then_some(b','));
+            serde_json::to_writer(&mut piece, &card).expect("a card holds only plain data");
+        }
+        (!piece.is_empty()).then_some(piece)
+    });
+    let body = stream::iter(std::iter::once(b"[".to_vec()).chain(pieces).map(Ok::<_, Infallible>));
+    Ok(([(CONTENT_TYPE, "application/json")], Body::from_stream(body)))
 }
 
 pub fn check_query(query: &CardQuery) -> Result<()> {

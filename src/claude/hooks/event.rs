@@ -6,13 +6,13 @@ use std::fmt;
 
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
-use serde_json::value::RawValue;
 
 use crate::board::text::one_line;
 use crate::board::{Reason, Time};
 use crate::claude::DETAIL_CHARS;
 use crate::claude::fields::{self, Object};
 use crate::claude::problems::Problems;
+use crate::claude::skim::Json;
 use crate::claude::transcript::{real_prompt, tool_asks, tool_label};
 
 const MAX_ID_BYTES: usize = 200;
@@ -116,7 +116,7 @@ impl Event {
         let mut fields = HashMap::new();
         _ = serde_json::Deserializer::from_str(payload.trim_start_matches('\u{feff}'))
             .deserialize_map(Fields(&mut fields));
-        let text = |name: &str| fields::text(fields.get(name)?).filter(|text| !text.is_empty());
+        let text = |name: &str| fields::text(*fields.get(name)?).filter(|text| !text.is_empty());
         let short = |name: &str, max_bytes| Some(text(name).filter(|text| text.len() <= max_bytes)?.into_owned());
         let is = |name: &str, value: &str| text(name).is_some_and(|text| text == value);
         let said = || text("last_assistant_message").map(|said| one_line(&said, DETAIL_CHARS));
@@ -144,7 +144,7 @@ impl Event {
             "PostToolUse" | "PostToolUseFailure" => {
                 let name = short("tool_name", MAX_ID_BYTES)?;
                 let response = fields.get("tool_response").filter(|_| starts_subagent(&name));
-                What::CallEnded { id, name, launched: response.and_then(|response| launched(response)) }
+                What::CallEnded { id, name, launched: response.copied().and_then(launched) }
             }
             "PostToolBatch" => What::BatchEnded,
             "SubagentStart" => What::SubagentStarted,
@@ -168,7 +168,7 @@ pub(super) fn starts_subagent(tool: &str) -> bool {
     matches!(tool, "Agent" | "Task")
 }
 
-fn launched(response: &RawValue) -> Option<String> {
+fn launched(response: Json) -> Option<String> {
     let (response, problems) = (Object::parse(response.get())?, &mut Problems::default());
     let is_async = problems.flag("isAsync", response.raw("isAsync"));
     response.text("agentId", problems).filter(|id| is_async && id.len() <= MAX_ID_BYTES)
@@ -187,7 +187,7 @@ fn subagents(tasks: fields::Raw) -> Vec<String> {
 }
 
 /// Fills the map as it goes, so that an error loses only what follows it.
-struct Fields<'a, 'de>(&'a mut HashMap<String, &'de RawValue>);
+struct Fields<'a, 'de>(&'a mut HashMap<String, Json<'de>>);
 
 impl<'de> Visitor<'de> for Fields<'_, 'de> {
     type Value = ();

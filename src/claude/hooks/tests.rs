@@ -3,7 +3,6 @@ use std::path::Path;
 use std::time::Duration;
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
 use super::settings::{Document, Entries, command, program_of};
@@ -225,7 +224,7 @@ fn settings() -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 48, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(crate::board::seeded(48))]
 
     #[test]
     fn installing_and_removing_keeps_all_else_and_shows_no_secret(text in settings(), path in "/[ -~é\t]{1,20}") {

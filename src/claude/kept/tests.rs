@@ -6,7 +6,6 @@ use std::path::PathBuf;
 
 use proptest::prelude::*;
 use proptest::sample::Index;
-use proptest::test_runner::RngSeed;
 use tempfile::TempDir;
 
 use super::format::FRAME_BYTES;
@@ -69,7 +68,7 @@ fn rows() -> impl Strategy<Value = Vec<Vec<u8>>> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 32, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(crate::board::seeded(32))]
 
     #[test]
     fn a_copy_holds_the_whole_rows_at_their_offsets(rows in rows(), cuts in prop::collection::vec(any::<Index>(), 0..12), reads in any::<[(Index, Index); 6]>()) {

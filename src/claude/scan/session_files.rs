@@ -139,7 +139,7 @@ impl Transcript {
         self.unfinished = false;
         while let Some(line) = lines.next()? {
             match line {
-                Line::Whole(line) if line.is_empty() || self.digest.read_whole(line, role, usages) => {}
+                Line::Whole(line) if line.is_empty() || self.digest.read(line, role, usages) => {}
                 Line::Whole(_) => self.digest.problems.note(ProblemKind::DamagedLine, ""),
                 Line::Unfinished(line) if line.ends_with(b"}") && self.digest.read(line, role, usages) => {}
                 Line::Unfinished(line) => {

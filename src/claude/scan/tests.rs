@@ -7,7 +7,6 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use serde_json::Value;
 
 use super::ledger::Ledger;
@@ -100,7 +99,7 @@ fn large_tool_details_are_skipped_without_losing_the_fields_after_them() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 48, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(crate::board::seeded(48))]
 
     #[test]
     fn a_transcript_reads_the_same_wherever_its_writes_are_cut(cuts in prop::collection::vec(any::<prop::sample::Index>(), 1..5)) {

@@ -5,11 +5,10 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use memchr::memmem::Finder;
-use serde::de::IgnoredAny;
 
 use super::TranscriptFile;
 use super::lines::{Line, Lines};
-use super::row::{Row, is};
+use super::row::{self, Row, is};
 use crate::board::Time;
 use crate::claude::fields::{self, Raw};
 
@@ -27,7 +26,8 @@ pub fn read_calls(path: &Path, mut take: impl FnMut(PastCall) -> ControlFlow<()>
     let (mut lines, sign) = (Lines::new(TranscriptFile::open(path)?, 0)?, Finder::new(br#""tool_use""#));
     while let Some(line) = lines.next()? {
         let (Line::Whole(line) | Line::Unfinished(line)) = line else { continue };
-        let Some(row) = sign.find(line).and_then(|_| Row::<IgnoredAny>::parse(line)) else { continue };
+        let line = sign.find(line).map(|_| row::decode(line));
+        let Some(row) = line.as_deref().and_then(Row::parse) else { continue };
         let text = |raw: Raw| raw.and_then(fields::text).unwrap_or_default().into_owned();
         let (dir, at) = (text(row.cwd), Time::parse(&text(row.timestamp)).unwrap_or_default());
         for block in row.blocks().iter().filter(|block| is(block.kind, "tool_use")) {

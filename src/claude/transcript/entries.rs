@@ -1,19 +1,15 @@
 //! Turns one transcript row into the entries that a person reads.
 
-use serde::Deserialize;
 use serde_json::Value;
-use serde_json::value::RawValue;
 
 use super::prompt::{self, UserText};
-use super::row::{self, is};
+use super::row::{self, Block, Row, is};
 use super::tool;
 use crate::board::conversation::{Entry, EntryKind, IMAGE_MARK, ToolUse};
 use crate::board::text::{prefix, printable};
 use crate::claude::fields::{self, Object, Raw};
 use crate::claude::problems::Problems;
-
-pub type Row<'a> = row::Row<'a, &'a RawValue>;
-type Block<'a> = row::Block<'a, &'a RawValue>;
+use crate::claude::skim::Json;
 
 /// On a page, what people and Claude said is cut at this size, and tool input and output at the next.
 const MESSAGE_BYTES: usize = 32 << 10;
@@ -41,15 +37,7 @@ impl Part {
 
 /// `position` names the row. With `cut`, long texts are shortened.
 pub fn of_line(line: &[u8], position: &str, rows: Rows, cut: bool) -> Vec<Entry> {
-    with_row(line, |row| of_row(row, position, rows, cut)).unwrap_or_default()
-}
-
-/// `None` if the line is no row, even once it is repaired.
-pub fn with_row<T>(line: &[u8], read: impl FnOnce(&Row) -> T) -> Option<T> {
-    match Row::parse(line) {
-        Some(row) => Some(read(&row)),
-        None => Row::parse(row::repair(line, &mut Problems::default())?.as_bytes()).map(|row| read(&row)),
-    }
+    Row::parse(&row::decode(line)).map(|row| of_row(&row, position, rows, cut)).unwrap_or_default()
 }
 
 pub fn entry_id(position: &str, index: usize) -> String {
@@ -93,7 +81,7 @@ fn of_row(row: &Row, position: &str, rows: Rows, cut: bool) -> Vec<Entry> {
     parts(row, problems).into_iter().enumerate().map(entry).collect()
 }
 
-pub fn starts_turn<'a, Bulk: Deserialize<'a>>(row: &row::Row<'a, Bulk>) -> bool {
+pub fn starts_turn(row: &Row) -> bool {
     let problems = &mut Problems::default();
     let has = |kind| row.blocks().iter().any(|block| is(block.kind, kind));
     let flags = [row.is_sidechain, row.is_meta, row.is_compact_summary];
@@ -142,11 +130,10 @@ fn typed(text: &str) -> Option<Part> {
 }
 
 fn result(row: &Row, block: &Block) -> Part {
-    let details = row.tool_use_result.and_then(|details| Object::parse(details.get()));
     let tool = ToolUse {
         id: text(block.tool_use_id).unwrap_or_default(),
         failed: block.is_error.is_some_and(|flag| flag.get() == "true"),
-        agent_id: details.and_then(|details| text(details.raw("agentId"))),
+        agent_id: row.tool_use_result.and_then(|details| text(details.field("agentId"))),
         ..ToolUse::default()
     };
     Part { kind: EntryKind::ToolResult, text: printable(&flatten(block.content)), tool: Some(tool) }
@@ -178,7 +165,7 @@ fn assistant(row: &Row, problems: &mut Problems) -> Vec<Part> {
         "text" => Some(Part::new(said, text(block.text)?)),
         "thinking" => Some(Part::new(EntryKind::Thinking, text(block.thinking)?)),
         "tool_use" | "server_tool_use" => {
-            let (name, input) = (text(block.name)?, block.input.map_or("{}", RawValue::get));
+            let (name, input) = (text(block.name)?, block.input.map_or("{}", Json::get));
             let summary = tool::summary(&name, input, text(row.cwd).as_deref());
             let tool =
                 ToolUse { id: text(block.id).unwrap_or_default(), name: Some(name), summary, ..ToolUse::default() };

@@ -129,9 +129,9 @@ impl Copier<'_> {
     /// The fields keep their order, since Claude Code finds its way in a large file by how each line starts.
     fn copy_row(&mut self, line: &str) -> io::Result<()> {
         let Ok(mut row) = serde_json::from_str::<IndexMap<String, &RawValue>>(line) else { return Ok(()) };
-        let text = |name| Some(fields::text(row.get(name)?)?.into_owned());
+        let text = |name| Some(fields::text((*row.get(name)?).into())?.into_owned());
         let kind = text("type").unwrap_or_default();
-        let at = Problems::default().time("timestamp", row.get("timestamp").copied());
+        let at = Problems::default().time("timestamp", row.get("timestamp").map(|raw| (*raw).into()));
         if kind == HEADER || LEFT_BEHIND.split_whitespace().any(|left| left == kind) {
             return Ok(());
         }

@@ -5,10 +5,12 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::entries::{self, Part};
-use super::{row, saved_output};
+use super::row::{self, Row};
+use super::saved_output;
 use crate::board::Time;
 use crate::board::conversation::EntryKind;
 use crate::board::text::printable;
+use crate::claude::problems::Problems;
 
 const PATH_FIELDS: [&str; 2] = ["file_path", "notebook_path"];
 
@@ -32,30 +34,22 @@ pub enum PassageKind {
     File,
 }
 
-/// The line must be whole.
 pub fn passages(transcript: &Path, line: &[u8]) -> Vec<Passage> {
-    let shortened = row::without_tool_details(line);
-    let read = |row: &entries::Row| {
-        let problems = &mut Default::default();
-        let (parts, mut passages) = (entries::parts(row, problems), Vec::new());
-        let (at, is_sidechain) =
-            (problems.time("timestamp", row.timestamp), problems.flag("isSidechain", row.is_sidechain));
-        for (entry, mut part) in parts.into_iter().enumerate() {
-            if part.kind == EntryKind::ToolResult
-                && let Some(whole) = saved_output::read(transcript, &part.text, saved_output::MAX_BYTES)
-            {
-                part.text = whole;
-            }
-            let texts = texts_of(part).into_iter().filter(|(_, text)| !text.is_empty());
-            passages.extend(texts.map(|(kind, text)| Passage { entry, kind, text, is_sidechain, at }));
+    let (line, problems) = (row::decode(line), &mut Problems::default());
+    let Some(row) = Row::parse(&line) else { return Vec::new() };
+    let (at, is_sidechain) =
+        (problems.time("timestamp", row.timestamp), problems.flag("isSidechain", row.is_sidechain));
+    let mut passages = Vec::new();
+    for (entry, mut part) in entries::parts(&row, problems).into_iter().enumerate() {
+        if part.kind == EntryKind::ToolResult
+            && let Some(whole) = saved_output::read(transcript, &part.text, saved_output::MAX_BYTES)
+        {
+            part.text = whole;
         }
-        passages
-    };
-    let quickly = shortened
-        .as_deref()
-        .and_then(entries::Row::parse)
-        .filter(|row| row.timestamp.is_some() && row.message.is_some());
-    quickly.map(|row| read(&row)).or_else(|| entries::with_row(line, read)).unwrap_or_default()
+        let texts = texts_of(part).into_iter().filter(|(_, text)| !text.is_empty());
+        passages.extend(texts.map(|(kind, text)| Passage { entry, kind, text, is_sidechain, at }));
+    }
+    passages
 }
 
 fn texts_of(part: Part) -> Vec<(PassageKind, String)> {

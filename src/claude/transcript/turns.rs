@@ -4,7 +4,6 @@ use std::collections::HashMap;
 use std::io;
 use std::path::PathBuf;
 
-use serde::de::IgnoredAny;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::TranscriptFile;
@@ -12,15 +11,13 @@ use super::entries::{self, Rows};
 use super::lines::{Line, Lines};
 use super::pages::SessionPaths;
 use super::prompt::without_image_paths;
-use super::row;
+use super::row::{self, Row};
 use crate::board::Time;
 use crate::board::conversation::{Entry, Turn};
 use crate::board::text::one_line;
 use crate::claude::DETAIL_CHARS;
 use crate::claude::fields::Raw;
 use crate::claude::problems::Problems;
-
-type Row<'a> = row::Row<'a, IgnoredAny>;
 
 /// The last turn to keep.
 #[derive(Debug, Clone, PartialEq)]
@@ -101,9 +98,10 @@ impl Turns {
                 Some(Line::Oversized) => continue,
                 None => return Ok(offset),
             };
-            let mut repaired = None;
-            let row = Row::parse(line).or_else(|| Row::parse(repaired.insert(row::repair(line, problems)?).as_bytes()));
-            let Some(row) = row.filter(|row| row.uuid.is_some() || row.message.is_some()) else { continue };
+            let text = row::decode(line);
+            let Some(row) = Row::parse(&text).filter(|row| row.uuid.is_some() || row.message.is_some()) else {
+                continue;
+            };
             let at = problems.time("timestamp", row.timestamp);
             let is_out_of_order = previous.0 == hash(row.parent_uuid) && previous.1 > at;
             previous = (hash(row.uuid), at);

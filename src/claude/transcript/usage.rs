@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use serde::Deserialize;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::row::is;
@@ -10,8 +9,10 @@ use crate::board::text::one_line;
 use crate::board::usage::{Amounts, PromptSize, Quarter, Tariff};
 use crate::claude::fields::Raw;
 use crate::claude::problems::Problems;
+use crate::claude::skim::{Json, Skimmer};
 
 const MODEL_CHARS: usize = 200;
+const MAX_PASSES: usize = 1000;
 
 /// In the order of `Amounts`.
 pub type Counts = [u32; 6];
@@ -50,8 +51,7 @@ impl Charge {
     }
 }
 
-#[derive(Deserialize)]
-#[serde(bound(deserialize = "'de: 'a"))]
+#[derive(Default)]
 struct Fields<'a> {
     input_tokens: Raw<'a>,
     output_tokens: Raw<'a>,
@@ -63,19 +63,38 @@ struct Fields<'a> {
     inference_geo: Raw<'a>,
     iterations: Raw<'a>,
     /// Only a pass has these two.
-    #[serde(rename = "type")]
     kind: Raw<'a>,
     model: Raw<'a>,
 }
 
-#[derive(Deserialize)]
-struct Lifetimes {
-    ephemeral_1h_input_tokens: Option<u32>,
-}
+impl<'a> Fields<'a> {
+    fn read(skimmer: &mut Skimmer<'a>) -> Option<Self> {
+        let mut fields = Self::default();
+        skimmer.object(|name, skimmer| match name {
+            "input_tokens" => skimmer.take(&mut fields.input_tokens),
+            "output_tokens" => skimmer.take(&mut fields.output_tokens),
+            "cache_creation_input_tokens" => skimmer.take(&mut fields.cache_creation_input_tokens),
+            "cache_read_input_tokens" => skimmer.take(&mut fields.cache_read_input_tokens),
+            "cache_creation" => skimmer.take(&mut fields.cache_creation),
+            "server_tool_use" => skimmer.take(&mut fields.server_tool_use),
+            "speed" => skimmer.take(&mut fields.speed),
+            "inference_geo" => skimmer.take(&mut fields.inference_geo),
+            "iterations" => skimmer.take(&mut fields.iterations),
+            "type" => skimmer.take(&mut fields.kind),
+            "model" => skimmer.take(&mut fields.model),
+            _ => skimmer.pass(),
+        })?;
+        Some(fields)
+    }
 
-#[derive(Deserialize)]
-struct ServerTools {
-    web_search_requests: Option<u16>,
+    fn read_passes(iterations: Json<'a>) -> Option<Vec<Self>> {
+        let mut passes = Vec::new();
+        Skimmer::new(iterations.get()).array(|skimmer| {
+            passes.push(Self::read(skimmer)?);
+            (passes.len() <= MAX_PASSES).then_some(())
+        })?;
+        Some(passes)
+    }
 }
 
 /// The row that a `usage` is in.
@@ -89,8 +108,8 @@ pub struct Origin<'a> {
 /// Adds the message to `usages`, and returns the size of its last prompt. The top-level figures leave out the passes
 /// of an advisor, of a compaction and of a model that refused, which `iterations` lists with the rest.
 pub fn read(usage: Raw, origin: &Origin, usages: &mut Vec<Usage>, problems: &mut Problems) -> Option<u32> {
-    let usage: Fields = problems.value("usage", usage)?;
-    let passes: Vec<Fields> = problems.value("iterations", usage.iterations).unwrap_or_default();
+    let usage = problems.checked("usage", Fields::read(&mut Skimmer::new(usage?.get())))?;
+    let passes = usage.iterations.and_then(|passes| problems.checked("iterations", Fields::read_passes(passes)));
     let model = name(origin.model, usages.last(), problems);
     let mut add = |message, model, counts: Counts, prompt: u32| {
         let (fast, us_only) = (is(usage.speed, "fast"), is(usage.inference_geo, "us"));
@@ -105,7 +124,7 @@ pub fn read(usage: Raw, origin: &Origin, usages: &mut Vec<Usage>, problems: &mut
 
     let (mut own, mut apart, mut number) = (Counts::default(), Counts::default(), 0_u64);
     let (mut last_prompt, mut longest_prompt) = (None, None);
-    for pass in &passes {
+    for pass in passes.iter().flatten() {
         let counts = own_counts(pass, problems);
         let is_aside = is(pass.kind, "advisor_message") || is(pass.kind, "compaction");
         if is_aside || (pass.model.is_some() && !is(pass.model, &model)) {
@@ -134,20 +153,18 @@ fn name(model: Raw, previous: Option<&Usage>, problems: &mut Problems) -> Arc<st
 }
 
 fn own_counts(usage: &Fields, problems: &mut Problems) -> Counts {
-    let fields = [
-        ("input_tokens", usage.input_tokens),
-        ("output_tokens", usage.output_tokens),
-        ("cache_creation_input_tokens", usage.cache_creation_input_tokens),
-        ("cache_read_input_tokens", usage.cache_read_input_tokens),
-    ];
-    // Plain digits need no JSON parser, and this runs for every row of the history.
-    let number = |(name, raw): (&str, Raw)| raw?.get().parse().ok().or_else(|| problems.value(name, raw));
-    let [input, output, written, read]: [u32; 4] = fields.map(number).map(Option::unwrap_or_default);
-    let lifetimes: Option<Lifetimes> = problems.value("cache_creation", usage.cache_creation.filter(|_| written > 0));
-    let for_an_hour = lifetimes.and_then(|lifetimes| lifetimes.ephemeral_1h_input_tokens).unwrap_or(0);
-    let tools: Option<ServerTools> = problems.value("server_tool_use", usage.server_tool_use);
-    let searches = tools.and_then(|tools| tools.web_search_requests).unwrap_or(0);
-    [input, output, written, read, for_an_hour.min(written), searches.into()]
+    let mut number = |name, raw: Raw| raw.and_then(|raw| problems.checked(name, raw.get().parse().ok())).unwrap_or(0);
+    let written: u32 = number("cache_creation_input_tokens", usage.cache_creation_input_tokens);
+    let for_an_hour = usage.cache_creation.and_then(|lifetimes| lifetimes.field("ephemeral_1h_input_tokens"));
+    let searches = usage.server_tool_use.and_then(|tools| tools.field("web_search_requests"));
+    [
+        number("input_tokens", usage.input_tokens),
+        number("output_tokens", usage.output_tokens),
+        written,
+        number("cache_read_input_tokens", usage.cache_read_input_tokens),
+        number("cache_creation", for_an_hour).min(written),
+        number("server_tool_use", searches).min(u16::MAX.into()),
+    ]
 }
 
 fn prompt([input, _, written, read, ..]: Counts) -> u32 {

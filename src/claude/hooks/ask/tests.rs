@@ -120,7 +120,7 @@ fn what_cannot_be_shown_whole_is_shown_raw_or_left_to_the_terminal() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(4), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(crate::board::seeded(256))]
 
     #[test]
     fn a_command_is_shown_uncut_and_nothing_in_it_is_obeyed_or_dropped(command in "[a-c \\x00-\\x1f\u{7f}-\u{a0}\u{200b}\u{202e}\u{e0041}é]{0,40}") {

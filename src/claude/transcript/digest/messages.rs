@@ -1,17 +1,13 @@
 //! What a person, Claude and its tools said: turns and background subagents.
 
-use std::sync::LazyLock;
-
-use memchr::memmem::Finder;
-use serde_json::value::RawValue;
-
 use super::{Digest, MAX_LISTED, Role, Row, hash};
 use crate::board::observed::Stage;
 use crate::board::text::one_line;
 use crate::board::{Goal, Reason, Time};
-use crate::claude::fields::{self, Object};
+use crate::claude::fields::{self, Object, Raw};
+use crate::claude::skim::Json;
 use crate::claude::transcript::prompt::{self, UserText};
-use crate::claude::transcript::row::{self, is};
+use crate::claude::transcript::row::is;
 use crate::claude::{DETAIL_CHARS, tasks};
 
 /// The longest goal that Claude Code takes.
@@ -44,7 +40,7 @@ impl Digest {
             calls_tool = true;
             let id = self.problems.text("id", block.id).unwrap_or_default();
             let name = self.problems.text("name", block.name).unwrap_or_default();
-            let input = block.input.map_or("{}", RawValue::get);
+            let input = block.input.map_or("{}", Json::get);
             if name == "TodoWrite" {
                 self.todos = Object::parse(input).and_then(|input| tasks::from_todo_write(&input, &mut self.problems));
             }
@@ -67,14 +63,14 @@ impl Digest {
         }
     }
 
-    pub(super) fn read_user(&mut self, row: &Row, line: &[u8], role: Role, at: Time) {
+    pub(super) fn read_user(&mut self, row: &Row, role: Role, at: Time) {
         self.last_row = hash(row.uuid);
         let mut has_result = false;
         for block in row.blocks().iter().filter(|block| is(block.kind, "tool_result")) {
             has_result = true;
             let tool = self.problems.text("tool_use_id", block.tool_use_id).and_then(|id| self.turn.result(&id, at));
             if matches!(tool.as_deref(), Some("Agent" | "Task")) && self.background_agents.len() < MAX_LISTED {
-                self.background_agents.extend(launched_agent(line));
+                self.background_agents.extend(row.tool_use_result.and_then(launched_agent));
             }
         }
         if self.problems.flag("isMeta", row.is_meta) || self.problems.flag("isCompactSummary", row.is_compact_summary) {
@@ -122,19 +118,15 @@ impl Digest {
         self.turn.prompt(at);
     }
 
-    /// A goal's state, or a prompt or notification that joined the running turn. Most are neither, and stay unparsed.
-    pub(super) fn read_attachment(&mut self, line: &[u8], at: Time) {
-        static GOAL: LazyLock<Finder> = LazyLock::new(|| Finder::new(br#""goal_status""#));
-        if self.queued == 0 && self.background_agents.is_empty() && GOAL.find(line).is_none() {
-            return;
+    /// A goal's state, or a prompt or notification that joined the running turn.
+    pub(super) fn read_attachment(&mut self, attachment: Raw, at: Time) {
+        let kind = attachment.and_then(|attachment| attachment.field("type"));
+        if is(kind, "goal_status") {
+            let status = self.problems.value("attachment", attachment).unwrap_or_default();
+            return self.read_goal(&status);
         }
-        let json = String::from_utf8_lossy(line);
-        let attachment = Object::parse(&json).unwrap_or_default().object("attachment", &mut self.problems);
-        if is(attachment.raw("type"), "goal_status") {
-            return self.read_goal(&attachment);
-        }
-        let prompt =
-            attachment.raw("prompt").and_then(fields::text).filter(|_| is(attachment.raw("type"), "queued_command"));
+        let is_awaited = is(kind, "queued_command") && (self.queued > 0 || !self.background_agents.is_empty());
+        let prompt = attachment.filter(|_| is_awaited).and_then(|attachment| fields::text(attachment.field("prompt")?));
         match prompt.as_deref().map(prompt::classify) {
             Some(UserText::TaskEnded { id: Some(id), .. }) => _ = self.background_agents.remove(id),
             Some(UserText::Prompt(text)) => {
@@ -157,8 +149,6 @@ impl Digest {
 }
 
 /// The id of the subagent, if this result says that it goes on in the background.
-fn launched_agent(line: &[u8]) -> Option<String> {
-    let row = row::Row::<&RawValue>::parse(line)?;
-    let result = Object::parse(row.tool_use_result?.get())?;
-    is(result.raw("status"), "async_launched").then(|| Some(fields::text(result.raw("agentId")?)?.into_owned()))?
+fn launched_agent(result: Json) -> Option<String> {
+    is(result.field("status"), "async_launched").then(|| Some(fields::text(result.field("agentId")?)?.into_owned()))?
 }

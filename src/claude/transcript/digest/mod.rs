@@ -5,14 +5,14 @@ mod records;
 mod subjects;
 mod tokens;
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::row::{self, is};
+use super::row::{self, Row, is};
 use super::turn::TurnTracker;
 use super::usage::Usage;
 use crate::board::observed::{EnteredWorktree, Stage};
@@ -20,9 +20,7 @@ use crate::board::subject::Subjects;
 use crate::board::usage::Context;
 use crate::board::{Goal, PullRequest, TaskProgress, Time};
 use crate::claude::fields::{Object, Raw};
-use crate::claude::problems::Problems;
-
-type Row<'a> = row::Row<'a, IgnoredAny>;
+use crate::claude::problems::{ProblemKind, Problems};
 
 /// Records that hold nothing for a card. `progress` can wrap a copy of a subagent's message, which must not count twice.
 const IGNORED_RECORDS: &str = "progress agent-name agent-color agent-setting last-prompt permission-mode mode tag \
@@ -84,33 +82,25 @@ pub struct Digest {
 }
 
 impl Digest {
-    /// As `read`, and quicker, for a line that ended in a line break.
-    pub fn read_whole(&mut self, line: &[u8], role: Role, usages: &mut Vec<Usage>) -> bool {
-        let shortened = row::without_tool_details(line);
-        match shortened.as_deref().and_then(Row::parse).filter(|row| row.timestamp.is_some() && row.message.is_some()) {
-            Some(row) => self.read_row(&row, line, role, usages),
-            None => return self.read(line, role, usages),
+    /// Returns false, having changed nothing, if the line is not a JSON object.
+    pub fn read(&mut self, line: &[u8], role: Role, usages: &mut Vec<Usage>) -> bool {
+        let line = row::decode(line);
+        let Some(row) = Row::parse(&line) else { return false };
+        if matches!(line, Cow::Owned(_)) {
+            self.problems.note(ProblemKind::DamagedLine, "not UTF-8");
         }
+        row.misshapen.iter().for_each(|name| self.problems.note(ProblemKind::WrongType, name));
+        self.read_row(&row, &line, role, usages);
         true
     }
 
-    /// Returns false, having changed nothing, if the line is not a JSON object.
-    pub fn read(&mut self, line: &[u8], role: Role, usages: &mut Vec<Usage>) -> bool {
-        if let Some(row) = Row::parse(line) {
-            self.read_row(&row, line, role, usages);
-            return true;
-        }
-        let Some(repaired) = row::repair(line, &mut self.problems) else { return false };
-        Row::parse(repaired.as_bytes()).map(|row| self.read_row(&row, repaired.as_bytes(), role, usages)).is_some()
-    }
-
-    fn read_row(&mut self, row: &Row, line: &[u8], role: Role, usages: &mut Vec<Usage>) {
+    fn read_row(&mut self, row: &Row, line: &str, role: Role, usages: &mut Vec<Usage>) {
         let kind = self.problems.text("type", row.kind).unwrap_or_default();
         match &*kind {
             "user" | "assistant" | "system" | "attachment" => {}
             "progress" => return,
             _ if IGNORED_RECORDS.split_whitespace().any(|ignored| ignored == kind) => return,
-            _ => return self.read_record(&kind, &String::from_utf8_lossy(line)),
+            _ => return self.read_record(&kind, line),
         }
         let stamped = self.problems.time("timestamp", row.timestamp);
         let at = stamped.or(self.active_at).unwrap_or_default();
@@ -127,13 +117,13 @@ impl Digest {
         self.signed_off &= row.message.is_none();
         match (&*kind, message) {
             (_, Some(message)) => self.read_assistant(row, message, role, at),
-            ("user", _) => self.read_user(row, line, role, at),
+            ("user", _) => self.read_user(row, role, at),
             ("system", _) if is(row.subtype, "turn_duration") && self.turn.is_open() => {
                 self.turn.advance(Stage::Ended, at)
             }
             ("system", _) if is(row.subtype, "local_command") => self.typed_at = self.typed_at.max(stamped),
             ("system", _) if is(row.subtype, "compact_boundary") => self.read_compaction(line, at),
-            ("attachment", _) => self.read_attachment(line, at),
+            ("attachment", _) => self.read_attachment(row.attachment, at),
             _ => {}
         }
     }

@@ -31,12 +31,11 @@ impl Digest {
         id
     }
 
-    pub(super) fn read_compaction(&mut self, line: &[u8], at: Time) {
+    pub(super) fn read_compaction(&mut self, line: &str, at: Time) {
         if self.turn.is_history(at) {
             return;
         }
-        let json = String::from_utf8_lossy(line);
-        let about = Object::parse(&json).unwrap_or_default().object("compactMetadata", &mut self.problems);
+        let about = Object::parse(line).unwrap_or_default().object("compactMetadata", &mut self.problems);
         let left = about.get("postTokens", &mut self.problems);
         self.context = left.map(|tokens| Context { tokens, compacted: true, ..self.context.unwrap_or_default() });
         self.compacted_at = Some(at);
