@@ -47,6 +47,7 @@ missing_packages() {
         has dbus-daemon || echo dbus
         has systemd-analyze || echo systemd
         has bindfs || echo bindfs
+        has faketime || echo faketime
         compgen -G "/usr/lib/postgresql/*/bin/initdb" >/dev/null || has initdb || echo postgresql
         has_for_rig ssh || echo openssh-client
         has_for_rig sshd || echo openssh-server

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::access::{self, Access};
 use super::network::{self, Connection};
 use super::{Backend, page, routes};
-use crate::config::{Places, Reach, write_private};
+use crate::config::{Places, Reach, write_durably, write_private};
 use crate::error::Result;
 
 const SECURITY_HEADERS: [(&str, &str); 5] = [
@@ -113,7 +113,7 @@ pub fn lasting_secret(path: &Path) -> Result<String> {
         Some(token) => Ok(token),
         None => {
             let token = access::new_secret();
-            write_private(path, token.as_bytes()).map(|()| token)
+            write_durably(path, token.as_bytes()).map(|()| token)
         }
     }
 }

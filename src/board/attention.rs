@@ -16,6 +16,8 @@ pub struct Ending {
 /// Claude Code is also busy for a moment during commands such as `/clear`. Only a transcript can tell that from a turn.
 fn began_a_turn(before: &Card, card: &Card) -> bool {
     match card.facts.turn_started_at {
+        // The clock may have been set back. A checkpoint also brings an earlier turn, but not one that runs.
+        Some(_) if card.is_working() => card.facts.turn_started_at != before.facts.turn_started_at,
         Some(_) => card.facts.turn_started_at > before.facts.turn_started_at,
         None => card.facts.activity.phase == Phase::Working && before.facts.activity.phase != Phase::Working,
     }

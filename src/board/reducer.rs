@@ -1,6 +1,7 @@
 //! The only way that the state changes: (state, action) to (state, effects).
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
@@ -12,6 +13,9 @@ use super::{
     Card, CardId, Change, Edit, NewTask, Refusal, Settings, State, Step, Time, Tombstone, Undo, edit, forgotten,
     github, reconcile, step, task,
 };
+
+/// WSL2 sets its clock back by a second or two all day long.
+const CLOCK_DRIFT: Duration = Duration::from_secs(5);
 
 #[derive(Debug, Clone)]
 pub enum Action {
@@ -83,10 +87,7 @@ pub fn reduce(mut state: State, action: Action, now: Time) -> (State, Vec<Effect
     match action {
         Action::Configured(settings) => configure(&mut draft, settings),
         Action::Observed { machine, observation } => reconcile::observe(&mut draft, &machine, *observation),
-        Action::TimePassed => {
-            let due = draft.state.cards.due(now);
-            reconcile::review(&mut draft, due);
-        }
+        Action::TimePassed => follow_clock(&mut draft),
         Action::Reported(report) => github::take(&mut draft, report),
         Action::IssuesSeen(news) => github::take_issues(&mut draft, news),
         Action::Edited { card, edit, request } => verdict = edit::apply(&mut draft, &card, edit, request),
@@ -123,8 +124,23 @@ fn configure(draft: &mut Draft, settings: Settings) {
     }
     let before = std::mem::replace(&mut state.settings, settings);
     if (before.archive_after, before.retitles) != (state.settings.archive_after, state.settings.retitles) {
-        let read = |card: &&Arc<Card>| state.worlds.get(&card.machine).is_some_and(|world| world.has_read_all_of(card));
-        let ids = state.cards.all().filter(read).map(|card| card.id.clone()).collect();
-        reconcile::review(draft, ids);
+        review_all(draft);
     }
+}
+
+/// A clock that ran ahead has archived cards, which come back when it is put right.
+fn follow_clock(draft: &mut Draft) {
+    let earlier = std::mem::replace(&mut draft.state.clock, draft.now);
+    if earlier.since(draft.now) > CLOCK_DRIFT {
+        return review_all(draft);
+    }
+    let due = draft.state.cards.due(draft.now);
+    reconcile::review(draft, due);
+}
+
+fn review_all(draft: &mut Draft) {
+    let state = &*draft.state;
+    let read = |card: &&Arc<Card>| state.worlds.get(&card.machine).is_some_and(|world| world.has_read_all_of(card));
+    let ids = state.cards.all().filter(read).map(|card| card.id.clone()).collect();
+    reconcile::review(draft, ids);
 }

@@ -11,7 +11,7 @@ use super::github::{Lack, PullRequest};
 use super::observed::Session;
 use super::usage::Prices;
 use super::world::World;
-use super::{Card, CardId, Dependency, Forgotten, Launch};
+use super::{Card, CardId, Dependency, Forgotten, Launch, Time};
 
 #[derive(Debug, Clone, Default)]
 pub struct State {
@@ -21,6 +21,8 @@ pub struct State {
     pub(super) settings: Settings,
     pub(super) forgotten: Forgotten,
     pub(super) seq: u64,
+    /// As of the last tick.
+    pub(super) clock: Time,
 }
 
 /// The part of the state that outlives the process.

@@ -36,6 +36,12 @@ impl Time {
         Duration::from_millis(self.0.get().saturating_sub(earlier.0.get()))
     }
 
+    /// The end of a grace that began at this instant, if it still lasts. One that lies well ahead was timed by a clock
+    /// that has since been set back, or by another machine's, and would last for as long as that is off.
+    pub fn grace(self, length: Duration, now: Self) -> Option<Self> {
+        Some(self + length).filter(|end| now < *end && self.since(now) <= length)
+    }
+
     pub fn timestamp(self) -> Timestamp {
         Timestamp::from_millisecond(self.millis()).unwrap_or_default()
     }

@@ -58,7 +58,6 @@ impl AuditBox {
             Err(Error::file("write to", &self.dir, "it is full"))
         };
         kept.inspect_err(|_| {
-            _ = fs::remove_file(path.with_extension("draft"));
             _ = create_private_dir(&self.dir);
             let tally = File::options().append(true).create(true).mode(0o600).open(self.dir.join(TALLY));
             _ = tally.and_then(|mut tally| tally.write_all(b"."));

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::places::sync_folder_of;
 use super::{Places, user_file};
 use crate::board::team::Sharing;
 use crate::error::{Error, ErrorKind, Result};
@@ -34,7 +35,6 @@ impl Membership {
         })
     }
 
-    /// With an fsync, or a power cut could bring back what was withdrawn.
     pub fn write(&self, places: &Places) -> Result<()> {
         let text = serde_json::to_string_pretty(self).expect("it holds only plain data");
         user_file::replace_privately(&Self::path(places), &text)
@@ -42,6 +42,8 @@ impl Membership {
 
     pub fn remove(places: &Places) -> Result<()> {
         let path = Self::path(places);
-        std::fs::remove_file(&path).map_err(|cause| Error::file("remove", &path, cause))
+        std::fs::remove_file(&path)
+            .and_then(|()| sync_folder_of(&path))
+            .map_err(|cause| Error::file("remove", &path, cause))
     }
 }

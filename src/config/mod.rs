@@ -26,7 +26,7 @@ pub use launch_file::{LaunchFile, lasting_program, own_program};
 pub use login::login_name;
 pub use mcp::Mcp;
 pub use membership::Membership;
-pub use places::{Lock, Places, create_private_dir, write_private};
+pub use places::{Lock, Places, create_private_dir, write_durably, write_private, write_through_draft};
 pub use project::{Project, project_path};
 pub use reach::{Listen, PublicUrl, Reach};
 pub use remotes::{Remote, SyncProgram, WhenOffline};

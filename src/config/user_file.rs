@@ -5,6 +5,7 @@ use std::io::{self, Read, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
+use super::places::sync_folder_of;
 use crate::error::{Error, ErrorKind, Result};
 
 pub const BYTE_ORDER_MARK: char = '\u{feff}';
@@ -25,7 +26,8 @@ pub fn read(path: &Path) -> Result<Option<String>> {
     }
 }
 
-/// Readers see the old text or the new. A symlink stays one, and the file keeps its mode and owner.
+/// Readers see the old text or the new, which is on the disk when this returns. A symlink stays one, and the file
+/// keeps its mode and owner.
 pub fn replace(path: &Path, text: &str) -> Result<()> {
     replace_within(path, text, u32::MAX)
 }
@@ -51,7 +53,7 @@ fn replace_within(path: &Path, text: &str, most_rights: u32) -> Result<()> {
         draft.write_all(text.as_bytes())?;
         draft.as_file().sync_all()?;
         draft.persist(&target)?;
-        Ok(())
+        sync_folder_of(&target)
     };
     write().map_err(|cause| failed("write", path, cause))
 }

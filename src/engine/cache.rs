@@ -1,11 +1,13 @@
 //! Keeps a scanner's memory between runs. It may be deleted at any time, and anything wrong with it means a full scan.
 
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+use xxhash_rust::xxh3::{Xxh3, xxh3_64, xxh3_64_with_seed};
 
 use crate::claude::scan::Memory;
-use crate::config::write_private;
+use crate::config::write_through_draft;
 
 pub struct Cache {
     path: PathBuf,
@@ -31,12 +33,29 @@ impl Cache {
     }
 
     pub fn save(&self, memory: &Memory) {
-        let saved = postcard::to_stdvec(memory).map_err(|cause| cause.to_string()).and_then(|mut bytes| {
-            bytes.extend(xxh3_64_with_seed(&bytes, self.seed).to_le_bytes());
-            write_private(&self.path, &bytes).map_err(|error| error.message)
+        let saved = write_through_draft(&self.path, |file| {
+            let summed = Summed { file, sum: Xxh3::with_seed(self.seed) };
+            let written = postcard::to_io(memory, BufWriter::with_capacity(64 << 10, summed));
+            let Summed { file, sum } = written.map_err(io::Error::other)?.into_inner().map_err(|it| it.into_error())?;
+            file.write_all(&sum.digest().to_le_bytes())
         });
         if let Err(cause) = saved {
             tracing::info!("The next start will read everything again. {cause}");
         }
+    }
+}
+
+struct Summed<'a> {
+    file: &'a mut File,
+    sum: Xxh3,
+}
+
+impl Write for Summed<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.file.write(bytes).inspect(|written| self.sum.update(&bytes[..*written]))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }

@@ -140,13 +140,12 @@ pub(super) fn escaped(text: &str, limit: usize, escape: impl Fn(char) -> String)
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
     use crate::board::text::as_entity;
 
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+        #![proptest_config(crate::board::seeded(64))]
 
         #[test]
         fn any_text_fits_every_service(text in "[a\n\r\u{1b}\u{202e}<&😀]{0,1500}", count in 1..30usize) {

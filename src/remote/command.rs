@@ -121,12 +121,11 @@ impl<'a> Stream<'a> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 300, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+        #![proptest_config(crate::board::seeded(300))]
 
         #[test]
         fn output_and_records_come_apart_however_the_bytes_arrive(output in "(\u{1e}|\u{1e}ma|\u{1e}mark|x|\0|\n){0,20}", size in 1..9_usize) {

@@ -3,7 +3,6 @@ use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use serde_json::json;
 
 use super::needle::{Needle, find_in};
@@ -19,10 +18,6 @@ fn words(text: &str) -> Vec<String> {
 
 fn term(text: &str) -> Term {
     Term { text: text.to_owned(), ..Term::default() }
-}
-
-fn seeded(cases: u32) -> ProptestConfig {
-    ProptestConfig { cases, rng_seed: RngSeed::Fixed(6), failure_persistence: None, ..ProptestConfig::default() }
 }
 
 #[test]
@@ -113,7 +108,7 @@ fn event() -> impl Strategy<Value = Event> {
 }
 
 proptest! {
-    #![proptest_config(seeded(500))]
+    #![proptest_config(crate::board::seeded(500))]
 
     #[test]
     fn any_text_gives_words_that_lie_in_it_and_finds_itself(text in "\\PC{0,40}") {
@@ -123,7 +118,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(seeded(12))]
+    #![proptest_config(crate::board::seeded(12))]
 
     #[test]
     fn an_index_that_grew_and_was_damaged_ranks_like_a_new_one(

@@ -13,6 +13,7 @@ mod corpus;
 mod devices;
 mod drive;
 mod export;
+mod faults;
 mod forget;
 mod gates;
 mod github;

@@ -58,7 +58,7 @@ impl<'a> Thread<'a> {
     /// Until its hook has spoken, a permission may turn out to be a gate, and nobody can say that no ask will come.
     pub(super) fn unless_opening(&self, activity: Activity, now: Time) -> Activity {
         let is_due = self.fresh_hooks().is_some_and(|(hooked, _)| hooked.tool.is_some()) && self.open_ask().is_none();
-        let holds_until = Some(activity.evidence.at + OPENING_TIME).filter(|end| is_due && now < *end);
+        let holds_until = activity.evidence.at.grace(OPENING_TIME, now).filter(|_| is_due);
         match activity.phase {
             _ if holds_until.is_none() => activity,
             Phase::Blocked(Reason::Permission) => Activity { holds_until, ..working(self, "A dialog is opening.") },
@@ -73,7 +73,7 @@ impl<'a> Thread<'a> {
         let Some((at, process)) = answered.filter(|_| is_at_dialog && self.open_ask().is_none()) else {
             return activity;
         };
-        let closes_at = Some(at + CLOSING_TIME).filter(|end| now < *end && process.status != Some(ProcessStatus::Idle));
+        let closes_at = at.grace(CLOSING_TIME, now).filter(|_| process.status != Some(ProcessStatus::Idle));
         if activity.evidence.at > at && closes_at.is_none() {
             return activity;
         }

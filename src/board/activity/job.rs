@@ -70,15 +70,15 @@ fn active(thread: &Thread, job: &Job, now: Time) -> Option<Activity> {
     activity.detail = activity.detail.or_else(|| job.detail.clone());
     // An old version that respawns a job leaves its state active, with nothing to do.
     if let Some(process) = thread.live_process().filter(|process| process.status == Some(ProcessStatus::Idle)) {
-        let until = job.updated_at.max(process.status_at) + STATE_LAG;
-        return (now < until).then_some(Activity { holds_until: Some(until), ..activity });
+        let until = job.updated_at.max(process.status_at).grace(STATE_LAG, now)?;
+        return Some(Activity { holds_until: Some(until), ..activity });
     }
     if thread.is_live() || (job.worker == Worker::Unknown && thread.process.is_none()) {
         return Some(activity);
     }
-    let until = job.updated_at + STATE_LAG;
-    if job.worker == Worker::Unlisted && thread.process.is_none() && now < until {
-        return Some(Activity { holds_until: Some(until), ..activity });
+    let holds_until = job.updated_at.grace(STATE_LAG, now);
+    if job.worker == Worker::Unlisted && thread.process.is_none() && holds_until.is_some() {
+        return Some(Activity { holds_until, ..activity });
     }
     let evidence = "The job's state file says that it is active, but its process is gone.";
     let crashed = Activity::new(Phase::Wrong(Reason::Crashed), evidence, thread.active_at());

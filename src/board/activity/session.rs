@@ -38,7 +38,7 @@ fn live(thread: &Thread, process: &Process, now: Time) -> Activity {
         return dialog;
     }
     let unannounced = thread.turn().filter(|turn| turn.stage == Stage::Running);
-    let lag_ends = unannounced.map(|turn| turn.started_at + STATUS_LAG).filter(|end| now < *end);
+    let lag_ends = unannounced.and_then(|turn| turn.started_at.grace(STATUS_LAG, now));
     match process.status {
         _ if process.scripted && thread.turn().is_none() => working(thread, "A script has just started it."),
         None => from_transcript(thread),

@@ -3,7 +3,6 @@
 use std::path::{Component, Path, PathBuf};
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::call::{Call, Checkout, Disk, Machine, OWN_PROGRAM};
 use super::*;
@@ -187,7 +186,7 @@ fn quoted(text: &str) -> String {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 100, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(crate::board::seeded(100))]
 
     #[test]
     fn no_wrapping_hides_a_push_or_makes_one_of_a_mention(layers in prop::collection::vec(0..WRAPPINGS.len(), 0..5)) {

@@ -115,7 +115,6 @@ fn is_within_keyword(text: &str, at: usize) -> bool {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -144,7 +143,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 256, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+        #![proptest_config(crate::board::seeded(256))]
 
         #[test]
         fn no_text_leaves_its_fence_or_mentions_a_file(text in "(`{1,20}|<!--|-->|[@!/ \n\r\u{200b}\u{feff}\u{1b}。a]|\\PC){0,40}") {

@@ -98,6 +98,10 @@ impl Notifier {
             return track.wait.update(wait);
         }
         let is_inherited = self.inherited.remove(id).is_some_and(|since| wait.since <= since + WITNESS_LAG);
+        if now < self.started_at {
+            // The clock was set back, so any recent wait is news.
+            self.started_at = Time::default();
+        }
         let is_news = wait.since >= self.started_at && now.since(wait.since) < OLDEST_NEWS;
         let is_owed = (is_news || is_inherited) && !wait.is_dismissed;
         let began_at = prompted_at.into_iter().chain(working_since).min();
@@ -163,7 +167,8 @@ impl Notifier {
         }
         let ripe_at = |track: &Track| {
             let looks = self.looks.values().filter(|(card, _)| *card == track.wait.card);
-            looks.map(|(_, until)| *until).fold(track.alone_since, Time::max) + rules.grace
+            let alone_since = Some(track.alone_since).filter(|at| *at <= now);
+            looks.map(|(_, until)| *until).fold(alone_since.unwrap_or_default(), Time::max) + rules.grace
         };
         let wanted = self.owed_tracks().filter(|track| !track.is_unwanted(rules));
         let mut all: Vec<_> = wanted.map(|track| (ripe_at(track), &track.wait.card)).collect();

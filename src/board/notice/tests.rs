@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use jiff::tz::TimeZone;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::notifier::LOOK_LEASE;
 use super::*;
@@ -228,7 +227,7 @@ fn quiet_hours_follow_the_wall_clock_across_midnight_and_summer_time() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 100, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(crate::board::seeded(100))]
 
     #[test]
     fn each_ask_is_told_at_most_once_only_while_open_and_in_the_end_for_sure(

@@ -1,6 +1,5 @@
 use jiff::tz::{TimeZone, offset};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::{Query, Term};
 use crate::board::observed::Session;
@@ -157,7 +156,7 @@ fn term() -> impl Strategy<Value = Term> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(crate::board::seeded(200))]
 
     #[test]
     fn any_text_is_a_query_at_every_key(text in r#"(project:|branch:|is:|file:|after:|9999999999|[-"“” :：/~ad7İß\x00\u{3000}]|\PC){0,24}"#) {

@@ -1,7 +1,6 @@
 //! Secrets are put together from parts, so that no scanner takes this file for a leak.
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use serde_json::json;
 
 use super::{MASK, Masker};
@@ -102,7 +101,7 @@ fn a_json_field_is_masked_by_its_name_too() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(crate::board::seeded(200))]
 
     #[test]
     fn a_secret_is_gone_whatever_surrounds_it(

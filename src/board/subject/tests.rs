@@ -1,7 +1,6 @@
 //! Whole conversations are scored in `tests/suite/titles`.
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::*;
 
@@ -42,7 +41,7 @@ fn only_one_short_line_from_a_model_is_a_title() {
 const PIECES: &str = "(New task: |Thanks\\. |fix |the |[a-z]{3,9} |\\PC{1,6}|[.,:?\n—。İ’]|```|换个话题，){0,30}";
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 128, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(crate::board::seeded(128))]
 
     #[test]
     fn any_text_leaves_a_bounded_state_and_short_titles(texts in prop::collection::vec((PIECES, 0..6), 0..40)) {

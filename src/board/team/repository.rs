@@ -24,7 +24,6 @@ pub fn repository_of(remote: &str) -> String {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -42,7 +41,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(8), ..ProptestConfig::default() })]
+        #![proptest_config(crate::board::seeded(256))]
         #[test]
         fn credentials_never_show(user in "[a-z@.]{1,9}", password in "[A-Za-z0-9/@:%+=]{0,20}") {
             prop_assert_eq!(repository_of(&format!("https://{user}:{password}@host/a/b.git")), "host/a/b");

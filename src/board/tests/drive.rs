@@ -1,7 +1,6 @@
 //! Launches, the queue, and what a card allows.
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::{Board, MACHINE, PROJECT, minute, process, session};
 use crate::board::observed::{Job, JobState, Observation, Process, ProcessStatus, Session, Stage, Turn};
@@ -246,7 +245,7 @@ fn review_comments_are_one_prompt_in_the_order_of_the_code() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(crate::board::seeded(200))]
 
     #[test]
     fn the_queue_loses_nothing_and_never_types_at_a_dialog(events in prop::collection::vec((0..10u8, 0..6usize), 0..40)) {

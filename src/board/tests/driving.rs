@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::{Board, MACHINE, PROJECT, minute, process, session};
 use crate::board::observed::{Observation, Process, Session};
@@ -296,7 +295,7 @@ impl Play {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 400, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(crate::board::seeded(400))]
 
     #[test]
     fn nothing_is_lost_or_counted_twice_and_a_restart_changes_nothing(deeds in deeds()) {

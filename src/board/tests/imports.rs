@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::properties::{at_once, machine_and_an_order, observation, one_by_one};
 use super::{Board, MACHINE, PROJECT, minute, process, session, worktree};
@@ -90,7 +89,7 @@ fn apply(board: &mut Board, edits: Vec<(usize, [prop::sample::Index; 2])>) {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 300, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(crate::board::seeded(300))]
 
     #[test]
     fn whenever_the_import_comes_no_session_is_on_two_cards_and_nothing_is_lost(

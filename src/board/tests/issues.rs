@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::{Board, MACHINE, PROJECT, minute, session};
 use crate::board::github::{Issue, IssueListing, IssueNews, IssueState, IssueTemplate, IssueWish, Repo, SeenIssue};
@@ -233,7 +232,7 @@ fn listing_of(round: &Round) -> IssueListing {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(crate::board::seeded(64))]
 
     #[test]
     fn listings_are_idempotent_indifferent_to_order_and_never_start_or_lose_anything(

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::{Board, PROJECT, minute, process, session, worktree};
 use crate::board::observed::{Job, JobState, Observation, Process, ProcessStatus, Session, Worktree};
@@ -119,7 +118,7 @@ fn assert_sound(board: &Board, sightings: &[Sighting]) {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 300, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(crate::board::seeded(300))]
 
     #[test]
     fn the_order_within_an_observation_does_not_matter((sightings, shuffled) in machine_and_an_order()) {

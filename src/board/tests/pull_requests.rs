@@ -1,7 +1,6 @@
 //! What GitHub's answers do to cards, in whatever order they come.
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::{Board, minute, session};
 use crate::board::github::{
@@ -75,7 +74,7 @@ fn a_pull_request_is_named_as_people_write_it() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(crate::board::seeded(64))]
 
     #[test]
     fn the_request_that_began_last_wins(order in Just((1..=6).collect::<Vec<u32>>()).prop_shuffle(), merges: bool) {

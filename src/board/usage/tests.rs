@@ -2,7 +2,6 @@
 
 use jiff::tz::{Offset, TimeZone};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::*;
 use crate::board::links::{Bond, SessionLink};
@@ -90,7 +89,7 @@ fn a_card_is_timed_to_its_first_merge_after_its_start() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(crate::board::seeded(64))]
 
     #[test]
     fn every_grouping_adds_up_to_the_cards(cards in cards(), offset in -48..56_i32) {

@@ -64,12 +64,11 @@ impl Line {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 512, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+        #![proptest_config(crate::board::seeded(512))]
 
         #[test]
         fn a_completed_word_is_read_back_as_it_was(word in r#"[ab板 '"\\$`!#~*;=:()]{1,8}"#, quote in r#"['"]?"#) {

@@ -171,14 +171,13 @@ pub fn quoted(title: &str) -> String {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
     const HOSTILE: &str = "([a-c ]{1,9}|[修复🚀\t\n\r\u{1b}\u{9b}\u{202e}\u{200d}\u{fe0f}\u{301}\u{600}❤🏽ﾞ]){0,40}";
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Default::default() })]
+        #![proptest_config(crate::board::seeded(256))]
 
         #[test]
         fn every_character_of_an_ask_reaches_a_cell(text in HOSTILE, width in 4..40u16) {

@@ -1,6 +1,5 @@
 //! `devices.json`: the paired devices, each with the hash of its token.
 
-use std::fs::File;
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
@@ -37,9 +36,6 @@ pub fn change<T>(path: &Path, edit: impl FnOnce(&mut Vec<Entry>) -> Result<T>) -
     let mut entries = read(path)?;
     let outcome = edit(&mut entries)?;
     user_file::replace(path, &serde_json::to_string_pretty(&entries).expect("they hold only plain data"))?;
-    // Or a power cut could undo the rename, and bring a revoked device back.
-    let folder = File::open(path.parent().unwrap_or(path));
-    folder.and_then(|folder| folder.sync_all()).map_err(|cause| Error::file("write", path, cause))?;
     Ok(outcome)
 }
 

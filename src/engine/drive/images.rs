@@ -12,7 +12,7 @@ use crate::api::wire::drive::Image;
 use crate::board::State;
 use crate::board::text::one_line;
 use crate::claude::mentions;
-use crate::config::{Places, write_private};
+use crate::config::{Places, write_durably};
 use crate::engine::{Engine, Handle, aside};
 use crate::error::{Error, ErrorKind, Result};
 
@@ -24,7 +24,7 @@ const GRACE: Duration = Duration::from_secs(30 * 24 * 3600);
 
 pub fn add(places: &Places, bytes: &[u8]) -> Result<Image> {
     let id = id_of(bytes)?;
-    write_private(&folder(places).join(&id), bytes)?;
+    write_durably(&folder(places).join(&id), bytes)?;
     Ok(Image { id })
 }
 

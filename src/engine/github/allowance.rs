@@ -81,7 +81,6 @@ impl Allowance {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -114,7 +113,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 32, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+        #![proptest_config(crate::board::seeded(32))]
 
         #[test]
         fn no_hour_of_polling_costs_a_tenth(rounds in prop::collection::vec((1..6u64, prop_oneof![99 => 0..3u64, 1 => 0..900u64]), 1000)) {

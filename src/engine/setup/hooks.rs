@@ -10,7 +10,7 @@ use crate::api::wire::Warning;
 use crate::api::wire::setup::{Hooks, HooksState};
 use crate::claude::hooks::settings::{self, Document, Entries};
 use crate::claude::hooks::{Version, events_of, spool};
-use crate::config::{Places, lasting_program, user_file, write_private};
+use crate::config::{Places, lasting_program, user_file, write_durably};
 use crate::engine::Handle;
 use crate::error::{Error, ErrorKind, Result};
 use crate::host::{self, locate};
@@ -101,7 +101,7 @@ impl Installation {
         let original = self.without_hooks(before)?;
         let after = original.with(&self.entries).map_err(|cause| unusable(&self.file, &cause))?;
         if self.file.exists() {
-            write_private(&self.backup, original.text().as_bytes())?;
+            write_durably(&self.backup, original.text().as_bytes())?;
         }
         user_file::replace(&self.file, &after.text())
     }

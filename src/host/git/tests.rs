@@ -6,7 +6,6 @@ use std::path::Path;
 
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::RngSeed;
 
 use super::call::git;
 use super::{Budget, Checkout, Comparison, patch};
@@ -98,7 +97,7 @@ async fn rebuild(old: &Files, new: &Files, context: u32) -> BTreeMap<String, Str
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 24, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(crate::board::seeded(24))]
 
     #[test]
     fn the_hunks_turn_the_old_files_into_the_new(old in files(), new in files(), context in 0..4_u32) {

@@ -39,7 +39,6 @@ fn on_host(host: &str, name: &str) -> Option<Repo> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -64,7 +63,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 256, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+        #![proptest_config(crate::board::seeded(256))]
 
         #[test]
         fn no_address_gives_a_flag_a_secret_or_a_path(url in "(https://|ssh://)?(u:SECRET@)?[a\\-. ]{0,4}[:/][a./?# -]{0,8}") {

@@ -19,7 +19,7 @@ fn start_hook(machine: &Machine, payload: &str) -> Child {
 }
 
 /// `pass`, or the decision and its reason.
-fn decision(hook: Child) -> String {
+pub fn decision(hook: Child) -> String {
     let output = hook.wait_with_output().unwrap();
     assert!(output.status.success());
     if output.stdout.is_empty() {
@@ -31,7 +31,7 @@ fn decision(hook: Child) -> String {
     format!("{decision}: {reason}")
 }
 
-fn payload(session: &str, dir: &Path, tool: &str, input: Value) -> String {
+pub fn payload(session: &str, dir: &Path, tool: &str, input: Value) -> String {
     format!(
         r#"{{"session_id":"{session}","cwd":{},"hook_event_name":"PreToolUse","tool_name":"{tool}","tool_input":{input}}}"#,
         json!(dir)

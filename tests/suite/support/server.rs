@@ -32,8 +32,11 @@ impl Server {
         Self::announced_in(command, &home.join("server.json"))
     }
 
-    pub fn announced_in(mut command: Command, file: &Path) -> Self {
-        let log = file.parent().unwrap().with_extension("log");
+    pub fn announced_in(command: Command, file: &Path) -> Self {
+        Self::logging_to(command, file, file.parent().unwrap().with_extension("log"))
+    }
+
+    pub fn logging_to(mut command: Command, file: &Path, log: PathBuf) -> Self {
         let mut process = Running(command.stdout(Stdio::null()).stderr(File::create(&log).unwrap()).spawn().unwrap());
         let file: Value = eventually(|| {
             assert!(process.0.try_wait().unwrap().is_none(), "{}", std::fs::read_to_string(&log).unwrap());
@@ -124,7 +127,17 @@ impl Server {
 
 impl Response {
     /// `host` is for when the headers name none.
-    pub fn to(mut stream: impl Read + Write, host: &str, request_line: &str, headers: &[&str], body: &str) -> Self {
+    pub fn to(stream: impl Read + Write, host: &str, request_line: &str, headers: &[&str], body: &str) -> Self {
+        Self::if_any(stream, host, request_line, headers, body).unwrap()
+    }
+
+    pub fn if_any(
+        mut stream: impl Read + Write,
+        host: &str,
+        request_line: &str,
+        headers: &[&str],
+        body: &str,
+    ) -> Option<Self> {
         let has_host = headers.iter().any(|header| header.starts_with("Host:"));
         let host = if has_host { String::new() } else { format!("Host: {host}\r\n") };
         let headers: String = headers.iter().flat_map(|header| [header, "\r\n"]).collect();
@@ -134,8 +147,8 @@ impl Response {
         let mut answer = Vec::new();
         _ = stream.read_to_end(&mut answer);
         let answer = String::from_utf8_lossy(&answer);
-        let (head, body) = answer.split_once("\r\n\r\n").unwrap();
-        Self { status: head[9..12].parse().unwrap(), head: head.to_lowercase(), body: body.to_owned() }
+        let (head, body) = answer.split_once("\r\n\r\n")?;
+        Some(Self { status: head[9..12].parse().unwrap(), head: head.to_lowercase(), body: body.to_owned() })
     }
 
     /// The body of a success.

@@ -116,7 +116,6 @@ fn is_hidden(c: char) -> bool {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -156,7 +155,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+        #![proptest_config(crate::board::seeded(256))]
 
         #[test]
         fn no_piece_between_separators_starts_a_formula(text in "[a=+@＝;\" \t\r\n-]{0,12}") {

@@ -55,7 +55,6 @@ fn plain(line: &str) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -81,7 +80,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+        #![proptest_config(crate::board::seeded(64))]
 
         #[test]
         fn any_log_gives_a_bounded_and_plain_excerpt(log in "(\n|\r|é{1,300}|\u{1b}\\[1m|\u{1b}|##\\[error\\]|Z |.){0,200}", max in 0..3000usize) {

@@ -106,7 +106,6 @@ fn said(author: &Option<String>, body: &str) -> String {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
     use crate::api::wire::pull_requests::ThreadComment;
@@ -129,7 +128,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 32, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+        #![proptest_config(crate::board::seeded(32))]
 
         #[test]
         fn a_prompt_fits_and_counts_what_does_not_and_keeps_their_words_fenced(
