@@ -1,5 +1,3 @@
-import { existsSync } from "node:fs";
-import { extname, join } from "node:path";
 import type { Locator, Page } from "@playwright/test";
 import type { Column } from "../../src/api/types.ts";
 import type { Server } from "./server.ts";
@@ -11,22 +9,7 @@ export class BoardPage {
   /** Swaps the token for the cookie, as following the printed link does, and opens `path`. */
   async open(server: Server, path = "/") {
     await this.page.request.get(`${server.url}/?token=${server.token}`);
-    if (process.env.ANDON_DIST) await this.serveFrom(process.env.ANDON_DIST);
     await this.page.goto(server.url + path);
-  }
-
-  /** `ANDON_DIST=dist` tries a fresh bundle without building the binary again. */
-  private async serveFrom(dist: string) {
-    await this.page.context().grantPermissions(["local-network-access"]);
-    await this.page.route(/^http:\/\/[^/]+\/(?!api\/)/, async (route) => {
-      const { pathname, origin } = new URL(route.request().url());
-      const path = join(dist, extname(pathname) ? pathname : "index.html");
-      if (!existsSync(path)) return route.continue();
-      const policy = extname(pathname)
-        ? ""
-        : (await this.page.request.get(origin)).headers()["content-security-policy"];
-      await route.fulfill({ path, headers: { "content-security-policy": policy ?? "" } });
-    });
   }
 
   column(name: Column): Locator {

@@ -21,6 +21,16 @@ interface Fixtures {
 }
 
 export const test = base.extend<Fixtures>({
+  // `ANDON_DIST=dist` tries a fresh bundle without building the binary again. The names of its files are fixed.
+  context: async ({ context }, provide) => {
+    const dist = process.env.ANDON_DIST;
+    if (dist) {
+      await context.route("**/assets/*", (route) =>
+        route.fulfill({ path: join(dist, new URL(route.request().url()).pathname) }),
+      );
+    }
+    await provide(context);
+  },
   // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
   root: async ({}, provide) => {
     const root = mkdtempSync(join(tmpdir(), "andon-e2e-"));
