@@ -56,7 +56,7 @@ test("a result opens the middle of an archived conversation, which reads on both
   }
   const eagerly = { intervals: [20], timeout: 60_000 };
   await expect.poll(async () => Math.max(...(await questionsAfterScrolling(3_000))), eagerly).toBeGreaterThan(240);
-  await page.getByRole("button", { name: /^Match of/ }).click();
+  await page.getByRole("button", { name: /^Match 1 of 1/ }).click();
   await expectInSight(page, "quokka");
   await expect.poll(async () => Math.min(...(await questionsAfterScrolling(-3_000))), eagerly).toBeLessThan(60);
 
@@ -64,6 +64,39 @@ test("a result opens the middle of an archived conversation, which reads on both
   await expect(board.transcript.getByText("Answer 450.")).toBeInViewport();
   await page.goBack();
   await expectInSight(page, "quokka");
+});
+
+test("the matches of a conversation are counted, and keys step through them", async ({
+  page,
+  board,
+  claude,
+  start,
+}) => {
+  const session = chat(claude.session("Long talk").reply("The first quokka."), 1, 150);
+  session.tool("Bash", { command: "npm test" }, { text: `${"a line of output\n".repeat(3_000)}the second quokka` });
+  chat(chat(session, 151, 300).reply("The third quokka."), 301, 310);
+  await indexed(await start());
+  await search(page, "quokka");
+  await board.press("Enter");
+  const count = page.getByRole("button", { name: /^Match \d of 3/ });
+  let number = Number((await count.innerText()).split(" ")[1]);
+  async function steps(by: number, step: () => Promise<void>) {
+    await step();
+    number = ((number + by + 2) % 3) + 1;
+    await expect(count).toContainText(`Match ${number} of 3`);
+    const marked = board.transcript.locator("[aria-current=location]");
+    await expect(marked).toContainText(`${["first", "second", "third"][number - 1]} quokka`);
+    await expectInSight(page, "quokka");
+  }
+  for (let round = 0; round < 3; round++) await steps(1, () => board.press(">"));
+  await steps(-1, () => board.press("<"));
+  const next = page.getByRole("button", { name: "Next match" });
+  await steps(1, () => next.click());
+  await expect(next).toBeFocused();
+  expect(await seriousFindings(page)).toEqual([]);
+
+  await page.goBack();
+  await expect(board.detail).toBeHidden();
 });
 
 test("whatever hides a match is opened", async ({ page, board, claude, start }) => {

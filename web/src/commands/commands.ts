@@ -29,6 +29,7 @@ import { FILTER_FIELD_ID } from "../filters/FilterBar";
 import { isFiltered, NO_FILTERS } from "../filters/match";
 import { closeCard, navigate, openCard, route } from "../navigation/navigate";
 import { type Page, TAB_NAMES, type Tab } from "../navigation/route";
+import { matchIds, stepThroughMatches } from "../search/open";
 import { isPhone } from "../state/environment";
 import { newTask } from "../task/NewTaskButton";
 import { isHub } from "../team/hub";
@@ -87,6 +88,7 @@ function going(page: Page, keys: string, icon: LucideIcon): Command {
 }
 
 const moving = { group: "Move around", repeats: true } as const;
+const amongMatches = { group: "Card", when: () => matchIds.get().length > 1 } as const;
 
 export const COMMANDS: Command[] = [
   { ...moving, label: "Next card", keys: ["j", "ArrowDown"], run: () => moveSelection("down") },
@@ -123,6 +125,8 @@ export const COMMANDS: Command[] = [
   showing("pull-request", "4", GitPullRequest),
   showing("timeline", "5", History),
   ...(isHub ? [showing("comments", "6", MessageSquare)] : []),
+  { ...amongMatches, label: "Next match of a search", keys: [">"], run: () => stepThroughMatches(1) },
+  { ...amongMatches, label: "Previous match", keys: ["<"], run: () => stepThroughMatches(-1) },
   { group: "Card", label: "All actions", keys: ["."], when: hasCard, run: showMenu },
   { group: "Anywhere", label: "New task", keys: ["n"], icon: Plus, when: () => mayChange(team.get()), run: newTask },
   {

@@ -28,6 +28,13 @@ function parse(json: string): unknown {
   }
 }
 
+/** The input as a search sees it: without its keys and its escapes. */
+export function valuesOf(json: string): string {
+  const flatten = (value: unknown): unknown[] =>
+    typeof value === "object" && value !== null ? Object.values(value).flatMap(flatten) : [value];
+  return flatten(parse(json) ?? json).join("\n");
+}
+
 function readKnown(name: string, input: Fields): ToolInput | null {
   if (name === "Bash" && text(input.command)) return { view: "code", code: text(input.command), language: "bash" };
   if (name === "Write" && text(input.content)) {
