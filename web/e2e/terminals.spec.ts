@@ -179,6 +179,13 @@ test("a person works in a card's terminal", async ({ page, context, board, desk,
   });
 });
 
+test("a card that cannot be answered on the board leads to its terminal", async ({ page, board, desk, start }) => {
+  desk.askPermission();
+  await start();
+  await board.card("Fix login").getByRole("button", { name: "Open terminal" }).click();
+  await expect(rows(page)).toContainText("$");
+});
+
 test.describe("on a phone", () => {
   test.use({ viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true });
 

@@ -7,7 +7,7 @@ import { useSelectable } from "../board/use-selectable";
 import { offerOf } from "../card/actions";
 import { MenuButton, openMenuAtPointer } from "../card/CardMenu";
 import { CardRow } from "../card/CardRow";
-import { Marks } from "../card/CardTile";
+import { Marks } from "../card/Marks";
 import { isFiltered } from "../filters/match";
 import { counted } from "../format/numbers";
 import { archiveVersion, boardStatus } from "../live/cards";

@@ -11,7 +11,7 @@ import { useSelectable } from "../board/use-selectable";
 import { offerOf } from "../card/actions";
 import { MenuButton } from "../card/CardMenu";
 import { CardRow } from "../card/CardRow";
-import { Marks } from "../card/CardTile";
+import { Marks } from "../card/Marks";
 import { Now } from "../card/Now";
 import { OfferButton } from "../card/OfferButton";
 import { boardStatus, cards } from "../live/cards";

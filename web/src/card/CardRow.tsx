@@ -4,7 +4,7 @@ import { useSelectable } from "../board/use-selectable";
 import { Link } from "../navigation/Link";
 import { Age } from "../ui/Age";
 import { openMenuAtPointer } from "./CardMenu";
-import { Marks } from "./CardTile";
+import { Marks } from "./Marks";
 import { StatusIcon } from "./StatusIcon";
 import { OPERATIONS } from "./vocabulary";
 

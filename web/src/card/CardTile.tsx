@@ -1,5 +1,5 @@
 import "./card.css";
-import { BellOff, GitBranch, Info, Pin, Play } from "lucide-react";
+import { GitBranch, Info, Play } from "lucide-react";
 import { memo } from "react";
 import type { Card } from "../api/types";
 import { CardAsk } from "../asks/CardAsk";
@@ -11,10 +11,12 @@ import { isPhone } from "../state/environment";
 import { useStore } from "../state/store";
 import { Age } from "../ui/Age";
 import { IconButton } from "../ui/IconButton";
-import { perform } from "./actions";
+import { bestOffer, perform } from "./actions";
 import { MenuButton, openMenuAtPointer } from "./CardMenu";
 import { Chips } from "./Chips";
+import { Marks } from "./Marks";
 import { Goal, Now } from "./Now";
+import { OfferButton } from "./OfferButton";
 import { RemoteTrouble } from "./Remote";
 import { StatusIcon } from "./StatusIcon";
 
@@ -41,6 +43,7 @@ export const CardTile = memo(function CardTile({ card }: { card: Card }) {
         <Marks card={card} />
       </div>
       {ask ? <CardAsk key={ask.id} card={card} ask={ask} /> : <Now card={card} />}
+      {card.blocked && <OfferButton className="card-way-out" card={card} offer={bestOffer(card)} />}
       <Goal card={card} />
       {card.caveat && (
         <p className="card-caveat">
@@ -74,14 +77,3 @@ export const CardTile = memo(function CardTile({ card }: { card: Card }) {
     </article>
   );
 });
-
-export function Marks({ card }: { card: Card }) {
-  if (!card.pinned && !card.unread && !card.muted) return null;
-  return (
-    <span className="marks">
-      {card.muted && <BellOff role="img" aria-label="Muted" />}
-      {card.pinned && <Pin role="img" aria-label="Pinned" />}
-      {card.unread && <span className="unread-dot" role="img" aria-label="Unread" />}
-    </span>
-  );
-}
