@@ -120,3 +120,30 @@ test("a board too large for one frame arrives whole", async ({ page, board, hub 
   await expect(board.column("backlog").getByRole("heading", { level: 2 })).toHaveText("Backlog 230");
   await expect(page.getByRole("button", { name: "New task" })).toBeVisible();
 });
+
+test("every control of the header is on the screen, however narrow", async ({ page, hub, root }) => {
+  new ClaudeFiles(join(root, "a-laptop-with-a-long-name/claude")).closed("Round the total");
+  await hub.machine("a-laptop-with-a-long-name");
+  await hub.signUp(page, "lead", "admin");
+  for (const filters of ["q=r", "machine=a-laptop-with-a-long-name&person=lead&lanes=repository&project=a/long-name"]) {
+    await page.goto(`${hub.server.url}/?${filters}`);
+    for (const width of [320, 390, 740, 1024, 1440]) {
+      await page.setViewportSize({ width, height: 844 });
+      for (const name of [/^Repository/, /^Person/, /^Lanes/, /^Clear filters/, /^Search$/]) {
+        const control = page.getByRole("banner").getByRole("button", { name });
+        await expect(control, `${name} at ${width} px`).toBeInViewport({ ratio: 0.99 });
+      }
+    }
+  }
+});
+
+test("another person's prompts and unread cards are not shown as the reader's", async ({ page, board, hub, root }) => {
+  new ClaudeFiles(join(root, "laptop/claude")).closed("Round the total");
+  const laptop = await hub.machine("laptop", { share: "content" });
+  await hub.signUp(page, "lead", "viewer");
+  const card = board.card("Round the total");
+  await post(laptop, `/api/cards/${await card.getAttribute("data-card-id")}/edits`, { type: "mark_unread" });
+  await expect(card.getByRole("img", { name: "Unread" })).toHaveAttribute("data-tone", "neutral");
+  await card.getByRole("link", { name: "Round the total" }).click();
+  await expect(board.transcript.locator(".prompt-head strong")).toHaveText("Prompt");
+});

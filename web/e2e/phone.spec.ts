@@ -33,3 +33,16 @@ test("the manifest and its icons are served", async ({ page, start }) => {
     expect((await page.request.get(url + src)).headers()["content-type"]).toBe(type);
   }
 });
+
+test("filters that are chosen stay readable, and New task covers no card", async ({ page, board, claude, start }) => {
+  const project = "a-project-with-a-name-that-goes-on-and-on";
+  for (let n = 0; n < 10; n++) claude.blocked(`Fix login ${n}`, { project });
+  await start(`/?project=/home/dev/${project}&machine=box`);
+  const machine = page.getByRole("button", { name: "Machine: box" });
+  await expect(machine).toBeInViewport({ ratio: 1 });
+  expect(await machine.locator(".truncate").evaluate((name) => name.scrollWidth - name.clientWidth)).toBe(0);
+
+  const button = await page.getByRole("button", { name: "New task" }).boundingBox();
+  const list = await board.column("waiting").locator(".card-list").boundingBox();
+  expect((button?.y ?? 0) + (button?.height ?? Number.NaN)).toBeLessThanOrEqual(list?.y ?? 0);
+});

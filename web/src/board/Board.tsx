@@ -2,7 +2,6 @@ import "./board.css";
 import { boardStatus } from "../live/cards";
 import { isPhone } from "../state/environment";
 import { useStore } from "../state/store";
-import { NewTaskButton } from "../task/NewTaskButton";
 import { arrangement, shownColumn } from "./arrangement";
 import { ColumnSwitcher } from "./ColumnSwitcher";
 import { ColumnView } from "./ColumnView";
@@ -27,7 +26,6 @@ export function Board({ asSidebar }: { asSidebar: boolean }) {
           <ColumnView key={column} column={column} cards={columns[column]} />
         ))}
       </Motion>
-      {phone && <NewTaskButton className="floating-new-task" />}
       {phone && <ColumnSwitcher columns={columns} shown={only} />}
     </>
   );

@@ -6,8 +6,9 @@ import { CardTile } from "../card/CardTile";
 import { ColumnIcon } from "../card/StatusIcon";
 import { COLUMNS } from "../card/vocabulary";
 import { route } from "../navigation/navigate";
+import { isPhone } from "../state/environment";
 import { useStore } from "../state/store";
-import { newTask } from "../task/NewTaskButton";
+import { NewTaskButton, newTask } from "../task/NewTaskButton";
 import { isHub } from "../team/hub";
 import { byLane, laneNamer } from "../team/lanes";
 import { mayChange, team } from "../team/requests";
@@ -38,7 +39,6 @@ export const ColumnView = memo(function ColumnView({ column, cards }: { column: 
   const { label, empty } = COLUMNS[column];
   const drop = useDropTarget<HTMLElement>(column);
   const laneOf = useStore(route, (now) => laneNamer(now.lanes));
-  const mayAdd = useStore(team, mayChange);
   const rows = useMemo(() => {
     if (laneOf) return byLane(cards, laneOf).flatMap(([name, own]) => lane(name, own));
     return column === "waiting" ? waitingLanes(cards) : cards;
@@ -52,18 +52,7 @@ export const ColumnView = memo(function ColumnView({ column, cards }: { column: 
         />
         {label} <span className="count">{cards.length}</span>
       </h2>
-      {column === "backlog" && mayAdd && (
-        <IconButton className="column-button wide-only" icon={Plus} label="Add a task" shortcut="N" onClick={newTask} />
-      )}
-      {column === "done" && !isHub && (
-        <IconButton
-          className="column-button"
-          icon={BrushCleaning}
-          label="Clean up finished cards"
-          shortcut="G X"
-          onClick={() => overlay.set({ kind: "cleanup" })}
-        />
-      )}
+      <ColumnButtons column={column} />
       {cards.length === 0 ? (
         <p className="column-empty">{empty}</p>
       ) : (
@@ -78,3 +67,25 @@ export const ColumnView = memo(function ColumnView({ column, cards }: { column: 
     </section>
   );
 });
+
+function ColumnButtons({ column }: { column: BoardColumn }) {
+  const phone = useStore(isPhone);
+  const mayAdd = useStore(team, mayChange);
+  return (
+    <div className="column-buttons">
+      {column === "backlog" && mayAdd && !phone && (
+        <IconButton icon={Plus} label="Add a task" shortcut="N" onClick={newTask} />
+      )}
+      {column === "done" && !isHub && (
+        <IconButton
+          icon={BrushCleaning}
+          label="Clean up finished cards"
+          shortcut="G X"
+          onClick={() => overlay.set({ kind: "cleanup" })}
+        />
+      )}
+      {/* A phone's header is full, and above the cards it would cover their answers. */}
+      {phone && <NewTaskButton look="subtle" />}
+    </div>
+  );
+}

@@ -5,10 +5,10 @@ import { mayChange, team } from "../team/requests";
 
 export const newTask = () => overlay.set({ kind: "task" });
 
-export function NewTaskButton({ className = "" }: { className?: string }) {
+export function NewTaskButton({ look = "primary" }: { look?: "primary" | "subtle" }) {
   if (!useStore(team, mayChange)) return null;
   return (
-    <button type="button" className={`button primary ${className}`} title="New task (N)" onClick={newTask}>
+    <button type="button" className={`button ${look}`} title="New task (N)" onClick={newTask}>
       <Plus />
       New task
     </button>
