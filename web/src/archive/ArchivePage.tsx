@@ -46,7 +46,7 @@ export function ArchivePage({ asSidebar }: { asSidebar: boolean }) {
   }
   const found = `${complete ? "" : "At least "}${counted(shown.length, "card")} found`;
   return (
-    <section className={asSidebar ? "sidebar" : "archive"} data-column="archive" aria-label="Archive">
+    <section className={asSidebar ? "sidebar" : "sheet archive"} data-column="archive" aria-label="Archive">
       <div className="archive-summary">
         <h2>{filtered ? found : counted(total, "archived card")}</h2>
         {!asSidebar && <SearchAll q={answered.q} className="text-link" />}

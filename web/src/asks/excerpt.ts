@@ -42,7 +42,7 @@ export function clip(text: string, mostRows = MOST_ROWS): Excerpt {
 }
 
 /** The lines that an edit adds or removes, each with its sign. */
-export function changedLines(diff: string): string[] {
+function changedLines(diff: string): string[] {
   return diff.split("\n").filter((line) => line[0] === "+" || line[0] === "-");
 }
 

@@ -14,7 +14,7 @@ export function AuditPage() {
   const filters = useStore(route, (now) => now.audit);
   const trail = useTrail(filters);
   return (
-    <section className="audit" aria-label="Audit trail">
+    <section className="sheet audit" aria-label="Audit trail">
       <Toolbar filters={filters} events={trail.page?.events ?? []} />
       <Events {...trail} />
     </section>

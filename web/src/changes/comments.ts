@@ -21,7 +21,7 @@ export interface Draft {
   texts: Record<string, string>;
 }
 
-export const BLANK: Draft = { summary: "", anchors: [], texts: {} };
+const BLANK: Draft = { summary: "", anchors: [], texts: {} };
 const LONGEST_CODE = 500;
 
 export const draftOf = (card: string) => savedStore(`review:${card}`, BLANK);

@@ -7,7 +7,7 @@ export interface Words {
   images: string[];
 }
 
-export const NO_WORDS: Words = { text: "", images: [] };
+const NO_WORDS: Words = { text: "", images: [] };
 
 export const isBlank = ({ text, images }: Words) => text.trim() === "" && images.length === 0;
 

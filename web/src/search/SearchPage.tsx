@@ -39,7 +39,7 @@ export function SearchPage() {
     if (!route.get().search) field.current?.focus();
   }, []);
   return (
-    <section className="search-page" aria-label="Search">
+    <section className="sheet search-page" aria-label="Search">
       <search>
         <SearchField
           ref={field}

@@ -24,7 +24,7 @@ export function UsagePage() {
   const today = useStore(clock, localDay);
   const days = daysOf(usage.range, today);
   return (
-    <section className="usage" aria-label="Usage">
+    <section className="sheet usage" aria-label="Usage">
       <Toolbar today={today} />
       {/* The key keeps a slow answer for one range from showing under another. */}
       <Report key={[days.first, days.last, project].join()} {...{ days, today, project }} measure={usage.measure} />
