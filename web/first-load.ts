@@ -14,7 +14,8 @@ function contentOf(bundle: Rolldown.OutputBundle, name: string) {
 function sizeOfFirstLoad(bundle: Rolldown.OutputBundle): number {
   // The page names each script that it needs at once, also those that another imports.
   const named = String(contentOf(bundle, "index.html")).match(/assets\/[^"]+/g) ?? [];
-  return ["index.html", ...named, ...FONTS].reduce((sum, name) => sum + gzipSync(contentOf(bundle, name)).length, 0);
+  const names = new Set(["index.html", ...named, ...FONTS]);
+  return [...names].reduce((sum, name) => sum + gzipSync(contentOf(bundle, name)).length, 0);
 }
 
 /** Fails the build if what the board needs to be drawn is too large when compressed. */

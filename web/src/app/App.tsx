@@ -3,6 +3,7 @@ import { useEffect } from "react";
 import { ArchivePage } from "../archive/ArchivePage";
 import { Board } from "../board/Board";
 import { DetailPanel, preloadDetail } from "../detail/DetailPanel";
+import { boardStatus } from "../live/cards";
 import { route } from "../navigation/navigate";
 import { PAGE_NAMES } from "../navigation/route";
 import { isPhone } from "../state/environment";
@@ -28,17 +29,23 @@ const HistoryNotice = lazy(async () => (await import("../history/HistoryNotice")
 export function App() {
   const { page, card, focus } = useStore(route);
   const phone = useStore(isPhone);
+  const loaded = useStore(boardStatus, (status) => status !== null);
   const asSidebar = focus && !phone;
   const covered = phone && card !== "";
-  useEffect(preloadDetail, []);
-  useEffect(preloadOverlays, []);
+  const offersSetup = page === "board" && loaded && !covered && !isHub;
+  // What is fetched ahead must not hold up the first cards.
+  useEffect(() => {
+    if (!loaded) return;
+    preloadOverlays();
+    return preloadDetail();
+  }, [loaded]);
 
   return (
     <Boundary>
       {!covered && <Header />}
       <Banners />
-      {page === "board" && !covered && !isHub && <HooksOffer />}
-      {page === "board" && !covered && !isHub && <HistoryNotice />}
+      {offersSetup && <HooksOffer />}
+      {offersSetup && <HistoryNotice />}
       <main className="workspace" data-layout={asSidebar ? "focus" : "drawer"}>
         <div className="page" inert={covered}>
           <h1 className="visually-hidden">{PAGE_NAMES[page]}</h1>
