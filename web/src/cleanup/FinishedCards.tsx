@@ -2,16 +2,15 @@ import { Check, ChevronRight, CircleAlert, LoaderCircle } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import { asFailure, type Failure } from "../api/failure";
 import { useResource } from "../api/use-resource";
-import { counted } from "../format/numbers";
+import { byteSize, counted } from "../format/numbers";
 import { Frame } from "./Frame";
 import { type Cleanup, cleanUpIfFinished, preview } from "./requests";
 import { Summary } from "./Summary";
-import { sizeInWords } from "./size";
 
 const isFree = (cleanup: Cleanup) => cleanup.obstacles.length === 0;
 /** Cards that share a worktree free it once. */
 const sizeOf = (all: Cleanup[]) =>
-  sizeInWords([...new Map(all.map((it) => [it.worktree, it.bytes])).values()].reduce((sum, bytes) => sum + bytes, 0));
+  byteSize([...new Map(all.map((it) => [it.worktree, it.bytes])).values()].reduce((sum, bytes) => sum + bytes, 0));
 
 export function FinishedCards() {
   const { data, failure } = useResource(preview, 0);
@@ -93,7 +92,7 @@ export function FinishedCards() {
                     <small className="truncate">{cleanup.obstacles[0]?.message ?? brief(cleanup)}</small>
                   </span>
                   <span className="count">
-                    {isFree(cleanup) ? cleanup.bytes > 0 && sizeInWords(cleanup.bytes) : "Kept"}
+                    {isFree(cleanup) ? cleanup.bytes > 0 && byteSize(cleanup.bytes) : "Kept"}
                   </span>
                   <ChevronRight />
                 </summary>

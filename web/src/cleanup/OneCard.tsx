@@ -5,12 +5,12 @@ import { useResource } from "../api/use-resource";
 import { closeOverlay, overlay } from "../app/overlay";
 import { commandCard } from "../card/drive";
 import { named } from "../card/edit";
+import { byteSize } from "../format/numbers";
 import { useCard } from "../live/cards";
 import { toast } from "../ui/toasts";
 import { Frame } from "./Frame";
 import { cleanUp, preview } from "./requests";
 import { Summary } from "./Summary";
-import { sizeInWords } from "./size";
 
 export function OneCard({ card: opened }: { card: Card }) {
   const card = useCard(opened);
@@ -27,7 +27,7 @@ export function OneCard({ card: opened }: { card: Card }) {
     setDoing("cleaning");
     try {
       const { bytes } = await cleanUp(card.id);
-      toast({ text: `${named(card)} is cleaned up${bytes > 0 ? `, which freed ${sizeInWords(bytes)}` : ""}.` });
+      toast({ text: `${named(card)} is cleaned up${bytes > 0 ? `, which freed ${byteSize(bytes)}` : ""}.` });
       if (overlay.get() === own) closeOverlay();
     } catch (error) {
       const { message, hint } = asFailure(error);
@@ -46,7 +46,7 @@ export function OneCard({ card: opened }: { card: Card }) {
   const isIdle = card.actions.includes("stop") && !card.actions.includes("interrupt") && card.column !== "in_progress";
   const canStop = isIdle && cleanup?.obstacles.some(({ kind }) => kind === "running");
   const [label, act] = isFree ? ["Clean up", run] : canStop ? ["Stop the session", stop] : ["Check again", refresh];
-  const freed = cleanup?.bytes ? `Frees ${sizeInWords(cleanup.bytes)}` : "";
+  const freed = cleanup?.bytes ? `Frees ${byteSize(cleanup.bytes)}` : "";
   return (
     <Frame
       isLoading={!cleanup}
