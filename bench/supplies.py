@@ -16,7 +16,7 @@ ROOT = Path(__file__).resolve().parent.parent
 TARGET = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")).resolve()
 CCUSAGE_VERSION = "20.0.24"
 SESSION_SEARCH_VERSION = "0.2.0"
-CORPUS_OPTIONS = ("--sessions", "2000", "--megabytes", "1000", "--jobs", "40")
+CORPUS_SIZE = {"sessions": 2000, "megabytes": 1000, "jobs": 40}
 # A corpus ages into the archive, which leaves the page less to draw.
 CORPUS_LIFE_SECONDS = 86_400
 
@@ -76,13 +76,18 @@ def binary(given: Path | None) -> Path:
     return path
 
 
-def corpus(given: Path | None) -> Corpus:
-    folder = (given or kept() / "corpus").resolve()
+def corpus(given: Path | None, times: int = 1) -> Corpus:
+    folder = (given or kept() / f"corpus-{times}").resolve()
     truth = folder / "truth.json"
     if not given and not (truth.exists() and time.time() - truth.stat().st_mtime < CORPUS_LIFE_SECONDS):
         say("making the corpus")
         shutil.rmtree(folder, ignore_errors=True)
-        run(sys.executable, ROOT / "bench/make-corpus", folder, *CORPUS_OPTIONS)
+        run(
+            sys.executable,
+            ROOT / "bench/make-corpus",
+            folder,
+            *(f"--{name}={size * times}" for name, size in CORPUS_SIZE.items()),
+        )
     if not truth.exists():
         raise BenchError(f"{folder} has no truth.json; make it with bench/make-corpus")
     return Corpus(folder, json.loads(truth.read_bytes()))
