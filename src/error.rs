@@ -43,3 +43,10 @@ impl Error {
         Self::new(ErrorKind::Unavailable, format!("Could not {verb} {}: {cause}", path.display()), hint)
     }
 }
+
+/// A task panicked, or the runtime is on its way out.
+impl From<tokio::task::JoinError> for Error {
+    fn from(cause: tokio::task::JoinError) -> Self {
+        Self::new(ErrorKind::Unavailable, cause, "Try again.")
+    }
+}

@@ -6,12 +6,13 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use utoipa::openapi::OpenApi;
 
+use crate::api::EngineOptions;
 use crate::api::backend::Caller;
 use crate::api::wire::setup::Hooks;
 use crate::api::{Backend, HubOptions, RunningHub, refusal_of_agent};
 use crate::claude::command_line::variables_to_drop;
 use crate::claude::demo::{Demo, Hook};
-use crate::cli::{Launch, Launcher};
+use crate::cli::Launcher;
 use crate::config::Places;
 use crate::error::{Error, Result};
 use crate::hook::Waiter;
@@ -22,9 +23,8 @@ pub struct MachineLauncher;
 
 #[async_trait]
 impl Launcher for MachineLauncher {
-    async fn launch(&self, launch: Launch) -> Result<Arc<dyn Backend>> {
-        let Launch { places, sources, lock, watches, serves, demo } = launch;
-        engine::start(engine::Options { places, sources, lock, watches, serves, demo }).await
+    async fn launch(&self, launch: EngineOptions) -> Result<Arc<dyn Backend>> {
+        engine::start(launch).await
     }
 
     async fn start_hub(&self, places: &Places, options: HubOptions) -> Result<Box<dyn RunningHub>> {

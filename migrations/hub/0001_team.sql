@@ -2,9 +2,10 @@
 -- Times are milliseconds since 1970, and 0 and 1 stand for false and true.
 
 -- One row. Every change to the board takes its lock, so versions are committed in order.
-CREATE TABLE clock (version BIGINT NOT NULL, access BIGINT NOT NULL);
+-- It has a key since PostgreSQL will not update a replicated table without one.
+CREATE TABLE clock (id BIGINT PRIMARY KEY, version BIGINT NOT NULL, access BIGINT NOT NULL);
 
-INSERT INTO clock VALUES (0, 0);
+INSERT INTO clock VALUES (1, 0, 0);
 
 CREATE TABLE people (
     name       TEXT PRIMARY KEY,
@@ -67,7 +68,7 @@ CREATE TABLE cards (
     title              TEXT   NOT NULL,
     repository         TEXT,
     branch             TEXT,
-    state              TEXT   NOT NULL,
+    column_name        TEXT   NOT NULL,
     reason             TEXT,
     model              TEXT,
     created_at         BIGINT NOT NULL,
@@ -93,7 +94,7 @@ CREATE TABLE cards (
 
 CREATE INDEX cards_by_version ON cards (version);
 CREATE INDEX cards_by_former_id ON cards (former_id) WHERE former_id IS NOT NULL;
-CREATE INDEX cards_in_archive ON cards (pinned, updated_at) WHERE state = 'archive';
+CREATE INDEX cards_in_archive ON cards (pinned, updated_at) WHERE column_name = 'archive';
 
 CREATE TABLE removals (card_id TEXT PRIMARY KEY, version BIGINT NOT NULL, at BIGINT NOT NULL);
 
@@ -102,12 +103,12 @@ CREATE INDEX removals_by_version ON removals (version);
 CREATE TABLE moves (
     card_id      TEXT   NOT NULL,
     at           BIGINT NOT NULL,
-    state        TEXT   NOT NULL,
+    column_name  TEXT   NOT NULL,
     reason       TEXT,
     waited_for   TEXT,
     waited_since BIGINT,
     watched      BIGINT NOT NULL,
-    PRIMARY KEY (card_id, at, state)
+    PRIMARY KEY (card_id, at, column_name)
 );
 
 CREATE INDEX moves_by_time ON moves (at);

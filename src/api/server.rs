@@ -87,7 +87,7 @@ impl Server {
             .layer(middleware::from_fn_with_state(access.clone(), access::guard))
             .layer(middleware::map_response(add_security_headers));
         let app = app.into_make_service_with_connect_info::<Connection>();
-        let task = tokio::spawn(async { _ = axum::serve(listener, app).await });
+        let task = tokio::spawn(async { _ = axum::serve(listener.counting_loopback(), app).await });
 
         let path = places.server_file();
         write_private(&path, &serde_json::to_vec(&file).expect("it holds only plain data"))?;

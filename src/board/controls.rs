@@ -169,17 +169,13 @@ pub fn permit(card: &Card, settings: &Settings, action: CardAction) -> Result<()
 
 /// What dragging a card that is not working to In Progress does.
 pub fn way_into_progress(card: &Card) -> Option<CardAction> {
-    [A::Start, A::Resume].into_iter().find(|action| !is_working(card) && misfit(card, *action).is_none())
+    [A::Start, A::Resume].into_iter().find(|action| !card.is_working() && misfit(card, *action).is_none())
 }
 
 pub fn move_targets(card: &Card, allowed: &[CardAction]) -> Vec<Column> {
-    let can_work = is_working(card) || allowed.contains(&A::Start) || allowed.contains(&A::Resume);
+    let can_work = card.is_working() || allowed.contains(&A::Start) || allowed.contains(&A::Resume);
     let accepts = |column: &Column| *column != card.status.column && (*column != Column::InProgress || can_work);
     Column::ALL.into_iter().filter(accepts).collect()
-}
-
-pub(super) fn is_working(card: &Card) -> bool {
-    card.facts.activity.phase == Phase::Working
 }
 
 /// Why an action makes no sense for a card. Such a control is not shown at all.
@@ -191,7 +187,7 @@ fn misfit(card: &Card, action: CardAction) -> Option<Why> {
     const SEE_PULL_REQUEST: &str = "`andon pr show CARD` asks GitHub.";
     let (links, seat, column) = (&card.links, &card.facts.seat, card.status.column);
     let (runs, launches) = (card.facts.live, links.launch.is_some());
-    let may_be_read = column != Column::Archive && !is_working(card);
+    let may_be_read = column != Column::Archive && !card.is_working();
     // An imported task may lack one.
     let needs_project = links.project.is_none() && links.sessions.is_empty() && card.choices.task.is_some();
     let unless = |fits: bool, why: Why| (!fits).then_some(why);
@@ -280,7 +276,10 @@ fn misfit(card: &Card, action: CardAction) -> Option<Why> {
 /// What stands in the way of an action that fits.
 fn obstacle(card: &Card, settings: &Settings, action: CardAction) -> Option<Why> {
     let is_busy = card.operation.is_some() || (card.links.launch.is_some() && action != A::Stop);
-    let busy = is_busy.then_some(("andon is in the middle of something on this card", "Try again in a moment."));
+    let busy = is_busy.then_some(match card.links.launch.is_some() && card.is_blocked() {
+        true => ("Claude Code waits for an answer before it starts", "Answer in its terminal."),
+        false => ("andon is in the middle of something on this card", "Try again in a moment."),
+    });
     match action {
         A::Split | A::Combine | A::EditTask | A::Forget => return busy,
         A::Answer => return card.facts.asks.is_empty().then(|| why_no_ask(card)),
@@ -326,7 +325,7 @@ fn why_no_ask(card: &Card) -> Why {
     } else {
         (
             "Its session has not run andon's hooks",
-            "Answer in its terminal. `andon hooks install` brings the next ask here.",
+            "Answer in its terminal. With the hooks installed (`andon hooks install`), the next ask comes here.",
         )
     }
 }

@@ -4,7 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::audit::AuditEvent;
-use super::{Card, CardId, Request, State, Time, TimelineEntry, TimelineKind, Tombstone, column, timeline, title};
+use super::{
+    Card, CardId, Column, Operation, Reason, Request, State, Status, Time, TimelineEntry, TimelineKind, Tombstone,
+    column, timeline, title,
+};
 
 /// Everything that one action changed. It is stored in one transaction.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -118,6 +121,9 @@ impl<'a> Draft<'a> {
         let mut status = column::decide(&card, self.state.settings.archive_after, self.now);
         status.since = status.since.min(self.now);
         if let Some(before) = self.original(&card.id) {
+            if is_restarting(&before, &card, &status) {
+                status = before.status.clone();
+            }
             let stayed = (before.status.column, before.status.reason) == (status.column, status.reason);
             let same_turn = before.facts.turn_started_at == card.facts.turn_started_at;
             if stayed && (same_turn || status.since < before.status.since) {
@@ -175,4 +181,11 @@ impl<'a> Draft<'a> {
             (Change { seq, ..self.change }, Undo(self.originals))
         })
     }
+}
+
+/// A checkpoint and a take-over close the session only to open it again, which is no move to Done.
+fn is_restarting(before: &Card, card: &Card, status: &Status) -> bool {
+    let restarts = matches!(card.current_operation(), Some(Operation::Rewinding | Operation::Resuming));
+    let waited = matches!(before.status.reason, Some(Reason::YourTurn | Reason::Interrupted)) && !before.status.by_hand;
+    restarts && waited && status.column == Column::Done && !status.by_hand
 }

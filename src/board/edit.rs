@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::card::Placement;
-use super::controls::{self, is_working};
+use super::controls;
 use super::draft::Draft;
 use super::text::one_line;
 use super::{
@@ -85,7 +85,7 @@ pub(super) fn apply(draft: &mut Draft, id: &CardId, edit: Edit, request: Request
             card.choices.name = checked_title(&title)?;
             Some(format!("Renamed from “{old}” to “{}”.", card.title()))
         }
-        Edit::Move { column: Column::InProgress } if !is_working(&card) => {
+        Edit::Move { column: Column::InProgress } if !card.is_working() => {
             let hint = if card.is_blocked() { "Answer it" } else { "Send it a prompt" };
             let message = "Only a card that is working can be in In Progress";
             return Err(Refusal::not_now(message, format!("{hint}, and it moves by itself.")));

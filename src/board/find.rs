@@ -32,7 +32,10 @@ pub fn find<'a>(state: &'a State, reference: &str) -> Result<&'a Arc<Card>, Refu
             }
         }
     }
-    Err(Refusal::NoSuchCard(name.to_owned()))
+    let words = Words::new(name);
+    let alike = state.cards().filter(|card| !words.is_empty() && words.occur_in([card.title()].into_iter()));
+    let some: Vec<_> = alike.map(|card| (card.id.clone(), card.title().to_owned())).take(5).collect();
+    Err(if some.is_empty() { Refusal::NoSuchCard(name.to_owned()) } else { Refusal::OnlyAlike(name.to_owned(), some) })
 }
 
 #[derive(Debug, Default)]

@@ -10,6 +10,8 @@ pub enum Refusal {
     NoSuchCard(String),
     /// The reference, and the ids and titles of some cards that it fits.
     Ambiguous(String, Vec<(CardId, String)>),
+    /// No card has the name, and these have its words in their titles.
+    OnlyAlike(String, Vec<(CardId, String)>),
     /// The request would be wrong for any card.
     Invalid(Setback),
     /// The request does not fit the card as it is now.

@@ -29,6 +29,20 @@ pub fn revealed(text: &str) -> String {
     shown
 }
 
+/// The same JSON, with the characters escaped that JSON lets stand and a terminal obeys.
+pub fn inert_json(json: String) -> String {
+    // The first bytes of those characters.
+    let suspects = memchr::memchr3_iter(0x7f, 0xc2, 0xe2, json.as_bytes());
+    if suspects.filter_map(|at| json[at..].chars().next()).all(is_printable) {
+        return json;
+    }
+    let mut inert = String::with_capacity(json.len() + 16);
+    for c in json.chars() {
+        if c < '\u{7f}' || is_printable(c) { inert.push(c) } else { inert += &format!("\\u{:04x}", u32::from(c)) }
+    }
+    inert
+}
+
 fn is_printable(c: char) -> bool {
     let reorders = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     matches!(c, '\n' | '\t') || !(c.is_control() || reorders)
@@ -91,6 +105,10 @@ pub fn opening_tag(text: &str) -> Option<&str> {
     let name = &rest[..end];
     let named_like_theirs = name.starts_with(char::is_alphabetic) && name.contains(['-', '_']);
     (named_like_theirs && rest[end..].starts_with(['>', ' '])).then_some(name)
+}
+
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// The last part of a path.

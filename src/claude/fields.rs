@@ -12,6 +12,8 @@ use super::problems::{ProblemKind, Problems};
 use super::skim::Json;
 use crate::board::Time;
 
+const MAX_NAME_BYTES: usize = 4096;
+
 /// A value that has not been decoded. `None` if it is missing or null.
 pub type Raw<'a> = Option<Json<'a>>;
 
@@ -23,6 +25,12 @@ impl Problems {
     /// Also `None` if it is empty.
     pub fn text<'a>(&mut self, name: &str, raw: Raw<'a>) -> Option<Cow<'a, str>> {
         self.checked(name, text(raw?)).filter(|text| !text.is_empty())
+    }
+
+    /// A path or a branch.
+    pub fn name<'a>(&mut self, name: &str, raw: Raw<'a>) -> Option<Cow<'a, str>> {
+        let text = self.text(name, raw)?;
+        self.checked(name, Some(text).filter(|text| text.len() <= MAX_NAME_BYTES))
     }
 
     pub fn flag(&mut self, name: &str, raw: Raw) -> bool {

@@ -10,6 +10,7 @@ pub mod gates;
 pub mod hooks;
 pub mod jobs;
 pub mod kept;
+pub mod keybindings;
 mod live;
 pub mod mentions;
 mod problems;

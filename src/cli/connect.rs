@@ -8,6 +8,7 @@ use async_trait::async_trait;
 
 use super::output::{self, Outcome};
 use super::progress::Wait;
+use crate::api::EngineOptions;
 use crate::api::wire::setup::Hooks;
 use crate::api::wire::{BoardStatus, SourceState};
 use crate::api::{Backend, Client, HubOptions, RunningHub, ServerFile};
@@ -18,18 +19,9 @@ use crate::error::{Error, ErrorKind, Result};
 const LOCK_LIMIT: Duration = Duration::from_secs(120);
 const PROBE_LIMIT: Duration = Duration::from_secs(10);
 
-pub struct Launch {
-    pub places: Places,
-    pub sources: Vec<Source>,
-    pub lock: Option<Lock>,
-    pub watches: bool,
-    pub serves: bool,
-    pub demo: bool,
-}
-
 #[async_trait]
 pub trait Launcher: Sync {
-    async fn launch(&self, launch: Launch) -> Result<Arc<dyn Backend>>;
+    async fn launch(&self, launch: EngineOptions) -> Result<Arc<dyn Backend>>;
     async fn start_hub(&self, places: &Places, options: HubOptions) -> Result<Box<dyn RunningHub>>;
     fn hub_openapi(&self) -> utoipa::openapi::OpenApi;
     /// Needs neither the config nor the store.
@@ -71,11 +63,6 @@ pub async fn find_writer(places: &Places) -> Result<Writer> {
     }
     let message = format!("Another andon has been using {} for two minutes", places.data_dir.display());
     Err(Error::new(ErrorKind::Conflict, message, "Wait for it, or stop it."))
-}
-
-/// Without waiting. The file alone is no proof, since a killed server's port may be a stranger's by now.
-pub fn running_server(places: &Places) -> Option<ServerFile> {
-    ServerFile::read(places).filter(|_| matches!(places.try_lock(), Ok(None)))
 }
 
 /// Runs `work` once every source has been read or has failed. With `sources`, nothing that is stored changes.
@@ -127,7 +114,7 @@ async fn connect(
         },
     };
     let watches = purpose == Purpose::Watching;
-    let backend = launcher.launch(Launch { places, sources, lock, watches, serves: false, demo: false }).await?;
+    let backend = launcher.launch(EngineOptions { places, sources, lock, watches, serves: false, demo: false }).await?;
     let client = Client::in_memory(backend.clone());
     let outcome = async {
         prepare(&client, purpose).await?;

@@ -1,8 +1,9 @@
 //! `andon demo`: the real board over generated files, in a temporary folder that is removed afterwards.
 
+use super::Launcher;
 use super::output::Outcome;
 use super::serve::{self, Listening};
-use super::{Launch, Launcher};
+use crate::api::EngineOptions;
 use crate::config::{Places, Reach, Source};
 use crate::error::Error;
 
@@ -15,8 +16,14 @@ pub async fn run(mut listening: Listening, launcher: &dyn Launcher) -> Outcome {
 
     // The default port is the real board's.
     listening.port = listening.port.or(Some(0));
-    let launch =
-        Launch { lock: places.try_lock()?, places, sources: vec![remote], watches: true, serves: true, demo: true };
+    let launch = EngineOptions {
+        lock: places.try_lock()?,
+        places,
+        sources: vec![remote],
+        watches: true,
+        serves: true,
+        demo: true,
+    };
     let outcome = serve::serve(launch, listening, Reach::default(), launcher).await;
     playing.abort();
     _ = playing.await;

@@ -47,8 +47,9 @@ use std::process::ExitCode;
 
 use clap::{FromArgMatches, Parser, Subcommand};
 
-pub use self::connect::{Launch, Launcher};
+pub use self::connect::Launcher;
 use self::output::{Failure, Format, Outcome};
+use crate::board::text::printable;
 use crate::board::{Column, Edit};
 use crate::config::Source;
 
@@ -173,7 +174,15 @@ struct Sources {
 }
 
 pub fn main(launcher: &dyn Launcher) -> ExitCode {
-    let matches = manual::command_line().get_matches_from(search::options_first(std::env::args_os()));
+    let matches = match manual::command_line().try_get_matches_from(search::options_first(std::env::args_os())) {
+        Ok(matches) => matches,
+        // clap quotes a wrong argument as it is.
+        Err(error) if std::env::args_os().any(|word| printable(&word.to_string_lossy()) != word.to_string_lossy()) => {
+            eprint!("{}", printable(&error.to_string()));
+            return ExitCode::from(2);
+        }
+        Err(error) => error.exit(),
+    };
     let arguments = CommandLine::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build();
     let outcome = runtime.map_err(Failure::from).and_then(|runtime| {

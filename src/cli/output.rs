@@ -9,7 +9,8 @@ use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
 use crate::api::wire::Card;
-use crate::board::text::{one_line, printable};
+pub use crate::board::text::counted;
+use crate::board::text::{inert_json, one_line, prefix, printable};
 use crate::board::{Column, Reason, Time};
 use crate::error::Error;
 
@@ -18,6 +19,7 @@ pub const DIM: Style = Style::new().dimmed();
 pub const AMBER: Style = AnsiColor::Yellow.on_default();
 pub const RED: Style = AnsiColor::Red.on_default();
 const ACCENT: Style = AnsiColor::Blue.on_default();
+const MAX_TOLD_BYTES: usize = 8 << 10;
 
 pub type Outcome = Result<(), Failure>;
 
@@ -47,10 +49,8 @@ impl Format {
     }
 
     pub fn print_json(value: &impl Serialize) -> Outcome {
-        let mut out = BufWriter::with_capacity(64 << 10, io::stdout().lock());
-        serde_json::to_writer_pretty(&mut out, value).map_err(io::Error::from)?;
-        writeln!(out)?;
-        Ok(out.flush()?)
+        let json = serde_json::to_string_pretty(value).map_err(io::Error::from)?;
+        Ok(writeln!(io::stdout(), "{}", inert_json(json))?)
     }
 }
 
@@ -78,16 +78,9 @@ pub fn note(message: &str, hint: &str) {
 }
 
 fn tell(style: Style, label: &str, message: &str, hint: &str) {
-    _ = writeln!(
-        anstream::stderr(),
-        "{style}{label}:{style:#} {}\n{DIM}hint:{DIM:#} {}",
-        printable(message),
-        printable(hint)
-    );
-}
-
-pub fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+    // Indented, so that quoted text cannot pass for a line of ours.
+    let [message, hint] = [message, hint].map(|text| printable(prefix(text, MAX_TOLD_BYTES)).replace('\n', "\n  "));
+    _ = writeln!(anstream::stderr(), "{style}{label}:{style:#} {message}\n{DIM}hint:{DIM:#} {hint}");
 }
 
 /// `None` when the output is not a terminal and `COLUMNS` is not set.

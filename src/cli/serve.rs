@@ -8,7 +8,8 @@ use tokio::signal::unix::{SignalKind, signal};
 
 use super::connect::{self, Writer};
 use super::output::{self, BOLD, DIM, Outcome};
-use super::{Launch, Launcher, Sources, background};
+use super::{Launcher, Sources, background};
+use crate::api::EngineOptions;
 use crate::api::{Client, Server, ServerFile};
 use crate::config::{Config, Listen, Places, PublicUrl, Reach};
 use crate::error::{Error, ErrorKind};
@@ -93,7 +94,7 @@ pub async fn run(arguments: Arguments, launcher: &dyn Launcher) -> Outcome {
             listening.port = listening.port.or(config.port);
             super::kept::announce_once(&places, &config);
             serve(
-                Launch { places, sources, lock: Some(lock), watches: true, serves: true, demo: false },
+                EngineOptions { places, sources, lock: Some(lock), watches: true, serves: true, demo: false },
                 listening,
                 reach.or(config.reach),
                 launcher,
@@ -128,7 +129,7 @@ pub async fn run(arguments: Arguments, launcher: &dyn Launcher) -> Outcome {
 }
 
 /// Returns when the process is told to stop.
-pub async fn serve(launch: Launch, listening: Listening, reach: Reach, launcher: &dyn Launcher) -> Outcome {
+pub async fn serve(launch: EngineOptions, listening: Listening, reach: Reach, launcher: &dyn Launcher) -> Outcome {
     let stopped = told_to_stop()?;
     let places = launch.places.clone();
     let backend = launcher.launch(launch).await?;

@@ -9,7 +9,7 @@ use super::output::{self, BOLD, DIM, Format, Outcome, RED, clean};
 use super::{Launcher, Sources, connect};
 use crate::api::wire::ConversationQuery;
 use crate::board::conversation::{Entry, EntryKind};
-use crate::board::text::printable;
+use crate::board::text::{inert_json, printable};
 
 const FOLDED_LINES: usize = 3;
 
@@ -45,7 +45,7 @@ pub async fn run(arguments: Arguments, launcher: &dyn Launcher) -> Outcome {
             {
                 if format.json {
                     writeln!(out, "{}", if count == 0 { "[" } else { "," })?;
-                    serde_json::to_writer(&mut out, entry).map_err(io::Error::from)?;
+                    write!(out, "{}", inert_json(serde_json::to_string(entry).map_err(io::Error::from)?))?;
                 } else {
                     turn += u32::from(entry.starts_turn);
                     print(&mut out, entry, turn, full)?;

@@ -206,7 +206,7 @@ impl Config {
             remotes: Remote::read_all(raw.remotes, base)?,
             prices: prices::read(raw.prices)?,
             gates: Gates::new(raw.gates, base)?,
-            notifications: Notifications::new(raw.notifications, base)?,
+            notifications: Notifications::new(raw.notifications)?,
             ..Self::default()
         };
         if let Some(value) = raw.archive_after {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::places::sync_folder_of;
+use super::private_file::sync_folder_of;
 use super::{Places, user_file};
 use crate::board::team::Sharing;
 use crate::error::{Error, ErrorKind, Result};

@@ -1,12 +1,11 @@
-//! andon's own files. They hold prompts and a token, so only their owner may read them.
+//! Where andon's own files are.
 
-use std::fs::{self, DirBuilder, File, TryLockError};
-use std::io::{self, Write};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
 
+use super::{Lock, create_private_dir};
 use crate::error::{Error, ErrorKind, Result};
 
 #[derive(Debug, Clone)]
@@ -18,11 +17,6 @@ pub struct Places {
     pub claude_dir: PathBuf,
     /// `ANDON_HOME`, if it is set.
     pub chosen_home: Option<PathBuf>,
-}
-
-/// The right to write the store. The system releases it when the process ends, however it ends.
-pub struct Lock {
-    file: File,
 }
 
 impl Places {
@@ -113,24 +107,6 @@ impl Places {
     }
 }
 
-impl Lock {
-    /// A child that is given this holds the lock too, for as long as it lives.
-    pub fn share(&self) -> io::Result<File> {
-        self.file.try_clone()
-    }
-
-    /// `None` if another process holds it.
-    pub fn take(path: &Path) -> Result<Option<Self>> {
-        let opened = File::options().create(true).truncate(false).write(true).mode(0o600).open(path);
-        let file = opened.map_err(|cause| Error::file("open", path, cause))?;
-        match file.try_lock() {
-            Ok(()) => Ok(Some(Self { file })),
-            Err(TryLockError::WouldBlock) => Ok(None),
-            Err(TryLockError::Error(cause)) => Err(Error::file("lock", path, cause)),
-        }
-    }
-}
-
 fn path_from_env(name: &str) -> Option<PathBuf> {
     let path = PathBuf::from(std::env::var_os(name).filter(|value| !value.is_empty())?);
     Some(resolve(&path, Path::new(".")))
@@ -140,41 +116,4 @@ fn path_from_env(name: &str) -> Option<PathBuf> {
 pub(super) fn resolve(path: &Path, base: &Path) -> PathBuf {
     let expanded = base.join(path.to_str().map_or(path.to_owned(), |text| shellexpand::tilde(text).as_ref().into()));
     std::path::absolute(&expanded).unwrap_or(expanded).components().collect()
-}
-
-pub fn create_private_dir(dir: &Path) -> Result<()> {
-    DirBuilder::new().recursive(true).mode(0o700).create(dir).map_err(|cause| Error::file("create", dir, cause))
-}
-
-/// Readers see the old content or the new, and never a part. A power cut may lose both.
-pub fn write_private(path: &Path, content: &[u8]) -> Result<()> {
-    write_through_draft(path, |file| file.write_all(content))
-}
-
-/// The same for what cannot be made again: it is on the disk when this returns.
-pub fn write_durably(path: &Path, content: &[u8]) -> Result<()> {
-    write_through_draft(path, |file| file.write_all(content).and_then(|()| file.sync_all()))?;
-    sync_folder_of(path).map_err(|cause| Error::file("write", path, cause))
-}
-
-pub fn write_through_draft(path: &Path, write: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {
-    create_private_dir(path.parent().unwrap_or(path))?;
-    // One name, which the lock makes safe, so that a kill leaves at most one stray file.
-    let draft = path.with_extension("draft");
-    let file = File::options().create(true).truncate(true).write(true).mode(0o600).open(&draft);
-    let written = file.and_then(|mut file| write(&mut file)).and_then(|()| fs::rename(&draft, path));
-    written.map_err(|cause| {
-        // On a full disk, it would hold the last free space.
-        _ = fs::remove_file(&draft);
-        Error::file("write", path, cause)
-    })
-}
-
-/// Or a power cut could undo a rename or a removal.
-pub(super) fn sync_folder_of(path: &Path) -> io::Result<()> {
-    match File::open(path.parent().unwrap_or(path))?.sync_all() {
-        // Some network file systems cannot do this.
-        Err(cause) if cause.kind() == io::ErrorKind::InvalidInput => Ok(()),
-        outcome => outcome,
-    }
 }

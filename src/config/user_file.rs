@@ -5,7 +5,7 @@ use std::io::{self, Read, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
-use super::places::sync_folder_of;
+use super::private_file::sync_folder_of;
 use crate::error::{Error, ErrorKind, Result};
 
 pub const BYTE_ORDER_MARK: char = '\u{feff}';

@@ -7,7 +7,9 @@ use tokio::sync::{broadcast, mpsc, oneshot};
 
 use super::{Engine, Event};
 use crate::api::wire;
+use crate::api::wire::{SourceState, SourceStatus};
 use crate::board::{self, Action, Card, CardAction, CardId, Change, Operation, Request, Step};
+use crate::config::LOCAL;
 use crate::config::{Config, Places};
 use crate::error::{Error, ErrorKind, Result};
 
@@ -85,6 +87,19 @@ impl Handle {
     pub(super) async fn has_done(&self, card: &CardId, request: &Request) -> Result<bool> {
         let Some(store) = self.read(|engine| engine.store.clone()).await? else { return Ok(false) };
         Ok(store.card_of_request(&request.id, Some(card)).await?.is_some())
+    }
+
+    /// Until the first scan of each source that `matters` is over.
+    pub(super) async fn wait_for_scan_of(&self, matters: impl Fn(&SourceStatus) -> bool) -> Result<()> {
+        let statuses = |engine: &Engine| engine.sources.statuses().cloned().collect::<Vec<_>>();
+        while self.read(statuses).await?.iter().any(|source| source.state == SourceState::Scanning && matters(source)) {
+            tokio::time::sleep(Duration::from_millis(20)).await;
+        }
+        Ok(())
+    }
+
+    pub(super) async fn wait_for_local_scan(&self) -> Result<()> {
+        self.wait_for_scan_of(|source| source.name == LOCAL).await
     }
 
     /// Runs `work` as the card's one operation. It runs to its end even if the caller goes away.

@@ -26,6 +26,7 @@ mod repositories;
 mod search;
 mod setup;
 mod sources;
+mod start;
 mod survey;
 mod terminals;
 mod titles;
@@ -47,32 +48,18 @@ use self::handle::{Acted, Handle};
 use self::setup::Surroundings;
 pub use self::setup::uninstall_hooks;
 use self::sources::Sources;
+pub use self::start::start;
+use crate::api::EngineOptions;
+use crate::api::LiveFrame;
 use crate::api::wire::{self, BoardStatus, LiveMessage, MissingProgram, Warning};
-use crate::api::{Backend, LiveFrame};
 use crate::board::transfer::Account;
 use crate::board::{self, Action, CardId, Change, Effect, ProjectLook, Settings, State, Step, Time};
-use crate::config::{Config, Lock, Places, Project, Source};
-use crate::error::{Error, ErrorKind, Result};
+use crate::config::{Config, Project};
+use crate::error::{Error, Result};
 use crate::store::Store;
 
 const TICK: Duration = Duration::from_secs(1);
 const SIGN_OF_LIFE: Duration = Duration::from_secs(15);
-/// A viewer that is this many changes behind gets a fresh snapshot instead.
-const VIEWER_BACKLOG: usize = 256;
-
-pub struct Options {
-    pub places: Places,
-    /// From the command line, on top of those in the config.
-    pub sources: Vec<Source>,
-    /// Without the lock, nothing at all is written.
-    pub lock: Option<Lock>,
-    /// Keep watching after the first scan.
-    pub watches: bool,
-    /// Follow the config, and send queued prompts as they fall due.
-    pub serves: bool,
-    /// The local source holds generated files, whose processes do not exist.
-    pub demo: bool,
-}
 
 enum Event {
     News { feed: u64, news: Box<News> },
@@ -85,7 +72,7 @@ enum Event {
 }
 
 struct Engine {
-    options: Options,
+    options: EngineOptions,
     config: Config,
     surroundings: Surroundings,
     state: State,
@@ -107,102 +94,9 @@ struct Engine {
     passed_asks: Vec<String>,
 }
 
-pub async fn start(options: Options) -> Result<Arc<dyn Backend>> {
-    if options.serves {
-        crate::host::memory::return_large_blocks_at_once();
-    }
-    let config = Config::load(&options.places.config_file)?.with_sources(&options.sources)?;
-    let store = match options.lock {
-        Some(_) => Some(Store::open(&options.places.store()).await?),
-        None => Store::open_existing(&options.places.store()).await?,
-    };
-    // Bounded, so that a fast scan waits for the loop rather than fill the memory.
-    let (events, inbox) = mpsc::channel(64);
-    // Before any feed starts, so that none can write a forgotten session to its cache.
-    let forgotten = match &store {
-        Some(store) => store.forgotten().await?,
-        None => board::Forgotten::default(),
-    };
-    let has_forgotten = !forgotten.is_empty();
-    let mut sources = Sources::new(events.clone(), forgotten.clone());
-    sources.follow(&config, &options);
-    let stored = match &store {
-        Some(store) => store.load(forgotten).await?,
-        None => board::Stored::default(),
-    };
-    let mut engine = Engine {
-        state: State::new(stored),
-        surroundings: Surroundings::look(&config, &options.places, options.demo),
-        viewers: broadcast::channel(VIEWER_BACKLOG).0,
-        changes: broadcast::channel(VIEWER_BACKLOG).0,
-        reconfigured: Default::default(),
-        unsaved: None,
-        config_fault: None,
-        store_fault: None,
-        warnings: BTreeMap::new(),
-        indexing: None,
-        status_sent: None,
-        passed_asks: Vec::new(),
-        options,
-        config,
-        store,
-        sources,
-    };
-    engine.configure().await;
-    let handle = Handle {
-        events,
-        changes: engine.changes.clone(),
-        places: Arc::new(engine.options.places.clone()),
-        keeper: Arc::default(),
-        issues: Arc::default(),
-        github: Arc::default(),
-        search: Arc::default(),
-        uplink: Arc::default(),
-    };
-    let options = &engine.options;
-    let audits = options.lock.is_some();
-    let looks_at_remotes = !options.serves && !engine.config.remotes.is_empty();
-    let (drives, watches) = (options.lock.is_some() && !options.demo, options.watches);
-    if drives && watches {
-        tokio::spawn(drive::attend(handle.clone()));
-    }
-    if options.serves && !options.demo {
-        tokio::spawn(worktrees::attend(handle.clone()));
-        tokio::spawn(gates::attend(handle.clone()));
-        tokio::spawn(kept::attend(handle.clone()));
-        tokio::spawn(github::attend(handle.clone()));
-        tokio::spawn(notifications::attend(handle.clone()));
-        tokio::spawn(titles::attend(handle.clone()));
-        tokio::spawn(awake::attend(handle.clone()));
-        tokio::spawn(uplink::attend(handle.clone()));
-        tokio::spawn(remotes::attend(handle.clone()));
-    }
-    if options.demo {
-        tokio::spawn(github::demo::play(handle.clone()));
-    }
-    if options.serves {
-        tokio::spawn(setup::attend(handle.clone()));
-        search::attend(&handle);
-    }
-    tokio::spawn(engine.run(inbox));
-    if audits {
-        audit::attend(&handle).await;
-    }
-    if drives && !watches {
-        drive::catch_up(&handle).await?;
-    }
-    if looks_at_remotes {
-        remotes::look(&handle, true).await?;
-    }
-    if has_forgotten {
-        forget::catch_up(&handle).await;
-    }
-    Ok(Arc::new(handle))
-}
-
 /// Work on files, off the threads that serve requests.
 async fn aside<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.map_err(|cause| Error::new(ErrorKind::Unavailable, cause, "Try again."))?
+    tokio::task::spawn_blocking(work).await?
 }
 
 fn now() -> Time {
@@ -368,7 +262,7 @@ impl Engine {
                 (self.config, self.config_fault) = (config, None);
             }
             Err(error) if self.config_fault.as_ref() != Some(&error) => {
-                tracing::warn!("{error}. The last good config stays in force.");
+                tracing::warn!("{}. The last good config stays in force.", board::text::one_line(&error.message, 1000));
                 self.config_fault = Some(error);
             }
             Err(_) => {}

@@ -1,7 +1,7 @@
 //! Puts the board's refusals into words.
 
-use crate::board::Refusal;
 use crate::board::text::one_line;
+use crate::board::{CardId, Refusal};
 use crate::claude::transcript::PageError;
 use crate::error::{Error, ErrorKind};
 
@@ -13,16 +13,21 @@ impl From<Refusal> for Error {
                 format!("No card is called “{}”", one_line(&name, 100)),
                 "Give an id, a prefix of one, a session id, a job id or a title. `andon list --all` shows them.",
             ),
+            Refusal::OnlyAlike(name, cards) => {
+                Self { hint: format!("Did you mean:{}", listed(&cards)), ..Refusal::NoSuchCard(name).into() }
+            }
             Refusal::Ambiguous(name, cards) => {
-                let some: Vec<String> =
-                    cards.iter().map(|(id, title)| format!("\n  {id}  {}", one_line(title, 60))).collect();
                 let message = format!("“{}” fits more than one card", one_line(&name, 100));
-                Self::new(ErrorKind::Conflict, message, format!("Give its id instead, such as:{}", some.concat()))
+                Self::new(ErrorKind::Conflict, message, format!("Give its id instead, such as:{}", listed(&cards)))
             }
             Refusal::Invalid(why) => Self::new(ErrorKind::Invalid, why.message, why.hint),
             Refusal::NotNow(why) => Self::new(ErrorKind::Conflict, why.message, why.hint),
         }
     }
+}
+
+fn listed(cards: &[(CardId, String)]) -> String {
+    cards.iter().map(|(id, title)| format!("\n  {id}  {}", one_line(title, 60))).collect()
 }
 
 impl From<PageError> for Error {

@@ -9,7 +9,8 @@ use tokio::sync::{mpsc, oneshot};
 
 use super::feed::{Feed, FeedKind, FeedOptions, News, Report};
 use super::followers::{Follower, Followers};
-use super::{Event, Options, now};
+use super::{Event, now};
+use crate::api::EngineOptions;
 use crate::api::wire::{SourceState, SourceStatus};
 use crate::board::observed::Observation;
 use crate::board::{Card, Forgotten, Tombstone};
@@ -54,7 +55,7 @@ impl Sources {
     }
 
     /// Starts and ends feeds until they match the config.
-    pub fn follow(&mut self, config: &Config, options: &Options) {
+    pub fn follow(&mut self, config: &Config, options: &EngineOptions) {
         let local =
             (LOCAL, &options.places.claude_dir, if options.demo { FeedKind::Generated } else { FeedKind::Local });
         let mounted = config.sources.iter().map(|source| (source.name.as_str(), &source.dir, FeedKind::Mounted));
@@ -66,7 +67,7 @@ impl Sources {
         }
     }
 
-    fn start(&mut self, name: &str, dir: PathBuf, kind: FeedKind, options: &Options) -> Source {
+    fn start(&mut self, name: &str, dir: PathBuf, kind: FeedKind, options: &EngineOptions) -> Source {
         self.feeds_started += 1;
         let (id, events) = (self.feeds_started, self.events.clone());
         let tell = move |news| _ = events.blocking_send(Event::News { feed: id, news: Box::new(news) });

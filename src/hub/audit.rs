@@ -117,8 +117,9 @@ impl Audit for Hub {
         }
         for word in text(filter.text()?).split_whitespace() {
             let literal = word.replace('!', "!!").replace('%', "!%").replace('_', "!_");
-            let condition = "lower(summary || ' ' || coalesce(card_title, '') || ' ' || actor || ' ' || origin || ' ' || input) \
-                             LIKE lower(?) ESCAPE '!'";
+            // The input is JSON, in which quotes and backslashes are escaped.
+            let condition = r#"lower(summary || ' ' || coalesce(card_title, '') || ' ' || actor || ' ' || origin || ' '
+                || replace(replace(input, '\"', '"'), '\\', '\')) LIKE lower(?) ESCAPE '!'"#;
             all.add(condition, Some(Value::Text(format!("%{literal}%"))));
         }
         let sql = format!("SELECT * FROM audit WHERE 1 = 1{} ORDER BY at DESC, seq DESC LIMIT {}", all.sql, limit + 1);

@@ -17,6 +17,7 @@ pub struct Metrics {
 
 impl Hub {
     pub fn metrics_text(&self) -> String {
+        let is_up = self.mirror.fault().is_none();
         let (board, mut text) = (self.mirror.board(), String::new());
         let mut add = |name: &str, help: &str, samples: Vec<(String, u64)>| {
             let kind = if name.ends_with("_total") { "counter" } else { "gauge" };
@@ -34,7 +35,7 @@ impl Hub {
             let count = board.cards.values().filter(|entry| entry.reported().column == column).count();
             (format!("{{column=\"{}\"}}", word(column)), count as u64)
         });
-        add("database_up", "Whether the last read of the database worked.", one(usize::from(!board.is_stale)));
+        add("database_up", "Whether the database can be read and written.", one(usize::from(is_up)));
         add("machines", "The team's machines.", machines.into());
         add("cards", "The team's cards outside the archive.", cards.collect());
         add(

@@ -61,5 +61,5 @@ fn forbidden(message: impl std::fmt::Display, hint: impl std::fmt::Display) -> E
 async fn detached<T: Send + 'static>(
     work: impl Future<Output = crate::error::Result<T>> + Send + 'static,
 ) -> crate::error::Result<T> {
-    tokio::spawn(work).await.map_err(|cause| Error::new(ErrorKind::Unavailable, cause, "Try again."))?
+    tokio::spawn(work).await?
 }

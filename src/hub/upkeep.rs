@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
+use super::database::unless_silent;
 use super::{Hub, Shared, now};
 use crate::api::wire::link::MAX_BATCH;
 use crate::board::Time;
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 const HEARTBEAT: Duration = Duration::from_secs(2);
 /// By this replica's own stopwatch, so clocks need not agree.
@@ -17,10 +18,10 @@ pub async fn watch_replicas(hub: Shared) {
     let mut known = HashMap::new();
     loop {
         // While the database is away, nobody's heart can be seen to beat.
-        if check_replicas(&hub, &mut known).await.is_err() {
+        if unless_silent(check_replicas(&hub, &mut known)).await.is_err() {
             known.clear();
         }
-        if hub.database.is_withdrawing() {
+        if hub.database.needs_scrubbing() {
             hub.database.scrub().await;
         }
         tokio::time::sleep(HEARTBEAT).await;
@@ -52,8 +53,10 @@ async fn check_replicas(hub: &Hub, known: &mut HashMap<String, (i64, Instant)>) 
 impl Hub {
     pub async fn beat(&self) -> Result<()> {
         let query = sqlx::query("INSERT INTO replicas VALUES ($1, $2) ON CONFLICT (id) DO UPDATE SET seen_at = $2");
-        query.bind(&self.replica).bind(now().millis()).execute(&self.database.pool).await?;
-        Ok(())
+        let beat = query.bind(&self.replica).bind(now().millis()).execute(&self.database.pool).await;
+        let beat = beat.map(drop).map_err(Error::from);
+        self.mirror.note_write(&beat);
+        beat
     }
 
     /// Its machines are offline since it was last seen.
@@ -72,7 +75,7 @@ impl Hub {
 /// Without `retention`, history is kept for ever.
 pub async fn keep_pruning(hub: Shared, retention: Option<Duration>) {
     loop {
-        _ = prune(&hub, retention).await;
+        _ = tokio::time::timeout(PRUNE_INTERVAL, prune(&hub, retention)).await;
         tokio::time::sleep(PRUNE_INTERVAL).await;
     }
 }
@@ -82,7 +85,7 @@ async fn prune(hub: &Hub, retention: Option<Duration>) -> Result<()> {
     let (hour, day, cutoff) = (ago(PRUNE_INTERVAL), ago(Duration::from_hours(24)), retention.map_or(0, ago));
     hub.withdraw_departed().await?;
     // A machine that is still there would only send its cards again.
-    let expired = "SELECT id FROM cards WHERE state = 'archive' AND updated_at < $1 AND (machine_id = 'hub' OR digest IS NULL) LIMIT $2";
+    let expired = "SELECT id FROM cards WHERE column_name = 'archive' AND updated_at < $1 AND (machine_id = 'hub' OR digest IS NULL) LIMIT $2";
     loop {
         let mut write = hub.database.write().await?;
         let ids: Vec<String> =

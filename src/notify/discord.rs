@@ -21,6 +21,8 @@ pub async fn send(channel: &Channel, message: &Message) -> Result<(), Failure> {
         "flags": SUPPRESS_EMBEDS,
     });
     let mut url = http::address(channel.get("url"))?;
+    // A copied address names no version, and the default one gives Retry-After in milliseconds.
+    url.set_path(&url.path().replacen("/api/webhooks/", "/api/v10/webhooks/", 1));
     // Otherwise it reports success for a message that it then fails to save.
     url.query_pairs_mut().append_pair("wait", "true");
     http::post_json(url, body.to_string(), |request| request).await?.chat_verdict()

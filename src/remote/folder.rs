@@ -7,6 +7,8 @@ use crate::host::RunError;
 use crate::host::git::WORKTREES_FOLDER;
 
 pub const MARKER: &str = ".andon-sync";
+/// Beside the sync program's own files, which are lost with it when someone clears the cache.
+const CLAIM: &str = "claimed";
 
 /// What the folder was like after the last pass.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -47,7 +49,8 @@ impl Likeness {
     pub fn test(&self, pair: &Pair) -> String {
         let witnesses: Vec<_> = self.witnesses.iter().map(quoted).collect();
         format!(
-            r#"{} && [ "{}" = {} ] && (n=0; for f in {}; do [ -e "$f" ] && n=$((n + 1)); done; [ $n -ge {} ])"#,
+            r#"[ -e ~/{}/{CLAIM} ] && {} && [ "{}" = {} ] && (n=0; for f in {}; do [ -e "$f" ] && n=$((n + 1)); done; [ $n -ge {} ])"#,
+            state_dir(pair),
             enter(pair),
             identity(),
             quoted(&self.identity),
@@ -70,7 +73,8 @@ impl Likeness {
     pub async fn claim(pair: &Pair) -> Result<Self, RunError> {
         let (state, folder) = (state_dir(pair), quoted(&pair.remote));
         let script = format!(
-            "cd && mkdir -p -- {folder} && (umask 077 && mkdir -p {state}) && rm -f {state}/{{ar,fp,lk,sc,tm}}* && {} && \
+            "cd && mkdir -p -- {folder} && (umask 077 && mkdir -p {state}) && rm -f {state}/{{ar,fp,lk,sc,tm}}* && \
+             : > {state}/{CLAIM} && {} && \
              rm -f {MARKER} && echo 'andon syncs this folder.' > {MARKER} && echo && echo \"{}\"",
             enter(pair),
             identity()

@@ -14,6 +14,7 @@ use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
 use super::passes::{LOCK, Occasion, Passes, Report};
+use super::sync::syncer;
 use super::{KEEPER, Pair};
 use crate::config::{Lock, own_program};
 
@@ -51,7 +52,11 @@ pub async fn run(home: &Path) -> io::Result<()> {
                 callers.spawn(attend(accepted?.0, pair, passes.clone()));
             }
             Some(_) = callers.join_next() => {}
-            () = sleep(IDLE_LIMIT), if callers.is_empty() => return Ok(()),
+            () = sleep(IDLE_LIMIT), if callers.is_empty() => {
+                let pair = Pair::read(home).map_err(io::Error::other)?;
+                syncer(pair.settings.sync).rest(&pair).await;
+                return Ok(());
+            }
         }
     }
 }

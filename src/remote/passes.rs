@@ -11,7 +11,7 @@ use super::sync::{Care, syncer};
 use super::tree::Tree;
 use crate::board::remote::{SyncState, SyncStatus};
 use crate::board::text::one_line;
-use crate::config::{Lock, Places, WhenOffline, write_private};
+use crate::config::{Lock, Places, SyncProgram, WhenOffline, write_private};
 use crate::host::RunError;
 
 const FILE: &str = "state.json";
@@ -55,7 +55,7 @@ struct Record {
     digest_there: Option<String>,
     /// A command has run there since the last whole pass.
     owes_pass: bool,
-    repositories: Vec<String>,
+    guarded: Vec<String>,
     /// Of the last scan that a pass followed.
     scanned_at: Duration,
     /// Claude is told of each once.
@@ -78,6 +78,8 @@ pub fn status(pair: u64, places: &Places) -> SyncStatus {
     }
     if !status.conflicts.is_empty()
         && let Ok(pair) = Pair::read(&home)
+        // Its conflicts are copies, which a person settles by deleting them.
+        && pair.settings.sync == SyncProgram::Unison
     {
         status.conflicts.retain(|path| pair.local.join(path).exists());
     }
@@ -155,7 +157,7 @@ impl Passes {
             _ if !pair.local.is_dir() => Some(scan()?),
             _ => None,
         };
-        tree.iter().for_each(|tree| self.record.repositories.clone_from(&tree.repositories));
+        tree.iter().for_each(|tree| self.record.guarded.clone_from(&tree.guarded));
         let digest = tree.as_ref().and_then(|tree| tree.digest);
         if occasion == Occasion::Before && digest.is_some() && digest == self.record.digest {
             return Ok(());
@@ -194,7 +196,7 @@ impl Passes {
         // Taken before the pass, so that each is sure to be there after it.
         let tree = if is_same || tree.is_some() { tree } else { Some(scan()?) };
         let distrusts_times = tree.as_ref().is_some_and(|tree| tree.has_backdated_file);
-        let care = Care { deletes_here: is_last, repositories: &self.record.repositories, distrusts_times };
+        let care = Care { deletes_here: is_last, guarded: &self.record.guarded, distrusts_times };
         let passed = match syncer.pass(pair, care, &self.turn).await {
             Ok(passed) => passed,
             Err(cause) => {

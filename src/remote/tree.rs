@@ -1,5 +1,6 @@
 //! One quick look at the files here, which spares the pass before a command when none has changed.
 
+use std::ffi::OsStr;
 use std::fs;
 use std::io;
 use std::os::unix::ffi::OsStrExt;
@@ -19,8 +20,8 @@ pub struct Tree {
     pub digest: Option<u64>,
     /// From the root, without symlinks.
     pub files: Vec<PathBuf>,
-    /// The folders below the root that have a `.git`.
-    pub repositories: Vec<String>,
+    /// The folders below the root that hold a `.git`, or something that the person has the sync ignore.
+    pub guarded: Vec<String>,
     /// Since the epoch.
     pub scanned_at: Duration,
     /// A file has changed since the earlier scan, and bears an older time, as after `cp -p`.
@@ -29,15 +30,15 @@ pub struct Tree {
 
 impl Tree {
     pub fn scan(pair: &Pair, earlier: Duration) -> io::Result<Self> {
-        let is_ignored = |name: &[u8]| {
-            pair.ignored.iter().any(|pattern| match pattern.strip_prefix('*') {
-                Some(ending) => name.ends_with(ending.as_bytes()) && !name.starts_with(b"."),
-                None => name == pattern.as_bytes(),
+        let fits = |patterns: &[String], name: &OsStr| {
+            patterns.iter().any(|pattern| match (pattern.strip_prefix('*'), name.as_bytes()) {
+                (Some(ending), name) => name.ends_with(ending.as_bytes()) && !name.starts_with(b"."),
+                (None, name) => name == pattern.as_bytes(),
             })
         };
         let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
         let (mut digest, mut is_sure, mut files, mut folders) = (0_u64, true, Vec::new(), vec![PathBuf::new()]);
-        let (mut repositories, mut has_backdated_file) = (Vec::new(), false);
+        let (mut guarded, mut has_backdated_file) = (Vec::new(), false);
         while let Some(folder) = folders.pop() {
             let entries = match fs::read_dir(pair.local.join(&folder)) {
                 Ok(entries) => entries,
@@ -45,9 +46,11 @@ impl Tree {
                 Err(_) => continue,
             };
             for entry in entries.flatten() {
-                if is_ignored(entry.file_name().as_bytes()) {
-                    let is_repository = entry.file_name() == ".git" && !folder.as_os_str().is_empty();
-                    repositories.extend(is_repository.then(|| folder.display().to_string()));
+                let name = entry.file_name();
+                if fits(&pair.ignored, &name) {
+                    let is_precious = name == ".git" || fits(&pair.settings.ignore, &name);
+                    guarded
+                        .extend((is_precious && !folder.as_os_str().is_empty()).then(|| folder.display().to_string()));
                     continue;
                 }
                 let path = folder.join(entry.file_name());
@@ -71,7 +74,8 @@ impl Tree {
                 }
             }
         }
-        Ok(Self { digest: is_sure.then_some(digest), files, repositories, scanned_at: now, has_backdated_file })
+        guarded.dedup();
+        Ok(Self { digest: is_sure.then_some(digest), files, guarded, scanned_at: now, has_backdated_file })
     }
 
     /// Files from the top and from all over, so that no deletion of one folder takes them all.

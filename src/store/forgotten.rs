@@ -9,15 +9,10 @@ use crate::board::audit::{AuditEvent, AuditKind, bare_summary};
 use crate::board::{Change, Forgotten, Time, Tombstone};
 use crate::error::{Error, ErrorKind, Result};
 
-/// The migration that brought the table. A reader with no lock may meet an older store.
-const FIRST_VERSION: i64 = 3;
-
 impl Store {
     pub async fn forgotten(&self) -> Result<Forgotten> {
         let mut forgotten = Forgotten::default();
-        if self.version().await? >= FIRST_VERSION {
-            self.tombstones(true).await?.into_iter().for_each(|(_, tombstone)| forgotten.add(tombstone));
-        }
+        self.tombstones(true).await?.into_iter().for_each(|(_, tombstone)| forgotten.add(tombstone));
         Ok(forgotten)
     }
 

@@ -42,12 +42,15 @@ impl Store {
 fn failure(path: &std::path::Path, verb: &str, cause: &sqlx::Error) -> Error {
     const CORRUPT: i32 = 11;
     const NOT_A_DATABASE: i32 = 26;
-    let code = cause.as_database_error().and_then(|error| error.code()?.parse::<i32>().ok()).map(|code| code & 0xff);
+    const INDEX_CANNOT_GROW: i32 = 4874;
+    let full_code = cause.as_database_error().and_then(|error| error.code()?.parse::<i32>().ok());
+    let code = full_code.map(|code| code & 0xff);
     let text = cause.as_database_error().map_or_else(|| cause.to_string(), |error| error.message().to_owned());
     if matches!(code, Some(CORRUPT | NOT_A_DATABASE)) || matches!(cause, sqlx::Error::Decode(_)) {
         let hint = "Restore it from a backup, or move it aside with its -wal file to start anew. The cards of sessions \
             come back; tasks, queues, pins, titles, moves and the audit trail do not.";
         return Error::new(ErrorKind::Unavailable, format!("The store {} is damaged: {text}", path.display()), hint);
     }
-    Error::file(verb, path, text)
+    // SQLite calls this an I/O error.
+    Error::file(verb, path, if full_code == Some(INDEX_CANNOT_GROW) { "the disk is full" } else { &text })
 }

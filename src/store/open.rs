@@ -5,7 +5,7 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
 use sqlx::ConnectOptions;
-use sqlx::migrate::Migrator;
+use sqlx::migrate::{MigrateError, Migrator};
 use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions};
 
 use super::{Store, failure};
@@ -25,7 +25,12 @@ impl Store {
         if store.version().await? < latest_version() {
             let wal = sqlx::query("PRAGMA journal_mode = WAL").execute(&store.pool).await;
             wal.map_err(|cause| store.failure("set up", &cause))?;
-            MIGRATIONS.run(&store.pool).await.map_err(|cause| Error::file("upgrade", path, cause))?;
+            MIGRATIONS.run(&store.pool).await.map_err(|cause| match cause {
+                MigrateError::Execute(cause) | MigrateError::ExecuteMigration(cause, _) => {
+                    store.failure("upgrade", &cause)
+                }
+                cause => Error::file("upgrade", path, cause),
+            })?;
         }
         Ok(store)
     }
@@ -43,6 +48,8 @@ impl Store {
         // The cards are read once and then live in the state, so 256 KiB of pages are plenty.
         let options =
             SqliteConnectOptions::new().filename(path).pragma("cache_size", "-256").disable_statement_logging();
+        // On macOS a plain fsync leaves the data in the drive's cache.
+        let options = options.pragma("fullfsync", "ON");
         let pool = SqlitePoolOptions::new()
             .max_connections(1)
             .idle_timeout(None)
@@ -53,7 +60,7 @@ impl Store {
     }
 
     /// The number of the last migration that was applied, which is zero for a new store.
-    pub(super) async fn version(&self) -> Result<i64> {
+    async fn version(&self) -> Result<i64> {
         let read = async {
             let migrated: bool =
                 sqlx::query_scalar("SELECT count(*) > 0 FROM sqlite_schema WHERE name = '_sqlx_migrations'")

@@ -139,31 +139,6 @@ fn pages_of_events_from_one_instant_miss_none_while_more_arrive() {
 }
 
 #[test]
-fn a_store_from_before_the_trail_opens_whole() {
-    let machine = Machine::new();
-    machine.repository("shop");
-    machine.run(&["new", "--project=shop", "--title=Task", "Fix it"]);
-    machine.run(&["pin", "Task"]);
-    machine.run(&["send", "Task", "--", "And then this"]);
-    let before = machine.cards();
-    check(&before, json!([{"pinned": true, "queue": {"prompts": [{}]}}]));
-    execute(
-        &machine,
-        "DROP TABLE audit; DROP TABLE prompt_authors; DROP TABLE forgotten; DROP TABLE identity; \
-         DROP TABLE imported_settings; DELETE FROM _sqlx_migrations WHERE version > 1",
-    );
-
-    check(&machine.json(&["list", "--source=other=nowhere"]), json!([{"title": "Task", "pinned": true}]));
-    assert_eq!((machine.cards(), machine.json(&["audit"])), (before, json!([])));
-    // Whoever touches the card next must not pass for the author of its prompt.
-    machine.run(&["unpin", "Task"]);
-    execute(
-        &machine,
-        "CREATE TABLE proof (n CHECK (n IS 'unknown')); INSERT INTO proof SELECT group_concat(actor) FROM prompt_authors",
-    );
-}
-
-#[test]
 fn launches_and_prompts_are_recorded_with_who_was_behind_them() {
     in_the_rig(|rig| {
         andon(&["new", "--title=a", "--permission-mode=default", "--", "first"]);

@@ -151,7 +151,9 @@ fn a_cards_own_idle_shell_is_closed_and_a_busy_one_is_not() {
     refused(&server, &worktree, &["process"], "running in it");
     tmux(&["send-keys", "-t", shell, "C-c"]);
     server.wait_for("/api/cards/s/cleanup", json!({"obstacles": []}));
-    check(&machine.json(&["cleanup", "s"]), json!({"removed": true, "terminals": [shell]}));
+    let clean_up = || server.post("/api/cards/s/cleanup", json!({}), Some("once")).json();
+    check(&clean_up(), json!({"removed": true, "terminals": [shell]}));
+    check(&clean_up(), json!({"removed": true}));
     assert_eq!(tmux(&["list-sessions", "-F", "#{session_name}"]), "mine\n");
     tmux(&["kill-session", "-t", "=mine"]);
 }

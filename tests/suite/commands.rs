@@ -80,9 +80,15 @@ fn escapes_in_any_field_never_reach_the_terminal() {
         &["transcript", "s", "--full"],
         &["doctor"],
         &["rename", "s", hostile],
+        &["list", "--json"],
+        &["show", "s", "--json"],
+        &["transcript", "s", "--json"],
+        &["export", "--board"],
+        &["move", "s", hostile],
+        &[hostile],
     ] {
         let output = machine.andon(command).env("CLICOLOR_FORCE", "1").output().unwrap();
-        let mut text = String::from_utf8(output.stdout).unwrap();
+        let mut text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
         for ours in ["0", "1", "2", "31", "33", "34"] {
             text = text.replace(&format!("\u{1b}[{ours}m"), "");
         }

@@ -107,3 +107,16 @@ fn a_program_is_missing_until_it_is_installed_named_or_known_to_the_login_shell(
     serve.env("SHELL", "/bin/sh");
     check(&Server::start(serve, &machine.home).get("/api/settings"), json!({"claude": null, "claude_found": claude}));
 }
+
+#[test]
+fn an_agent_cannot_bring_a_hidden_project_back() {
+    let machine = Machine::new();
+    let project = machine.repository("secret");
+    machine.run(&["project", "set", "secret", "--hide"]);
+    let server = machine.serve();
+    let headers = [&server.bearer(), "Content-Type: application/json", "andon-mcp: 1"];
+    let show = server.raw("POST /api/projects", &headers, &json!({"path": project, "hidden": false}).to_string());
+    let remove = server.raw(&format!("DELETE /api/projects?path={}", project.display()), &headers, "");
+    assert_eq!([show.status, remove.status], [403, 403]);
+    check(&server.get("/api/projects"), json!([{"settings": {"hidden": true}}]));
+}

@@ -118,7 +118,7 @@ fn a_dropped_enter_is_pressed_again_whatever_a_half_drawn_screen_shows() {
         // Each file in /tmp/torn costs one Enter, and is what the next look at the screen gives.
         let script = format!(
             r#"case "$*" in
-                *send-keys*Enter) for screen in /tmp/torn/*; do mv "$screen" /tmp/next 2>/dev/null && exit; done ;;
+                *send-keys*Enter*) for screen in /tmp/torn/*; do mv "$screen" /tmp/next 2>/dev/null && exit; done ;;
                 *capture-pane*-e*) cat /tmp/next 2>/dev/null && rm /tmp/next && exit ;;
             esac
             exec {} "$@""#,
@@ -138,5 +138,32 @@ fn a_dropped_enter_is_pressed_again_whatever_a_half_drawn_screen_shows() {
         send("a", "a2");
         assert_eq!(prompts_of(request_with("a2"), "a"), ["a1", "a2"]);
         wait_for_screen(terminal, |screen| input(screen).is_some_and(|text| text.contains("a draft")));
+    });
+}
+
+#[test]
+fn a_prompt_goes_by_the_persons_own_submit_key_and_to_no_synchronized_pane() {
+    in_the_rig(|rig| {
+        let bindings = json!({"enter": "chat:newline", "meta+enter": "chat:submit", "ctrl+s": "chat:submit"});
+        let file = json!({"bindings": [{"context": "Chat", "bindings": bindings}]});
+        fs::create_dir_all("/home/dev/.claude").unwrap();
+        fs::write("/home/dev/.claude/keybindings.json", file.to_string()).unwrap();
+        let terminal = &terminal_of(&andon(&["new", "--start", "--title=a", "--", "a0"]), "claude");
+        rig.server.wait_for_card("a", json!({"reason": "your_turn"}));
+        let neighbour = tmux(&["split-window", "-dl3", "-PF#{pane_id}", "-t", terminal, "head -n 1 > /tmp/heard"]);
+        tmux(&["set-option", "-w", "-t", terminal, "synchronize-panes", "on"]);
+
+        check(&send("a", "a1"), json!({"sent": true}));
+        request_with("a1");
+        tmux(&["set-option", "-w", "-t", terminal, "synchronize-panes", "off"]);
+        crate::support::rig::run("tmux", &["send-keys", "-t", neighbour.trim(), "first", "Enter"]);
+        let heard =
+            eventually(|| fs::read_to_string("/tmp/heard").ok().filter(|it| !it.is_empty()).ok_or(String::new()));
+        assert_eq!(heard, "first\n");
+
+        rig.server.wait_for_card("a", json!({"reason": "your_turn"}));
+        tmux(&["send-keys", "-t", terminal, "-l", "a draft"]);
+        wait_for_screen(terminal, |screen| input(screen).is_some_and(|typed| typed.contains("a draft")));
+        assert!(send("a", "a2")["why"].as_str().unwrap().contains("chat:stash"));
     });
 }

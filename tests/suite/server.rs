@@ -193,3 +193,16 @@ fn the_committed_openapi_document_is_current() {
     let committed = fs::read_to_string(repository().join("web/openapi.json")).unwrap();
     assert!(Machine::new().run(&["openapi"]) == committed, "run `cargo run -- openapi > web/openapi.json`");
 }
+
+#[test]
+fn silent_connections_without_a_token_shut_nobody_out() {
+    let machine = Machine::new();
+    let mut serve = machine.program("/bin/sh");
+    serve.args(["-c", r#"ulimit -n 256 && exec "$0" serve --port=0 --no-open"#, env!("CARGO_BIN_EXE_andon")]);
+    let server = crate::support::Server::start(serve, &machine.home);
+    let mut page = server.socket(&[("Authorization", &format!("Bearer {}", server.token))]).unwrap();
+    let _silent: Vec<_> = (0..300).map(|_| std::net::TcpStream::connect(&server.address).unwrap()).collect();
+    assert_eq!(machine.cards(), json!([]));
+    machine.session("s").turn("Go");
+    assert_eq!(page.next("change")["cards"][0]["title"], "Go");
+}

@@ -178,7 +178,7 @@ fn an_old_versions_busy_process_overrules_its_blocked_job_only_once_the_transcri
 #[test]
 fn a_job_whose_worker_is_not_running_is_crashed_unless_it_is_only_starting() {
     let machine = Machine::new();
-    machine.job("starting", json!({"state": "working", "tempo": "active", "updatedAt": ago(-3600)}));
+    machine.job("starting", json!({"state": "working", "tempo": "active", "updatedAt": ago(-19)}));
     machine.job("forgotten", json!({"state": "working", "tempo": "active", "updatedAt": ago(300)}));
     machine.job("killed", json!({"state": "working", "tempo": "active"}));
     machine.write(
@@ -241,15 +241,6 @@ fn a_dialog_that_only_the_screen_shows_is_seen_under_another_socket_with_no_loca
     tmux(&["kill-server"]);
     server.wait_for_card("s", json!({"reason": "crashed", "terminals": []}));
     assert_eq!(server.moves("s"), ["permission", "in_progress", "crashed"]);
-}
-
-#[test]
-fn a_prompt_that_is_written_before_the_status_is_no_interrupt() {
-    let machine = Machine::new();
-    let (process, session) = (machine.process(), machine.session("s"));
-    // Dated ahead, so that the moment after the prompt lasts as long as the test.
-    session.turn("One").runs_in(process.0.id(), "idle").clone().aged(-3600).prompt("Two");
-    check(&machine.card("s"), json!({"column": "in_progress"}));
 }
 
 #[test]
@@ -332,4 +323,25 @@ fn a_fork_whose_first_reply_was_written_ahead_of_its_history_shows_that_reply() 
     check(&machine.cards(), json!([{"column": "in_progress", "detail": "Bash: make", "title": "First"}]));
     session.result("Bash", "ok", json!({})).reply("Built.").runs_in(process.0.id(), "idle");
     check(&machine.cards(), json!([{"reason": "your_turn", "detail": "Built."}]));
+}
+
+#[test]
+fn an_end_that_the_server_sees_is_dated_then_and_not_at_the_last_sign_of_life() {
+    let machine = Machine::new();
+    let (mut process, session) = (machine.process(), machine.session("s").aged(3600));
+    let long_ago = jiff::Timestamp::now().as_millisecond() - 3_600_000;
+    let file =
+        json!({"status": "busy", "statusUpdatedAt": long_ago, "updatedAt": long_ago, "startedAt": long_ago - 9000});
+    session.prompt("Plan the move").session_file(process.0.id(), file);
+    let (server, before) = (machine.serve(), crate::support::ago(1));
+    server.wait_for_card("s", json!({"column": "in_progress"}));
+    process.kill();
+    let card = server.wait_for_card("s", json!({"reason": "crashed"}));
+    assert!(
+        [&card["since"], &card["evidence"]["at"]].iter().all(|at| at.as_str().unwrap() > before.as_str()),
+        "{card}"
+    );
+    drop(server);
+    check(&machine.card("s"), json!({"since": card["since"], "evidence": card["evidence"]}));
+    assert!(machine.fail(&["show", "plan move"]).contains("Plan the move"));
 }

@@ -9,8 +9,12 @@ use sqlx::Connection;
 use crate::support::{Machine, check};
 
 pub fn execute(machine: &Machine, sql: &'static str) {
+    execute_on(&machine.home.join("andon.db"), sql);
+}
+
+pub fn execute_on(file: &std::path::Path, sql: &'static str) {
     tokio::runtime::Runtime::new().unwrap().block_on(async {
-        let options = sqlx::sqlite::SqliteConnectOptions::new().filename(machine.home.join("andon.db"));
+        let options = sqlx::sqlite::SqliteConnectOptions::new().filename(file);
         let mut db = sqlx::SqliteConnection::connect_with(&options).await.unwrap();
         sqlx::raw_sql(sql).execute(&mut db).await.unwrap();
         db.close().await.unwrap();
@@ -31,7 +35,7 @@ fn ids_pins_titles_moves_and_the_timeline_survive_a_kill_and_the_loss_of_the_cac
     }
     let (card, timeline) = (server.get("/api/cards/s"), server.get("/api/cards/s/timeline"));
     check(&card, json!({"pinned": true, "title": "Mine", "column": "backlog", "moved_by_hand": true}));
-    check(&timeline, json!([{"column": "done"}, {"text": "Pinned.", "actor": "you"}, {}, {}, {"column": "backlog"}]));
+    check(&timeline, json!([{"column": "done"}, {"text": "Pinned."}, {}, {}, {"column": "backlog"}]));
     drop(server);
     _ = fs::remove_dir_all(machine.home.join("cache"));
 

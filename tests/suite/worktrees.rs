@@ -99,6 +99,38 @@ fn a_switched_branch_is_followed_and_a_removed_worktree_is_unlinked() {
 }
 
 #[test]
+fn a_branch_is_followed_in_a_reftable_repository_and_a_submodule_keeps_its_worktrees() {
+    let machine = Machine::new();
+    let (library, shop) = (machine.repository("library"), machine.repository("shop"));
+    // It is a shell script, which needs the usual programs.
+    let mut add = machine.program(machine.root.join("bin/git"));
+    add.env("PATH", std::env::var_os("PATH").unwrap()).current_dir(&shop);
+    assert!(
+        add.args(["-c", "protocol.file.allow=always", "submodule", "add", "-q"])
+            .arg(library)
+            .status()
+            .unwrap()
+            .success()
+    );
+    let inner = shop.join("library");
+    machine.session_in("inner", machine.worktree(&inner, "fix")).turn("Go");
+    check(&machine.card("inner"), json!({"project": inner, "branch": "fix"}));
+
+    let mut init = machine.program(machine.root.join("bin/git"));
+    if !init.args(["init", "-q", "-b", "main", "--ref-format=reftable", "new"]).output().unwrap().status.success() {
+        // git has had that format since 2.45.
+        return;
+    }
+    let repository = machine.root.join("new");
+    machine.git(&repository, &["commit", "-q", "--allow-empty", "-m", "First"]);
+    let worktree = machine.worktree(&repository, "fix");
+    machine.session_in("s", &worktree).turn("Go");
+    let server = machine.serve();
+    machine.git(&worktree, &["switch", "-qc", "other"]);
+    server.wait_for_card("s", json!({"branch": "other"}));
+}
+
+#[test]
 fn a_failed_listing_clears_nothing() {
     let machine = Machine::new();
     let repository = machine.repository("shop");
@@ -269,6 +301,17 @@ fn a_forks_worktree_starts_from_the_parents_files_and_a_cleaned_up_one_is_remade
     command(&server, id, "resume");
     check(&ended(&server, id, "ran in"), json!({"worktree": worktree, "branch": fork["branch"]}));
     assert!(worktree.join("new/file").exists());
+
+    // git calls the main checkout detached meanwhile, and its `rebase --abort` would drop the card's commits.
+    machine.run(&["cleanup", id]);
+    let branch = fork["branch"].as_str().unwrap();
+    machine.git(&repository, &["-c", "sequence.editor=echo break >", "rebase", "-qi", "main", branch]);
+    command(&server, id, "resume");
+    ended(&server, id, "is checked out in");
+    machine.git(&repository, &["rebase", "--abort"]);
+    machine.git(&repository, &["switch", "-q", "main"]);
+    command(&server, id, "resume");
+    ended(&server, id, "ran in");
 
     // In what is left of a worktree, git would act on the main checkout.
     fs::remove_file(worktree.join(".git")).unwrap();

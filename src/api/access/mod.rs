@@ -62,6 +62,7 @@ pub async fn guard(
             return Ok(signed_in);
         }
         if access.machine.is_in(request.headers()) {
+            connection.note_sign_in();
             request.extensions_mut().insert(Sender::Local { peer: connection.peer, own: connection.own });
             return Ok(next.run(request).await);
         }

@@ -9,7 +9,7 @@ use crate::error::Result;
 
 impl Client {
     pub async fn fork(&self, card: &str, fork: &NewFork) -> Result<Card> {
-        self.post(card_path(card, "/forks")?, fork).await
+        self.patient()?.post(card_path(card, "/forks")?, fork).await
     }
 
     pub async fn checkpoint(&self, card: &str, checkpoint: &NewCheckpoint) -> Result<Card> {

@@ -60,6 +60,16 @@ impl Client {
         Self::InMemory(routes::router(backend))
     }
 
+    /// For work that can take minutes, such as a checkout or a push.
+    fn patient(&self) -> Result<Self> {
+        Ok(match self {
+            Self::InMemory(router) => Self::InMemory(router.clone()),
+            Self::Remote { server, .. } => {
+                Self::Remote { http: loopback_http(Duration::from_hours(1))?, server: server.clone() }
+            }
+        })
+    }
+
     pub async fn status(&self) -> Result<BoardStatus> {
         self.get("/api/status", ()).await
     }

@@ -27,6 +27,6 @@ impl Client {
     }
 
     pub async fn check_remote(&self, name: &str) -> Result<Vec<RemoteFinding>> {
-        self.call(Method::POST, format!("{}/check", path_of(name)), Vec::new()).await
+        self.patient()?.call(Method::POST, format!("{}/check", path_of(name)), Vec::new()).await
     }
 }

@@ -1,8 +1,6 @@
 //! Calls for a card's changes, and cleaning up after it.
 
-use std::time::Duration;
-
-use super::{Client, card_path, loopback_http};
+use super::{Client, card_path};
 use crate::api::wire::worktrees::{Changes, ChangesQuery, Cleanup, CleanupChoice, CleanupReport};
 use crate::error::Result;
 
@@ -19,15 +17,5 @@ impl Client {
     pub async fn finished_cleanup(&self, only_looks: bool) -> Result<CleanupReport> {
         let (client, path) = (self.patient()?, "/api/cleanup".to_owned());
         if only_looks { client.get(&path, ()).await } else { client.post(path, &CleanupChoice::default()).await }
-    }
-
-    /// Deleting many worktrees takes minutes, and so can a push.
-    pub(super) fn patient(&self) -> Result<Self> {
-        Ok(match self {
-            Self::InMemory(router) => Self::InMemory(router.clone()),
-            Self::Remote { server, .. } => {
-                Self::Remote { http: loopback_http(Duration::from_hours(1))?, server: server.clone() }
-            }
-        })
     }
 }

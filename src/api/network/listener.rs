@@ -17,7 +17,7 @@ use super::connection::{Connection, Stream, WeakConnection};
 use super::tls::Tls;
 
 const HANDSHAKE_LIMIT: Duration = Duration::from_secs(10);
-/// Outer connections that have shown no token. Past this the oldest is cut, so they never use up the open files.
+/// Connections that have shown no token. Past this the oldest is cut, so they never use up the open files.
 const MAX_STRANGERS: usize = 128;
 /// The first byte of a TLS connection.
 const HANDSHAKE_RECORD: u8 = 0x16;
@@ -34,11 +34,24 @@ pub struct Listener {
     tls: Option<Arc<Tls>>,
     handshakes: JoinSet<Option<Accepted>>,
     strangers: VecDeque<WeakConnection>,
+    counts_loopback: bool,
 }
 
 impl Listener {
     pub(super) fn new(sockets: Vec<TcpListener>, local: Option<SocketAddr>, tls: Option<Tls>) -> Self {
-        Self { sockets, local, tls: tls.map(Arc::new), handshakes: JoinSet::new(), strangers: VecDeque::new() }
+        Self {
+            sockets,
+            local,
+            tls: tls.map(Arc::new),
+            handshakes: JoinSet::new(),
+            strangers: VecDeque::new(),
+            counts_loopback: false,
+        }
+    }
+
+    /// Other users share loopback. A hub cannot do this, since behind a proxy all its machines dial from there at once.
+    pub fn counting_loopback(self) -> Self {
+        Self { counts_loopback: true, ..self }
     }
 
     fn make_room_for(&mut self, stranger: &Connection) {
@@ -65,7 +78,7 @@ impl serve::Listener for Listener {
                 },
             };
             let Ok((stream, connection)) = Connection::new(socket, self.local) else { continue };
-            if connection.is_outer {
+            if connection.is_outer || self.counts_loopback {
                 self.make_room_for(&connection);
             }
             let Some(tls) = self.tls.clone() else { return (Box::new(stream), connection) };

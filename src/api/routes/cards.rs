@@ -16,8 +16,8 @@ use super::request::{IdempotencyKey, Person};
 use crate::api::backend::SharedBackend;
 use crate::api::wire::{Card, CardQuery, ConversationQuery};
 use crate::board::conversation::{ConversationPage, Entry, EntryImage, Subagent};
+use crate::board::text::inert_json;
 use crate::board::{Edit, Request, TimelineEntry};
-use crate::config::login_name;
 use crate::error::{Error, ErrorKind, Result};
 
 const MAX_QUERY_BYTES: usize = 1000;
@@ -41,7 +41,7 @@ pub async fn list_cards(
                 break;
             };
             piece.extend((index > 0).then_some(b','));
-            serde_json::to_writer(&mut piece, &card).expect("a card holds only plain data");
+            piece.extend(inert_json(serde_json::to_string(&card).expect("a card holds only plain data")).as_bytes());
         }
         (!piece.is_empty()).then_some(piece)
     });
@@ -93,11 +93,7 @@ pub async fn get_timeline(
     State(backend): State<SharedBackend>,
     Path(card): Path<String>,
 ) -> Result<Json<Vec<TimelineEntry>>> {
-    let mut entries = backend.timeline(card).await?;
-    for actor in entries.iter_mut().filter_map(|entry| entry.actor.as_mut()).filter(|actor| *actor == login_name()) {
-        "you".clone_into(actor);
-    }
-    Ok(Json(entries))
+    backend.timeline(card).await.map(Json)
 }
 
 /// Read a page of a card's conversation

@@ -89,7 +89,7 @@ async fn pair_device(
         }
         Err(Miss::TooMany) => {
             let hint = "Wait a minute, or make a new code with `andon pair`.";
-            let error = Error::new(ErrorKind::Forbidden, "Too many wrong codes were tried", hint);
+            let error = Error::new(ErrorKind::TooMany, "Too many wrong codes were tried", hint);
             let wait = [(RETRY_AFTER, MISS_WINDOW.as_secs().to_string())];
             return Ok((StatusCode::TOO_MANY_REQUESTS, wait, Json(error)).into_response());
         }

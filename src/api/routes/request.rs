@@ -83,7 +83,7 @@ impl FromRequestParts<SharedBackend> for PersonAtMachine {
     async fn from_request_parts(parts: &mut Parts, backend: &SharedBackend) -> Result<Self> {
         if Sender::of(parts).process(&parts.headers).is_none() {
             let hint = "Do it on the machine that andon runs on.";
-            return Err(Error::new(ErrorKind::Forbidden, "A paired device cannot let others in", hint));
+            return Err(Error::new(ErrorKind::Forbidden, "A paired device cannot do this", hint));
         }
         Person::from_request_parts(parts, backend).await.map(|_| Self)
     }

@@ -37,8 +37,8 @@ async fn set_project(
         .permission_mode
         .as_ref()
         .is_some_and(|mode| mode.trim().parse() == Ok(PermissionMode::BypassPermissions));
-    // The server runs that command as the person, and a session must not hide its own record.
-    if change.setup.is_some() || change.keep_history.is_some() || bypasses {
+    // The server runs that command as the person. A session must not hide its own record, or show a team what was hidden.
+    if change.setup.is_some() || change.keep_history.is_some() || change.hidden == Some(false) || bypasses {
         person?;
     }
     backend.set_project(change).await.map(Json)
@@ -51,6 +51,7 @@ async fn set_project(
     responses((status = OK, body = Project, description = "The project now"), (status = "default", body = Error, description = "A failure")))]
 async fn remove_project(
     State(backend): State<SharedBackend>,
+    _: Person,
     Query(query): Query<ProjectQuery>,
 ) -> Result<Json<Project>> {
     backend.remove_project(query.path).await.map(Json)

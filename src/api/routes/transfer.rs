@@ -12,7 +12,7 @@ use super::request::Person;
 use crate::api::backend::SharedBackend;
 use crate::api::wire::transfer::{BoardFile, ImportQuery, ImportReport, MAX_FILE_BYTES, too_large};
 use crate::board::Request;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 
 pub fn routes() -> OpenApiRouter<SharedBackend> {
     OpenApiRouter::new().routes(routes!(export_board)).routes(routes!(import_board))
@@ -48,5 +48,5 @@ async fn import_board(
 
 /// A large board takes long enough to hold up other requests.
 async fn aside<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.map_err(|cause| Error::new(ErrorKind::Unavailable, cause, "Try again."))?
+    tokio::task::spawn_blocking(work).await?
 }

@@ -333,6 +333,13 @@ impl Order {
         }
     }
 
+    /// For the hub's table of commands.
+    pub fn name(&self) -> String {
+        let order = serde_json::to_value(self).expect("it holds only plain data");
+        let (kind, fields) = order.as_object().and_then(|order| order.iter().next()).expect("it has a tag");
+        fields[kind]["type"].as_str().unwrap_or(kind).to_owned()
+    }
+
     /// Completes "Asked to". It holds nothing that a person typed.
     pub fn in_words(&self) -> &'static str {
         match self {
@@ -349,6 +356,8 @@ impl Order {
             Self::Edit { edit: Edit::MarkRead | Edit::MarkUnread, .. } => "mark",
             Self::Edit { edit: Edit::Queue { .. }, .. } => "change the queue",
             Self::Edit { edit: Edit::Rename { .. }, .. } => "rename",
+            Self::Edit { edit: Edit::Archive, .. } => "archive",
+            Self::Edit { edit: Edit::Restore, .. } => "restore",
             Self::Edit { .. } => "move",
             Self::OpenShell { .. } => "open a shell",
             Self::CloseShell { .. } => "close a shell",
@@ -358,4 +367,35 @@ impl Order {
 
 pub fn encode(message: &impl Serialize) -> String {
     serde_json::to_string(message).expect("a message holds only plain data")
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::Value;
+
+    use super::*;
+
+    fn holds(whole: &Value, part: &Value) -> bool {
+        match (whole, part) {
+            (Value::Object(whole), Value::Object(part)) => {
+                part.iter().all(|(name, part)| whole.get(name).is_some_and(|whole| holds(whole, part)))
+            }
+            (Value::Array(whole), Value::Array(part)) => {
+                whole.len() == part.len() && whole.iter().zip(part).all(|(whole, part)| holds(whole, part))
+            }
+            _ => whole == part,
+        }
+    }
+
+    #[test]
+    fn each_released_message_is_still_understood_and_written_with_all_its_fields() {
+        for line in include_str!("../../../tests/promises/hub-protocol.txt").lines() {
+            let (sender, released) = line.split_once(' ').unwrap();
+            let written = match sender {
+                "machine" => encode(&serde_json::from_str::<FromMachine>(released).expect(line)),
+                _ => encode(&serde_json::from_str::<ToMachine>(released).expect(line)),
+            };
+            assert!(holds(&written.parse().unwrap(), &released.parse().unwrap()), "{line}\nis now {written}");
+        }
+    }
 }

@@ -24,12 +24,15 @@ pub struct TerminalAddress {
     pub socket: String,
     /// A pane id, such as `%3`.
     pub pane: String,
+    /// The pane with its session and window, such as `$1:@2.%3`, for `tmux attach -t`.
+    pub target: String,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct ScreenQuery {
     /// Add up to this many lines of scrollback. At most 50,000.
+    #[param(value_type = Option<u64>)]
     pub history: Option<u32>,
 }
 

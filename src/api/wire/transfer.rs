@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 use utoipa::{IntoParams, ToSchema};
 
 use crate::board::Time;
-use crate::board::text::one_line;
+use crate::board::text::{inert_json, one_line};
 use crate::board::transfer::{ImportedCard, LeftOut, Maker, SavedCard};
 use crate::config::Project;
 use crate::config::user_file::BYTE_ORDER_MARK;
@@ -145,9 +145,8 @@ impl BoardFile {
 
     /// With each item of a list on one line.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let mut bytes = serde_json::to_vec_pretty(self).expect("a board holds only plain data");
-        bytes.push(b'\n');
-        bytes
+        let json = serde_json::to_string_pretty(self).expect("a board holds only plain data");
+        (inert_json(json) + "\n").into_bytes()
     }
 }
 

@@ -19,7 +19,7 @@ pub struct UsageQuery {
     /// A project's path or name
     pub project: Option<String>,
     /// The time zone of the days: a name such as Asia/Kathmandu, or a POSIX rule. Without it, the server's
-    pub tz: Option<String>,
+    pub time_zone: Option<String>,
     /// Minutes east of UTC, in case the server does not know that zone
     pub utc_offset: Option<i16>,
     /// List at most this many cards. The sums include the rest
@@ -36,7 +36,7 @@ impl UsageQuery {
     }
 
     fn zone(&self) -> Result<TimeZone> {
-        let name = self.tz.as_deref().map(str::trim).unwrap_or_default();
+        let name = self.time_zone.as_deref().map(str::trim).unwrap_or_default();
         if name.is_empty() && self.utc_offset.is_none() {
             return Ok(TimeZone::system());
         }

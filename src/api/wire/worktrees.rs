@@ -16,6 +16,7 @@ pub struct ChangesQuery {
     #[param(inline)]
     pub hunks: Option<Hunks>,
     /// Unchanged lines around each change. The default is 3
+    #[param(value_type = Option<u64>)]
     pub context: Option<u32>,
 }
 

@@ -20,7 +20,7 @@ pub fn activity(thread: &Thread, now: Time) -> Activity {
         Some(process) if died_working(thread, process) => {
             let evidence = match process.pid {
                 0 => "Its process is gone, and no hook said that its turn ended.".to_owned(),
-                pid => format!("Process {pid} is gone, and its session file still says that it is busy."),
+                pid => format!("Process {pid} is gone, and its session file was left in the middle of a turn."),
             };
             let at = process.status_at.max(thread.active_at());
             Activity::new(Phase::Wrong(Reason::Crashed), evidence, at)
@@ -113,7 +113,11 @@ fn at_rest(thread: &Thread) -> Activity {
         return failure;
     }
     let Some(turn) = thread.turn() else {
-        return Activity::new(Phase::Idle, "It is open, and has had no prompt yet.", thread.active_at());
+        return Activity::new(
+            Phase::Idle,
+            "It is open, and has had no prompt since it was started or cleared.",
+            thread.active_at(),
+        );
     };
     let activity = match turn.stage {
         Stage::Interrupted => Activity::new(Phase::Interrupted, "Its last turn was interrupted.", turn.at),

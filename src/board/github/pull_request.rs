@@ -136,7 +136,7 @@ impl PullRequest {
 
     /// Such as "draft, 2 checks failing, conflicts".
     pub fn summary(&self) -> String {
-        let counted = |count: u32, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+        let counted = |count: u32, noun| crate::board::text::counted(count.into(), noun);
         let mut words: Vec<String> = Vec::new();
         if let Some(standing) = self.open_standing() {
             let Standing { checks, unresolved_threads: threads, .. } = standing;

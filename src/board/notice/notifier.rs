@@ -167,7 +167,8 @@ impl Notifier {
         }
         let ripe_at = |track: &Track| {
             let looks = self.looks.values().filter(|(card, _)| *card == track.wait.card);
-            let alone_since = Some(track.alone_since).filter(|at| *at <= now);
+            // One that lies far ahead is from before the clock was set back.
+            let alone_since = Some(track.alone_since).filter(|at| at.since(now) <= Duration::from_mins(2));
             looks.map(|(_, until)| *until).fold(alone_since.unwrap_or_default(), Time::max) + rules.grace
         };
         let wanted = self.owed_tracks().filter(|track| !track.is_unwanted(rules));

@@ -147,10 +147,24 @@ pub fn unless_just_made(activity: Activity, card: &Card, leader: &Thread) -> Act
     Activity { detail: activity.detail, ..Activity::new(phase, evidence, at) }
 }
 
+/// A process that ends leaves no time behind, only that of its last sign of life. `witnessed_at` is now, if andon has
+/// been watching.
+pub fn date_the_end(before: &Card, card: &mut Card, witnessed_at: Option<Time>) {
+    let (known, facts) = (&before.facts, &mut card.facts);
+    if facts.live || facts.mounted || !matches!(facts.activity.phase, Phase::Closed | Phase::Wrong(Reason::Crashed)) {
+        return;
+    }
+    let is_same_end = known.activity.phase == facts.activity.phase && known.turn_started_at == facts.turn_started_at;
+    let seen_at = if known.live { witnessed_at } else { is_same_end.then_some(known.activity.evidence.at) };
+    facts.activity.evidence.at = facts.activity.evidence.at.max(seen_at.unwrap_or_default());
+}
+
 /// What andon itself is doing, and the files cannot show yet.
-pub fn add_own_work(card: &mut Card, sends_queues: bool) {
+pub fn add_own_work(before: &Card, card: &mut Card, sends_queues: bool) {
+    // A card at rest moves only once something is typed, since a menu or a draft may be in the way.
+    let rested = matches!(before.facts.activity.phase, Phase::Idle | Phase::Interrupted | Phase::Wrong(_));
     let queue = &card.choices.queue;
-    let is_next = sends_queues && queue.hindrance.is_none() && queue::due(card).is_some();
+    let is_next = sends_queues && !rested && queue.hindrance.is_none() && queue::due(card).is_some();
     let sends = is_next || queue.prompts.iter().any(|prompt| prompt.sending);
     let facts = &mut card.facts;
     match &card.links.launch {

@@ -36,7 +36,10 @@ impl<'a> Pass<'a, '_> {
         }
         card.facts.mounted = world.mounted;
         github::follow_branch(&before, &mut card);
-        facts::add_own_work(&mut card, self.draft.state.settings.sends_queues);
+        // Only a server sends queues.
+        let serves = self.draft.state.settings.sends_queues;
+        facts::date_the_end(&before, &mut card, (serves && !self.draft.is_catching_up).then_some(self.draft.now));
+        facts::add_own_work(&before, &mut card, serves);
 
         let history = !self.draft.state.scanned_machines.contains(self.machine);
         // A refresh may be repeated within one action, and each must start from the same state.

@@ -163,6 +163,11 @@ pub fn is_card_id(id: &CardId) -> bool {
     CardId::parse(id.as_str()).as_ref() == Some(id)
 }
 
+/// Whether a machine was asked for by the word that stands for any.
+pub fn means_least_busy(machine: &str) -> bool {
+    machine.trim().eq_ignore_ascii_case("auto")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -187,7 +187,7 @@ fn after_trouble_only_a_newer_prompt_goes_out_until_the_queue_is_resumed() {
         desk.turn(stage, ProcessStatus::Idle);
         assert!(desk.due().is_none() && queue::pause(&desk.card()).is_some());
         desk.queue("answer", false);
-        assert_eq!((desk.due().as_deref(), desk.card().status.column), (Some("answer"), Column::InProgress));
+        assert_eq!((desk.due().as_deref(), desk.card().status.column), (Some("answer"), Column::Waiting));
         desk.change(QueueEdit::Resume);
         assert_eq!((desk.due().as_deref(), queue::pause(&desk.card())), (Some("old"), None));
     }

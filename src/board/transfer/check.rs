@@ -107,7 +107,7 @@ pub(super) fn is_name(id: &str) -> bool {
 pub(super) fn cause(refusal: &Refusal) -> &str {
     match refusal {
         Refusal::Invalid(why) | Refusal::NotNow(why) => &why.message,
-        Refusal::NoSuchCard(name) | Refusal::Ambiguous(name, _) => name,
+        Refusal::NoSuchCard(name) | Refusal::OnlyAlike(name, _) | Refusal::Ambiguous(name, _) => name,
     }
 }
 
@@ -187,6 +187,9 @@ impl Arrival {
         let Card { links, facts, status, created_at, .. } = &mut self.card;
         *created_at = now.min(*created_at);
         facts.title = one_line(&facts.title, edit::MAX_TITLE_CHARS);
+        for text in [&mut facts.model, &mut facts.activity.detail, &mut facts.activity.caveat].into_iter().flatten() {
+            *text = one_line(text, edit::MAX_TITLE_CHARS);
+        }
         facts.first_prompt = facts.first_prompt.take().map(|text| prefix(&text, MAX_FIRST_PROMPT_BYTES).into());
         facts.tokens = links.sessions.iter().map(|link| link.tokens).sum();
         // A time to come would hide every turn and every crash before it.

@@ -27,7 +27,7 @@ pub struct Arguments {
     /// Only this card's events
     #[arg(long)]
     card: Option<String>,
-    /// ask, answer, gate, task, prompt, launch, push, merge, device, forget or gap. Give several with commas
+    /// ask, answer, gate, task, prompt, launch, push, merge, device, forget, import, team or gap. Give several with commas
     #[arg(long)]
     kind: Vec<String>,
     /// A login name, Claude or a gate's name

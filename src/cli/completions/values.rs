@@ -6,10 +6,12 @@ use clap::{Arg, ValueHint};
 use indexmap::IndexMap;
 
 use crate::api::Client;
+use crate::api::EngineOptions;
+use crate::api::ServerFile;
 use crate::api::wire::{Card, CardQuery};
 use crate::board::gates::presets;
 use crate::board::{Column, PermissionMode};
-use crate::cli::{Launch, Launcher, connect, output};
+use crate::cli::{Launcher, connect, output};
 use crate::config::Places;
 use crate::error::Result;
 
@@ -122,10 +124,10 @@ fn starting_with(start: &str, named: Vec<(String, String)>) -> Vec<Candidate> {
 
 async fn client(launcher: &dyn Launcher) -> Result<Client> {
     let places = Places::from_env()?;
-    if let Some(server) = connect::running_server(&places) {
+    if let Some(server) = ServerFile::of_running(&places) {
         return Client::remote(server);
     }
-    let launch = Launch { places, sources: Vec::new(), lock: None, watches: false, serves: false, demo: false };
+    let launch = EngineOptions { places, sources: Vec::new(), lock: None, watches: false, serves: false, demo: false };
     let client = Client::in_memory(launcher.launch(launch).await?);
     _ = tokio::time::timeout(SCAN_PATIENCE, connect::wait_for_scan(&client)).await;
     Ok(client)

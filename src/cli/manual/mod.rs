@@ -66,7 +66,12 @@ pub fn run(arguments: Arguments) -> Outcome {
     for command in &all {
         std::fs::write(dir.join(format!("{}.1", man::name(command))), man::page(command)?).map_err(failed)?;
     }
-    Ok(writeln!(io::stdout(), "Wrote {} into {}", counted(all.len() as u64, "page"), dir.display())?)
+    Ok(writeln!(
+        io::stdout(),
+        "Wrote {} into {}",
+        counted(all.len() as u64, "page"),
+        super::output::clean(&dir.to_string_lossy())
+    )?)
 }
 
 fn shown_subcommands(command: &Command) -> impl Iterator<Item = &Command> {

@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::board::secrets::Masker;
-use crate::board::text::prefix;
+use crate::board::text::{inert_json, prefix};
 use crate::error::{Error, ErrorKind, Result};
 
 /// Some 7,000 tokens. Claude Code warns of a result from 10,000 on.
@@ -36,6 +36,7 @@ pub fn result(outcome: Result<Value>) -> CallToolResult {
 
 fn printed(body: Value) -> Result<String> {
     let text = serde_json::to_string(&Reply { notice: NOTICE, body: lean(body) }).expect("the body is an object");
+    let text = inert_json(text);
     let too_large = || {
         let hint = "Ask for less, or have the person read it on the board.";
         Error::new(ErrorKind::TooLarge, format!("The reply would have more than {MAX_BYTES} bytes"), hint)

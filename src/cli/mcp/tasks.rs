@@ -101,7 +101,7 @@ async fn check_rate(client: &Client) -> Result<()> {
         }
     }
     let message = format!("Agents have added {CARDS_AN_HOUR} cards within an hour, which is the limit");
-    Err(Error::new(ErrorKind::Conflict, message, "Tell the person what is left to add."))
+    Err(Error::new(ErrorKind::TooMany, message, "Tell the person what is left to add."))
 }
 
 pub async fn start(asked: Start, launcher: &dyn Launcher) -> Result<Value> {

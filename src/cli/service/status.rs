@@ -105,7 +105,7 @@ impl Status {
 
 /// With its version.
 async fn answering_server(places: &Places) -> Option<(ServerFile, String)> {
-    let server = crate::cli::connect::running_server(places)?;
+    let server = ServerFile::of_running(places)?;
     let status = tokio::time::timeout(PROBE_LIMIT, Client::remote(server.clone()).ok()?.status()).await.ok()?.ok()?;
     Some((server, status.version))
 }

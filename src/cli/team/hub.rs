@@ -8,12 +8,13 @@ use rustix::process::{Pid, test_kill_process};
 
 use super::membership::in_words;
 use super::parse_share;
+use crate::api::EngineOptions;
 use crate::api::wire::team::{NewInvitation, Purpose, Team};
 use crate::api::{Backend, Client, HubOptions, RunningHub, ServerFile};
 use crate::board::team::{Role, Share, Sharing};
 use crate::cli::output::{self, AMBER, BOLD, DIM, Format, Outcome, age, clean, fit, local_time};
 use crate::cli::serve::{ReachFlags, told_to_stop};
-use crate::cli::{Launch, Launcher, Sources};
+use crate::cli::{Launcher, Sources};
 use crate::config::{Membership, Places, Source, duration};
 use crate::error::{Error, ErrorKind, Result};
 
@@ -148,7 +149,7 @@ async fn read_sources(
     };
     let lock = Some(places.try_lock()?.ok_or_else(taken)?);
     let reader = launcher
-        .launch(Launch { places, sources: sources.clone(), lock, watches: true, serves: true, demo: false })
+        .launch(EngineOptions { places, sources: sources.clone(), lock, watches: true, serves: true, demo: false })
         .await?;
     for Source { name, .. } in sources {
         let (url, token, sharing) =

@@ -71,13 +71,13 @@ impl Entrance {
         }
     }
 
-    pub fn command(self, TerminalAddress { socket, pane }: &TerminalAddress) -> Command {
+    pub fn command(self, TerminalAddress { socket, target, .. }: &TerminalAddress) -> Command {
         let mut tmux = Command::new("tmux");
         tmux.args(["-u", "-S", socket]);
         if self == Self::Switch {
-            tmux.args(["switch-client", "-t", pane]);
+            tmux.args(["switch-client", "-t", target]);
         } else {
-            tmux.args(["attach-session", "-t", pane]).env_remove("TMUX").env_remove("TMUX_PANE");
+            tmux.args(["attach-session", "-t", target]).env_remove("TMUX").env_remove("TMUX_PANE");
         }
         tmux
     }

@@ -81,13 +81,13 @@ impl Arguments {
         let project = self.project.as_deref().map(str::trim).map(|text| {
             if is_path(text) { project_path(text, Path::new(".")).display().to_string() } else { text.to_owned() }
         });
-        let tz = zone.iana_name().map(str::to_owned).or_else(|| std::env::var("TZ").ok());
+        let time_zone = zone.iana_name().map(str::to_owned).or_else(|| std::env::var("TZ").ok());
         Ok(UsageQuery {
             since: read(&self.since, Edge::Start)?,
             until: read(&self.until, Edge::End)?,
             // A zone that has no name is the machine's own, which the server has too.
-            utc_offset: tz.as_ref().and_then(|_| i16::try_from(zone.to_offset(now).seconds() / 60).ok()),
-            tz,
+            utc_offset: time_zone.as_ref().and_then(|_| i16::try_from(zone.to_offset(now).seconds() / 60).ok()),
+            time_zone,
             project,
             limit: None,
         })

@@ -69,7 +69,7 @@ impl Default for Notifications {
 }
 
 impl Notifications {
-    pub(super) fn new(Table(raw): RawNotifications, _base: &Path) -> Result<Self, Mistake> {
+    pub(super) fn new(Table(raw): RawNotifications) -> Result<Self, Mistake> {
         let (usual, Table(channels)) = (Self::default(), raw.channels);
         if let Some(name) = channels.keys().nth(MAX_CHANNELS) {
             return Err((name.span().start, format!("there are more than {MAX_CHANNELS} channels")));

@@ -11,7 +11,6 @@ mod typing;
 use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Duration;
 
 use async_trait::async_trait;
 use axum::body::Bytes;
@@ -60,7 +59,7 @@ impl Drive for Handle {
         let id = self.find(card).await?.id.clone();
         if !self.has_done(&id, &request).await? {
             // Until then a card shows what was stored, and its session may be running again.
-            wait_for_scan(self).await?;
+            self.wait_for_local_scan().await?;
             self.operate(id.to_string(), guard(command), move |handle, card| carry_out(handle, card, command, request))
                 .await?;
         }
@@ -164,7 +163,7 @@ pub(super) async fn locate(written: &str) -> Result<(String, Option<String>)> {
 pub(super) async fn attend(handle: Handle) {
     let started_at = super::now();
     let work = async {
-        wait_for_scan(&handle).await?;
+        handle.wait_for_local_scan().await?;
         let is_left = move |card: &Card| card.links.launch.as_ref().is_some_and(|launch| launch.at < started_at);
         for card in cards_where(&handle, is_left).await? {
             tokio::spawn(follow::recover(handle.clone(), card));
@@ -185,7 +184,7 @@ pub(super) async fn attend(handle: Handle) {
 pub(super) async fn catch_up(handle: &Handle) -> Result<()> {
     let is_launching = |card: &Card| card.links.launch.is_some();
     if !cards_where(handle, is_launching).await?.is_empty() {
-        wait_for_scan(handle).await?;
+        handle.wait_for_local_scan().await?;
         for card in cards_where(handle, is_launching).await? {
             _ = follow::catch_up(handle, &card).await;
         }
@@ -220,16 +219,6 @@ async fn cards_where(handle: &Handle, test: impl Fn(&Card) -> bool + Send + 'sta
         engine.state.cards().filter(|card| card.machine == LOCAL && test(card)).map(|card| card.id.clone()).collect()
     };
     handle.read(look).await
-}
-
-pub(super) async fn wait_for_scan(handle: &Handle) -> Result<()> {
-    let is_scanning = |engine: &Engine| {
-        engine.sources.statuses().any(|source| source.name == LOCAL && source.state == wire::SourceState::Scanning)
-    };
-    while handle.read(is_scanning).await? {
-        tokio::time::sleep(Duration::from_millis(20)).await;
-    }
-    Ok(())
 }
 
 fn setback(error: Error) -> Setback {

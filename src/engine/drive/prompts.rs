@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{images, pane, typing, wait_for_scan};
+use super::{images, pane, typing};
 use crate::api::backend::Drive;
 use crate::api::wire::drive::{Command, Delivery, NewPrompt};
 use crate::board::prompt::slash_command;
@@ -22,7 +22,7 @@ const RETRY_INTERVAL: (Duration, Duration) = (Duration::from_millis(500), Durati
 
 /// Answers once the prompt is sent, or is known to wait.
 pub async fn send(handle: &Handle, card: String, new: NewPrompt, request: Request) -> Result<Delivery> {
-    wait_for_scan(handle).await?;
+    handle.wait_for_local_scan().await?;
     let card = handle.find(card).await?;
     images::paths(&handle.places, &new.images)?;
     let seat = &card.facts.seat;
@@ -104,7 +104,7 @@ async fn deliver(handle: &Handle, card: &Card) -> Result<()> {
 
 /// Gives what kept it from being typed, if anything.
 async fn deliver_to(handle: &Handle, id: &CardId, pane: &Target) -> Result<Option<String>> {
-    let found = match typing::survey(pane).await? {
+    let found = match typing::survey(handle, pane).await? {
         Ok(found) => found,
         Err(hindrance) => return Ok(Some(hindrance.to_owned())),
     };

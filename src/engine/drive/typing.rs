@@ -7,8 +7,9 @@ use super::pane::tmux_error;
 use crate::board::Card;
 use crate::board::prompt::slash_command;
 use crate::claude::command_line;
+use crate::claude::keybindings::Keys;
 use crate::claude::screen::{self, InputBox};
-use crate::engine::Handle;
+use crate::engine::{Handle, aside};
 use crate::error::{Error, ErrorKind, Result};
 use crate::host::tmux::Target;
 
@@ -50,36 +51,63 @@ pub async fn look_until(
     }
 }
 
-/// Waits for a new pane to show an input box or a dialog.
-pub async fn await_drawing(pane: &Target, limit: Duration) -> Result<()> {
+/// Waits for a new pane to show an input box or a dialog, and says whether it did.
+pub async fn await_drawing(pane: &Target, limit: Duration) -> Result<bool> {
     let started = Instant::now();
-    while started.elapsed() < limit && !screen::is_drawn(&pane.capture(&[]).await.map_err(tmux_error)?) {
+    while !screen::is_drawn(&pane.capture(&[]).await.map_err(tmux_error)?) {
+        if started.elapsed() > limit {
+            return Ok(false);
+        }
         tokio::time::sleep(INTERVAL).await;
     }
-    Ok(())
+    Ok(true)
 }
 
-/// The box, if a prompt can be typed now without harm to what a person is doing. Otherwise, what is in the way.
-pub async fn survey(pane: &Target) -> Result<std::result::Result<InputBox, &'static str>> {
-    await_drawing(pane, DRAW_LIMIT).await?;
+/// An input box that a prompt can be typed into.
+pub struct Opening {
+    input: InputBox,
+    submit_key: String,
+    /// Only if there is a draft.
+    stash_key: Option<String>,
+}
+
+/// Whether a prompt can be typed now without harm to what a person is doing. Otherwise, what is in the way.
+pub async fn survey(handle: &Handle, pane: &Target) -> Result<std::result::Result<Opening, &'static str>> {
+    let claude_dir = handle.places.claude_dir.clone();
+    let Keys { submit, stash } = aside(move || Ok(Keys::read(&claude_dir))).await?;
+    let Some(submit_key) = submit else {
+        return Ok(Err(
+            "Claude Code's keybindings.json has chat:submit on no key that andon can press. Add meta+enter.",
+        ));
+    };
+    if !await_drawing(pane, DRAW_LIMIT).await? {
+        return Ok(Err("Its terminal shows no input box. andon cannot type in Claude Code's screen-reader mode."));
+    }
     let Some(input) = look_until(pane, TYPING_PAUSE, |_| true).await? else {
         return Ok(Err("A dialog or a menu is open in its terminal."));
     };
     if input.text.is_empty() {
-        return Ok(Ok(input));
+        return Ok(Ok(Opening { input, submit_key, stash_key: None }));
+    }
+    if stash.is_none() {
+        return Ok(Err("Its terminal has a draft, and no key is bound to chat:stash. Send or clear the draft."));
     }
     if input.has_stash {
         return Ok(Err("Its terminal has a draft, and another in the stash. Send or clear one of them."));
     }
     tokio::time::sleep(TYPING_PAUSE).await;
-    Ok(look(pane).await?.filter(|later| *later == input).ok_or("Someone is typing in its terminal."))
+    let unchanged = look(pane).await?.filter(|later| *later == input);
+    Ok(unchanged
+        .map(|input| Opening { input, submit_key, stash_key: stash })
+        .ok_or("Someone is typing in its terminal."))
 }
 
-/// Returns once the box has let go of the text. `card` is from before it was typed, and `found` is what `survey` gave.
-pub async fn submit(handle: &Handle, card: &Card, pane: &Target, found: &InputBox, text: &str) -> Result<()> {
-    if !found.text.is_empty() {
+/// Returns once the box has let go of the text. `card` is from before it was typed.
+pub async fn submit(handle: &Handle, card: &Card, pane: &Target, opening: &Opening, text: &str) -> Result<()> {
+    let Opening { input: found, submit_key, stash_key } = opening;
+    if let Some(key) = stash_key {
         // Claude Code brings a stashed draft back by itself, after the next prompt.
-        pane.press("C-s").await.map_err(tmux_error)?;
+        pane.press(key).await.map_err(tmux_error)?;
         let emptied = look_until(pane, DRAW_LIMIT, |input| input.text.is_empty()).await?;
         emptied.ok_or_else(|| stuck("A draft in its terminal could not be put aside"))?;
     }
@@ -106,7 +134,7 @@ pub async fn submit(handle: &Handle, card: &Card, pane: &Target, found: &InputBo
     // A command may open a menu, and leave no other trace.
     let patience = if slash_command(text).is_some() { ENTER_AGAIN } else { DRAW_LIMIT };
     for _ in 0..ENTERS {
-        pane.press("Enter").await.map_err(tmux_error)?;
+        pane.press(submit_key).await.map_err(tmux_error)?;
         // A draft that came back must not be submitted.
         if lets_go(handle, card, pane, patience, |input| is_exact(input) && input.text != found.text).await? {
             return Ok(());

@@ -11,7 +11,7 @@ use crate::api::backend::Forget;
 use crate::api::wire::Warning;
 use crate::api::wire::forget::ForgottenCard;
 use crate::board::{Action, Request, Tombstone};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::store::Store;
 
 static TURN: Mutex<()> = Mutex::const_new(());
@@ -22,13 +22,13 @@ impl Forget for Handle {
         let handle = self.clone();
         // It runs to its end even if the caller goes away.
         let whole = tokio::spawn(async move { forget(&handle, card, request).await });
-        whole.await.map_err(|cause| Error::new(ErrorKind::Unavailable, cause, "Try again."))?
+        whole.await?
     }
 }
 
 async fn forget(handle: &Handle, name: String, request: Request) -> Result<ForgottenCard> {
     // Until then a card shows what was stored, and its session may be running again.
-    drive::wait_for_scan(handle).await?;
+    handle.wait_for_local_scan().await?;
     let found = handle.find(name.clone()).await;
     let id = found.as_ref().map_or_else(|_| name.trim().to_owned().into(), |card| card.id.clone());
     if let Ok(card) = &found {

@@ -104,9 +104,9 @@ pub async fn ask(handle: &Handle, asker: Asker, host: &str, query: &str, variabl
     conclude(handle, host, outcome).await
 }
 
-pub async fn rest(handle: &Handle, repo: &Repo, method: &str, path: &str, body: Option<Value>) -> Result<Vec<u8>> {
+pub async fn rest(handle: &Handle, repo: &Repo, path: &str) -> Result<Vec<u8>> {
     admit(handle, Asker::Person, repo.host()).await?;
-    conclude(handle, repo.host(), github::rest(repo.host(), method, path, body).await).await
+    conclude(handle, repo.host(), github::rest(repo.host(), path).await).await
 }
 
 /// Brings the next round for this repository forward, after something was changed there.

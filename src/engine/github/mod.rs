@@ -21,7 +21,7 @@ pub use self::report::examine;
 use super::Handle;
 use crate::board::github::Repo;
 
-/// What is known of GitHub besides the cards. None of it is stored.
+/// What is known of GitHub besides the cards.
 #[derive(Default)]
 pub struct Knowledge {
     hosts: Mutex<gateway::Hosts>,

@@ -113,14 +113,14 @@ async fn read(handle: &Handle, asker: Asker, repository: &Repository) -> Result<
         let push = on_github(handle, asker, config.addresses(name, true), &mut hosts).await?;
         remotes.insert(name.to_owned(), (fetch.clone(), push.unwrap_or(fetch)));
     }
-    // As gh itself chooses: what `gh repo set-default` set, and else by the remote's name.
-    let chosen =
-        remotes.iter().find_map(|(name, (repo, _))| match config.setting(&format!("remote.{name}.gh-resolved"))? {
-            "base" => Some(repo.clone()),
-            other => Repo::new(repo.host(), other),
-        });
-    let usual = ["upstream", "github", "origin"].iter().find_map(|name| remotes.get(*name));
-    match chosen.or_else(|| Some(usual.or(remotes.values().next())?.0.clone())) {
+    let base = config.names_by_preference().into_iter().find_map(|name| {
+        let (repo, _) = remotes.get(name)?;
+        match config.setting(&format!("remote.{name}.gh-resolved")) {
+            None | Some("base") => Some(repo.clone()),
+            Some(other) => Repo::new(repo.host(), other),
+        }
+    });
+    match base {
         Some(base) => Ok(Checkout { config, pushes: repository.pushes().await.unwrap_or_default(), base, remotes }),
         None if hosts.contains("github.com") => Err(gateway::logged_out("github.com")),
         None => {

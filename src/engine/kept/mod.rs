@@ -96,8 +96,7 @@ impl KeptHistory for Handle {
             keeper.publish(&handle).await;
             Ok(keeper.pending())
         });
-        let pending: Result<usize> =
-            work.await.map_err(|cause| Error::new(ErrorKind::Unavailable, cause, "Try again."))?;
+        let pending: Result<usize> = work.await?;
         report(self, pending?).await
     }
 }

@@ -10,9 +10,8 @@ type Job = Box<dyn FnOnce() + Send>;
 static JOBS: LazyLock<Sender<Job>> = LazyLock::new(|| {
     let (jobs, inbox) = mpsc::channel::<Job>();
     std::thread::spawn(move || {
-        // Only Linux has a priority for each thread. At the very lowest, a busy machine would copy nothing.
-        #[cfg(target_os = "linux")]
-        let _ = rustix::process::nice(10);
+        // Not the very lowest priority, at which a busy machine would copy nothing.
+        crate::host::process::yield_to_others();
         inbox.into_iter().for_each(|job| job());
     });
     jobs

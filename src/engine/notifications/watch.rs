@@ -9,8 +9,8 @@ use tokio::time::MissedTickBehavior;
 
 use super::courier::Couriers;
 use super::{compose, keep, new_id, notifier, recall, results, rules, typing};
+use crate::api::wire::LiveMessage;
 use crate::api::wire::notifications::Notice;
-use crate::api::wire::{LiveMessage, SourceState};
 use crate::board::notice::{Due, Owed};
 use crate::board::{Change, Time};
 use crate::config::Config;
@@ -21,7 +21,6 @@ use crate::notify::Message;
 const OWED_FILE: &str = "notices-owed.json";
 /// Only while a notice is owed. It goes by the wall clock, so it is right after the machine has slept, too.
 const TICK: Duration = Duration::from_millis(500);
-const SCAN_POLL: Duration = Duration::from_millis(50);
 
 struct Watch {
     handle: Handle,
@@ -40,10 +39,7 @@ pub fn attend(handle: Handle) -> impl Future<Output = ()> {
 async fn run(handle: Handle, started_at: Time) -> Result<()> {
     results::show(&handle).await;
     // Until then a card shows its stored state, and the step from that to the truth is no news.
-    let is_scanning = |engine: &Engine| engine.sources.statuses().any(|source| source.state == SourceState::Scanning);
-    while handle.read(is_scanning).await? {
-        tokio::time::sleep(SCAN_POLL).await;
-    }
+    handle.wait_for_scan_of(|_| true).await?;
     let kept: Owed = recall(&handle.places.data_dir.join(OWED_FILE)).await;
     notifier().start(started_at, kept.clone());
     let mut watch = Watch { changes: handle.changes.subscribe(), couriers: Couriers::default(), kept, handle };

@@ -16,6 +16,7 @@ use crate::api::wire::terminals::{
 };
 use crate::board::{CardAction, Holder, Operation};
 use crate::error::{Error, ErrorKind, Result};
+use crate::host::terminal::target_at_home;
 use crate::host::tmux::Target;
 
 const MAX_HISTORY_LINES: u32 = 50_000;
@@ -42,8 +43,9 @@ impl Terminals for Handle {
     }
 
     async fn terminal_address(&self, card: String, terminal: String) -> Result<TerminalAddress> {
-        let Target { server, id } = pane(self, card, &terminal).await?;
-        Ok(TerminalAddress { socket: server.socket.unwrap_or_default(), pane: id })
+        let pane = pane(self, card, &terminal).await?;
+        let target = target_at_home(&pane).await.map_err(tmux_error)?;
+        Ok(TerminalAddress { socket: pane.server.socket.unwrap_or_default(), pane: pane.id, target })
     }
 
     async fn screen(&self, card: String, terminal: String, query: ScreenQuery) -> Result<Screen> {

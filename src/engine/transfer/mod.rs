@@ -18,7 +18,7 @@ use crate::api::wire::transfer::{self, BoardFile, ImportReport, SavedProject, Sa
 use crate::board::transfer::{Account, Import, LeftOut, Maker, SavedCard};
 use crate::board::{Action, Request};
 use crate::config::{Config, LOCAL};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{ErrorKind, Result};
 use crate::store::Store;
 
 const NEEDS_PERSON: &str = "and the import came from inside a Claude Code session";
@@ -28,7 +28,7 @@ static TURN: Mutex<()> = Mutex::const_new(());
 #[async_trait]
 impl Transfer for Handle {
     async fn export_board(&self) -> Result<BoardFile> {
-        drive::wait_for_scan(self).await?;
+        self.wait_for_local_scan().await?;
         let look = |engine: &Engine| {
             let cards: Vec<_> = engine.state.stored_cards().cloned().collect();
             (cards, engine.state.forgotten().all().to_vec(), engine.config.clone())
@@ -73,7 +73,7 @@ impl Transfer for Handle {
         let (handle, asking) = (self.clone(), Asking { request, is_person, dry_run });
         // It runs to its end even if the caller goes away.
         let whole = tokio::spawn(async move { import(&handle, file, asking).await });
-        whole.await.map_err(|cause| Error::new(ErrorKind::Unavailable, cause, "Try again."))?
+        whole.await?
     }
 }
 
@@ -90,7 +90,7 @@ async fn store(handle: &Handle) -> Result<Store> {
 async fn import(handle: &Handle, mut file: BoardFile, asking: Asking) -> Result<ImportReport> {
     let _turn = TURN.lock().await;
     // Until then, the card that it should join may not be there yet.
-    drive::wait_for_scan(handle).await?;
+    handle.wait_for_local_scan().await?;
     let (maker, dry_run) = (file.made_by, asking.dry_run);
     let is_own = file.board == Some(store(handle).await?.identity().await?);
     let mut left_out = Vec::new();

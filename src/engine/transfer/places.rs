@@ -142,11 +142,6 @@ async fn repo_of(project: &Path) -> Option<Repo> {
     }
 }
 
-/// As gh would choose.
 fn base_address(remotes: &Remotes) -> Option<Address> {
-    let chosen = remotes.names().filter(|name| remotes.setting(&format!("remote.{name}.gh-resolved")) == Some("base"));
-    let mut names: Vec<&str> = chosen.collect();
-    names.extend(["upstream", "github", "origin"]);
-    names.extend(remotes.names());
-    names.into_iter().find_map(|name| remotes.addresses(name, false).find_map(Address::parse))
+    remotes.names_by_preference().into_iter().find_map(|name| remotes.addresses(name, false).find_map(Address::parse))
 }

@@ -7,11 +7,10 @@ use crate::api::wire::drive::NewCard;
 use crate::api::wire::link::Handover;
 use crate::api::wire::remotes::Destination;
 use crate::board::Request;
+use crate::board::team::means_least_busy;
 use crate::config::{LOCAL, Membership};
 use crate::engine::Handle;
 use crate::error::{Error, ErrorKind, Result};
-
-const LEAST_BUSY: &str = "auto";
 
 async fn repository_of(handle: &Handle, membership: &Membership, project: &str) -> String {
     Scope::new(handle, LOCAL, membership).repository_of(project).await
@@ -34,7 +33,7 @@ pub async fn hand_over(handle: &Handle, new: NewCard, project: &str, request: &R
     let membership = handle.membership()?;
     let (mut machine, repository) =
         (new.machine.unwrap_or_default(), repository_of(handle, &membership, project).await);
-    if machine.trim().eq_ignore_ascii_case(LEAST_BUSY) {
+    if means_least_busy(&machine) {
         let first = destinations(handle, project).await?.into_iter().find(|machine| machine.online);
         machine = first.map(|machine| machine.name).ok_or_else(|| {
             let message = format!("No machine that you may control is online with a checkout of {repository}");

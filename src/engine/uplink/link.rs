@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::convert::Infallible;
 use std::sync::Arc;
-use std::time::Duration;
 
 use futures_util::stream::SplitStream;
 use futures_util::{SinkExt, StreamExt};
@@ -16,10 +15,9 @@ use super::calls::Desk;
 use super::dial::{self, Socket};
 use super::reporter::Reporter;
 use super::scope::Scope;
-use crate::api::wire::SourceState;
 use crate::api::wire::link::{FromMachine, Hello, PROTOCOL, SILENCE_LIMIT, ToMachine, Wish, encode};
 use crate::config::Membership;
-use crate::engine::{Engine, Handle, now};
+use crate::engine::{Handle, now};
 use crate::error::{Error, ErrorKind, Result};
 
 const MAX_CALLS: usize = 64;
@@ -28,9 +26,7 @@ const MAX_INPUTS: usize = 256;
 
 pub async fn run(handle: &Handle, source: &str, membership: &Membership) -> Result<Infallible> {
     // Until then, a card that is missing may only be unread.
-    while is_scanning(handle, source).await? {
-        tokio::time::sleep(Duration::from_millis(50)).await;
-    }
+    handle.wait_for_scan_of(|status| status.name == source).await?;
     let lost = |cause: &str| dial::unreachable(membership, cause);
     let (mut sink, mut stream) = dial::open(membership).await?.split();
     let version = env!("CARGO_PKG_VERSION").to_owned();
@@ -87,14 +83,6 @@ pub async fn run(handle: &Handle, source: &str, membership: &Membership) -> Resu
         ended = writing => ended,
         ended = reporting => ended,
     }
-}
-
-async fn is_scanning(handle: &Handle, source: &str) -> Result<bool> {
-    let source = source.to_owned();
-    let look = move |engine: &Engine| {
-        engine.sources.statuses().any(|it| it.name == source && it.state == SourceState::Scanning)
-    };
-    handle.read(look).await
 }
 
 /// Passes over the kinds of message that a later release has added.

@@ -120,8 +120,7 @@ impl Scope {
             Some(repository) => repository.remotes().await.unwrap_or_default(),
             None => git::Remotes::default(),
         };
-        // A fork's clone belongs with the repository that it was forked from.
-        let remote = remotes.names().min_by_key(|name| (*name != "upstream", *name != "origin"));
+        let remote = remotes.names_by_preference().into_iter().next();
         let repository = remote.and_then(|name| remotes.addresses(name, false).last()).map(repository_of);
         let root = found.map_or_else(|| project.into(), |repository| repository.root);
         let place = Place { repository: repository.unwrap_or_else(|| root.display().to_string()), root };

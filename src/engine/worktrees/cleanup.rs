@@ -32,6 +32,10 @@ pub async fn preview(handle: &Handle, card: String) -> Result<Cleanup> {
 }
 
 pub async fn one(handle: &Handle, card: String, request: Request) -> Result<Cleanup> {
+    let found = handle.find(card.clone()).await?;
+    if handle.has_done(&found.id, &request).await? {
+        return Ok(Cleanup { removed: true, ..blank(&found) });
+    }
     let cleanup = carry_out(handle, card, request).await?;
     if cleanup.removed {
         return Ok(cleanup);

@@ -148,7 +148,7 @@ async fn plan_new(repository: &Repository, card: &Card, name: Option<&str>, from
 /// On the card's branch. If that is in use elsewhere or gone, on one that is named after the folder.
 async fn plan_again(repository: &Repository, card: &Card, path: PathBuf, from: Option<&Checkout>) -> Result<Plan> {
     let (branches, registered) = (repository.branches().await?, repository.registered().await?);
-    let holder = |branch: &String| registered.iter().find(|it| it.path != path && it.branch.as_ref() == Some(branch));
+    let holder = |branch: &String| registered.iter().find(|it| it.path != path && it.holds(branch));
     let own = card.links.branch.clone().filter(|branch| branches.contains(branch));
     let named = format!("worktree-{}", path.file_name().unwrap_or_default().to_string_lossy().replace(' ', "-"));
     let free = own.clone().filter(|branch| holder(branch).is_none());

@@ -28,6 +28,9 @@ pub use self::worktree::{Registered, WORKTREES_FOLDER};
 use crate::board::Time;
 use crate::board::observed::{Location, Worktree};
 
+/// In a repository of that format, no other file changes when a ref does.
+const REFTABLE: &str = "reftable/tables.list";
+
 #[derive(Debug, Clone, PartialEq)]
 pub struct Repository {
     /// The main checkout, or the repository itself if it is bare.
@@ -52,13 +55,23 @@ pub fn locate(dir: &Path) -> Option<(Repository, Location)> {
     let shared = pointer(&git_dir.join("commondir"), "").and_then(|path| git_dir.join(path).canonicalize().ok());
     let (repository, worktree) = match shared {
         Some(common_dir) => {
-            let root = common_dir.parent().filter(|_| common_dir.ends_with(".git")).unwrap_or(&common_dir).to_owned();
+            let root = main_checkout_of(&common_dir).unwrap_or_else(|| common_dir.clone());
             (Repository { root, common_dir }, Some(checkout.to_str()?.to_owned()))
         }
         None => (Repository { root: checkout, common_dir: git_dir }, None),
     };
     let location = Location { repository: repository.root.to_str()?.to_owned(), worktree };
     Some((repository, location))
+}
+
+/// A submodule's lies elsewhere, and a bare repository has none.
+fn main_checkout_of(common_dir: &Path) -> Option<PathBuf> {
+    if common_dir.ends_with(".git") {
+        return common_dir.parent().map(Path::to_owned);
+    }
+    let config = fs::read_to_string(common_dir.join("config")).ok()?;
+    let path = config.lines().find_map(|line| line.trim().strip_prefix("worktree = "))?;
+    common_dir.join(path.trim_matches('"')).canonicalize().ok()
 }
 
 fn git_dir_of(checkout: &Path) -> Option<PathBuf> {
@@ -87,7 +100,7 @@ impl Repository {
         let describe = |record: PathBuf| {
             let modified = |name| record.join(name).metadata().and_then(|file| file.modified()).ok();
             let exists = pointer(&record.join("gitdir"), "").is_some_and(|dot_git| record.join(dot_git).exists());
-            let (head, log) = (modified("HEAD").max(modified("gitdir")), modified("logs/HEAD"));
+            let (head, log) = (modified("HEAD").max(modified("gitdir")), modified("logs/HEAD").max(modified(REFTABLE)));
             (record, head, log, exists)
         };
         Fingerprint(records.map(|record| describe(record.path())).collect())
@@ -114,7 +127,6 @@ fn head_moved_at(git_dir: &Path) -> Time {
         let seconds: i64 = log.lines().next_back()?.split('\t').next()?.rsplit(' ').nth(1)?.parse().ok()?;
         Some(Time::from_millis(seconds.saturating_mul(1000)))
     };
-    let modified =
-        || jiff::Timestamp::try_from(git_dir.join("HEAD").metadata().ok()?.modified().ok()?).ok().map(Time::from);
-    logged().or_else(modified).unwrap_or_default()
+    let modified = |name| jiff::Timestamp::try_from(git_dir.join(name).metadata().ok()?.modified().ok()?).ok();
+    logged().or_else(|| modified(REFTABLE).or_else(|| modified("HEAD")).map(Time::from)).unwrap_or_default()
 }

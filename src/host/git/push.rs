@@ -73,7 +73,8 @@ impl Checkout {
             (Some(0), _) => Ok(()),
             (_, Some(line)) if line.contains("\t[rejected]") => Err(PushError::Behind),
             (_, Some(_)) => Err(PushError::Declined(last_lines(&said))),
-            (Some(1), None) => Err(PushError::Hook(last_lines(&said))),
+            // An upload that breaks off ends the same way, but for this line.
+            (Some(1), None) if !said.lines().any(|line| line == "Done") => Err(PushError::Hook(last_lines(&said))),
             _ => Err(PushError::Unreachable(last_lines(&said))),
         }
     }

@@ -5,12 +5,12 @@ use std::fs;
 use std::path::PathBuf;
 use std::time::SystemTime;
 
-use super::Repository;
 use super::call::{GitError, git};
+use super::{REFTABLE, Repository};
 
 #[derive(Debug, Clone, Default)]
 pub struct Remotes {
-    /// The last value of each key.
+    /// The value of each key that counts: a remote's first address, and otherwise the last.
     settings: BTreeMap<String, String>,
     /// What `git remote -v` prints, which has applied `insteadOf`.
     listing: String,
@@ -25,7 +25,10 @@ impl Repository {
         };
         let remotes = folders_in(self.common_dir.join("refs/remotes"));
         let paths = remotes.flat_map(|remote| folders_in(remote.clone()).chain([remote]));
-        paths.chain([self.common_dir.join("config")]).filter_map(|path| path.metadata().ok()?.modified().ok()).max()
+        paths
+            .chain(["config", REFTABLE].map(|name| self.common_dir.join(name)))
+            .filter_map(|path| path.metadata().ok()?.modified().ok())
+            .max()
     }
 
     pub async fn remotes(&self) -> Result<Remotes, GitError> {
@@ -33,8 +36,16 @@ impl Repository {
             git(&self.root, ["config", "-z", "--get-regexp", r"^(remote|branch|push)\."]).answer(),
             git(&self.root, ["remote", "-v"]).text(),
         )?;
-        let settings = settings.iter().flat_map(|all| all.split('\0')).filter_map(|entry| entry.split_once('\n'));
-        Ok(Remotes { settings: settings.map(|(key, value)| (key.to_owned(), value.to_owned())).collect(), listing })
+        let entries = settings.iter().flat_map(|all| all.split('\0')).filter_map(|entry| entry.split_once('\n'));
+        let mut settings = BTreeMap::<String, String>::new();
+        for (key, value) in entries {
+            let known = settings.entry(key.to_owned()).or_default();
+            // An empty address clears those before it.
+            if known.is_empty() || value.is_empty() || !(key.ends_with(".url") || key.ends_with(".pushurl")) {
+                value.clone_into(known);
+            }
+        }
+        Ok(Remotes { settings, listing })
     }
 }
 
@@ -45,6 +56,16 @@ impl Remotes {
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.settings.keys().filter_map(|key| key.strip_prefix("remote.")?.strip_suffix(".url"))
+    }
+
+    /// As gh chooses the base: what `gh repo set-default` set, and else by the usual names, a fork's parent first.
+    pub fn names_by_preference(&self) -> Vec<&str> {
+        let mut names: Vec<&str> = self.names().collect();
+        names.sort_by_key(|name| {
+            let is_default = self.setting(&format!("remote.{name}.gh-resolved")).is_some();
+            (!is_default, ["upstream", "github", "origin"].map(|usual| *name != usual))
+        });
+        names
     }
 
     /// As it was written, and as git rewrites it. A branch may name an address in place of a remote.

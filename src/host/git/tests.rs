@@ -115,3 +115,13 @@ proptest! {
         prop_assert!(start.len() <= 4 && start.iter().zip(paths(output)).all(|(part, all)| all.starts_with(part)));
     }
 }
+
+#[tokio::test]
+async fn a_remote_is_known_by_its_first_address() {
+    let folder = tempfile::tempdir().unwrap();
+    for line in ["init -q", "remote add origin first:a", "remote set-url --add origin mirror:b"] {
+        git(folder.path(), line.split(' ')).bytes().await.unwrap();
+    }
+    let remotes = super::Repository::named(folder.path()).unwrap().remotes().await.unwrap();
+    assert_eq!(remotes.addresses("origin", false).collect::<Vec<_>>(), ["first:a"; 2]);
+}

@@ -22,6 +22,18 @@ pub struct Registered {
     pub lock: Option<String>,
 }
 
+impl Registered {
+    /// git lists a checkout as detached while it rebases or bisects its branch.
+    pub fn holds(&self, branch: &str) -> bool {
+        let names_it = |git_dir: PathBuf| {
+            let files = ["rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START"];
+            let mut names = files.iter().filter_map(|file| fs::read_to_string(git_dir.join(file)).ok());
+            names.any(|name| name.trim().trim_start_matches("refs/heads/") == branch)
+        };
+        self.branch.as_deref() == Some(branch) || super::git_dir_of(&self.path).is_some_and(names_it)
+    }
+}
+
 impl Repository {
     /// The main checkout comes first.
     pub async fn registered(&self) -> Result<Vec<Registered>, GitError> {

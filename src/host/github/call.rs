@@ -97,11 +97,11 @@ pub async fn graphql(host: &str, query: &str, variables: Value) -> Result<Answer
 }
 
 /// `path` has no leading slash. Gives the body, or its end if it is very long.
-pub async fn rest(host: &str, method: &str, path: &str, body: Option<Value>) -> Result<Vec<u8>, GhError> {
+pub async fn rest(host: &str, path: &str) -> Result<Vec<u8>, GhError> {
     // A log has colours, which a newer gh prints only with this flag. An older one refuses the flag, and sends nothing.
-    match send(host, &["--method", method, RAW_FLAG], path, body.clone(), MAX_REST_BYTES).await {
+    match send(host, &[RAW_FLAG], path, None, MAX_REST_BYTES).await {
         Err(GhError::Failed(cause)) if cause.contains("unknown flag") => {
-            send(host, &["--method", method], path, body, MAX_REST_BYTES).await
+            send(host, &[], path, None, MAX_REST_BYTES).await
         }
         outcome => outcome,
     }

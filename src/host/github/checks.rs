@@ -11,7 +11,7 @@ use crate::board::github::CheckState;
 pub const FRAGMENT: &str = "fragment check on StatusCheckRollupContext {
   ... on CheckRun {
     databaseId name status conclusion
-    checkSuite { app { name } workflowRun { event workflow { name } } }
+    checkSuite { app { name } workflowRun { event workflow { databaseId name } } }
   }
   ... on StatusContext { context state }
 }";
@@ -54,7 +54,10 @@ pub struct WorkflowRun {
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Named {
+    /// Two workflows may have one name.
+    pub database_id: Option<u64>,
     pub name: String,
 }
 
@@ -83,7 +86,7 @@ impl Context {
 /// Without the runs that a later one replaced, which GitHub still lists. Ids grow, and a queued run has no time yet.
 pub fn latest(all: Vec<Context>) -> Vec<Context> {
     let key = |check: &Context| {
-        let event = check.workflow_run().map(|run| run.event.clone());
+        let event = check.workflow_run().map(|run| (run.workflow.database_id, run.event.clone()));
         (check.group().map(str::to_owned), check.name.clone(), event, check.status.is_some())
     };
     let mut newest = BTreeMap::new();
@@ -111,10 +114,15 @@ mod tests {
             run(3, "push", "QUEUED", None),
             run(1, "push", "COMPLETED", Some("CANCELLED")),
             run(2, "pull_request", "COMPLETED", Some("TIMED_OUT")),
+            {"databaseId": 0, "name": "test", "status": "COMPLETED", "conclusion": "SKIPPED",
+                "checkSuite": {"workflowRun": {"event": "push", "workflow": {"databaseId": 9, "name": "CI"}}}},
             {"context": "test", "state": "SUCCESS"},
             {"context": "deploy", "state": "EXPECTED"},
         ]);
         let states: Vec<_> = latest(serde_json::from_value(all).unwrap()).iter().map(Context::state).collect();
-        assert_eq!(states, [CheckState::Running, CheckState::Failed, CheckState::Passed, CheckState::Running]);
+        assert_eq!(
+            states,
+            [CheckState::Running, CheckState::Failed, CheckState::Skipped, CheckState::Passed, CheckState::Running]
+        );
     }
 }

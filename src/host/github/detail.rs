@@ -85,7 +85,7 @@ pub const CHECKS: List = List {
         ... on CheckRun {
           databaseId name status conclusion title summary detailsUrl startedAt completedAt
           isRequired(pullRequestNumber: $number)
-          checkSuite { app { name } workflowRun { event workflow { name } } }
+          checkSuite { app { name } workflowRun { event workflow { databaseId name } } }
         }
         ... on StatusContext { context state description targetUrl createdAt isRequired(pullRequestNumber: $number) }
       }

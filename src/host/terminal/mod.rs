@@ -3,4 +3,4 @@
 pub mod editor;
 mod view;
 
-pub use self::view::{View, close_unless_watched};
+pub use self::view::{View, close_unless_watched, target_at_home};

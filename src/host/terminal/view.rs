@@ -15,7 +15,7 @@ use crate::host::tmux::{Target, VIEW_PREFIX};
 
 /// What xterm.js can do. tmux stops at a name that it does not know, so the newest comes last.
 const FEATURES: &str = "256,RGB,clipboard,strikethrough,usstyle,hyperlinks";
-/// With no prefix key, every key reaches the program, and the viewer cannot wander into other sessions.
+/// With no prefix key, every key reaches the program, but for those that the person has bound with `bind -n`.
 const OPTIONS: [(&str, &str); 7] = [
     ("destroy-unattached", "on"),
     ("detach-on-destroy", "on"),
@@ -136,6 +136,12 @@ impl Link {
 pub async fn close_unless_watched(pane: &Target) -> Result<(), RunError> {
     let (is_alone, close) = ("#{==:#{window_linked}#{session_attached},00}", format!("kill-pane -t {}", pane.id));
     pane.server.run(&["if-shell", "-F", "-t", &pane.id, is_alone, &close]).await.map(drop)
+}
+
+/// What `-t` takes to reach the pane in its own session. By its id alone, tmux may choose a viewer's.
+pub async fn target_at_home(pane: &Target) -> Result<String, RunError> {
+    let home = home_of(pane).await?;
+    Ok(home.map_or(pane.id.clone(), |home| format!("{}:{}.{}", home.session, home.window, pane.id)))
 }
 
 async fn home_of(pane: &Target) -> Result<Option<Home>, RunError> {

@@ -40,6 +40,14 @@ pub fn session_name(card: &CardId, role: &str) -> String {
     format!("andon-{}-{role}", &id[id.floor_char_boundary(id.len().saturating_sub(ID_TAIL))..])
 }
 
+/// For an argument that tmux expands. It leaves any run of `#` before a `[` as it is.
+fn unformatted(text: &str) -> String {
+    let begins_style = |at: usize| text[at..].trim_start_matches('#').starts_with('[');
+    text.char_indices()
+        .flat_map(|(at, c)| (c == '#' && !begins_style(at)).then_some(c).into_iter().chain([c]))
+        .collect()
+}
+
 impl Server {
     pub fn at(socket: &str) -> Self {
         Self { socket: Some(socket.to_owned()) }
@@ -90,11 +98,12 @@ impl Server {
         Target { server: self.clone(), id: format!("={name}:") }
     }
 
-    /// The first pane of a session, if there is such a session.
+    /// The oldest pane of a session, if there is such a session. A person's hook may put another in front of it.
     pub async fn first_pane(&self, name: &str) -> Result<Option<FirstPane>, RunError> {
         let format = "#{pane_id} #{pane_dead} #{pane_pid} #{socket_path}";
         let panes = self.list(&["list-panes", "-s", "-t", &self.session(name).id, "-F", format]).await?;
-        Ok(panes.first().and_then(|line| {
+        let number = |line: &&String| line.split(' ').next()?.strip_prefix('%')?.parse::<u64>().ok();
+        Ok(panes.iter().min_by_key(number).and_then(|line| {
             let [id, dead, pid, socket] = line.splitn(4, ' ').collect::<Vec<_>>()[..] else { return None };
             let target = Target { server: Self::at(socket), id: id.to_owned() };
             Some(FirstPane { target, is_dead: dead == "1", pid: pid.parse().ok()? })
@@ -103,7 +112,7 @@ impl Server {
 
     /// The pane that it gives names its socket.
     pub async fn new_session(&self, new: &NewSession<'_>) -> Result<Target, RunError> {
-        let (session, dir) = (self.session(new.name).id, new.dir.replace('#', "##"));
+        let (session, dir) = (self.session(new.name).id, unformatted(new.dir));
         let format = "#{pane_id} #{socket_path}";
         let make = ["new-session", "-d", "-P", "-F", format, "-x", "160", "-y", "48", "-s", new.name, "-c", &dir];
         let mut tmux = self.command(&[

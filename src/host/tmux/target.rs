@@ -24,8 +24,12 @@ impl Target {
         self.server.run_all(&commands, Some(text.as_bytes())).await.map(drop)
     }
 
+    /// In a synchronized window tmux would give the key to every pane, and in another it may answer a dialog.
     pub async fn press(&self, key: &str) -> Result<(), RunError> {
-        self.server.run_all(&[&self.leave_scrollback(), &["send-keys", "-t", &self.id, key]], None).await.map(drop)
+        let alone = ["set-option", "-p", "-t", &self.id, "synchronize-panes", "off"];
+        let as_before = ["set-option", "-pu", "-t", &self.id, "synchronize-panes"];
+        let press = ["send-keys", "-t", &self.id, key];
+        self.server.run_all(&[&self.leave_scrollback(), &alone, &press, &as_before], None).await.map(drop)
     }
 
     /// While a person scrolls back, tmux keeps keys for itself and does not bracket a paste.

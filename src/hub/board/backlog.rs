@@ -48,7 +48,7 @@ impl Write<'_> {
     /// So that no second machine starts it. Whether it was free.
     pub async fn reserve_task(&mut self, task: &CardId, machine: &Machine) -> Result<bool> {
         let query = sqlx::query_scalar(
-            "SELECT started_on FROM cards WHERE id = $1 AND machine_id = 'hub' AND state = 'backlog'",
+            "SELECT started_on FROM cards WHERE id = $1 AND machine_id = 'hub' AND column_name = 'backlog'",
         );
         let holder: Option<Option<String>> = query.bind(task.as_str()).fetch_optional(&mut **self).await?;
         let gone = || {

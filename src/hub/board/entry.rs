@@ -19,7 +19,7 @@ use crate::hub::people::Caller;
 /// What `Stored::read` needs, for `concat!`.
 macro_rules! select_cards {
     () => {
-        "SELECT id, machine_id, state, assignee, pinned, version, body,
+        "SELECT id, machine_id, column_name, assignee, pinned, version, body,
          (SELECT name FROM machines WHERE machines.id = started_on) AS starter,
          (SELECT count(*) FROM comments WHERE card_id = cards.id) AS comments FROM cards "
     };

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use futures_util::TryStreamExt;
 use sqlx::any::AnyRow;
+use unicode_normalization::UnicodeNormalization;
 
 use super::entry::{Entry, Eyes, Stored, select_cards};
 use crate::api::wire::link::encode;
@@ -17,10 +18,12 @@ const MAX_LISTED: usize = 50_000;
 const MAX_MOVES: i64 = 1000;
 
 /// As on a machine, but only the whole id finds a card in the archive.
-const NAMES: [fn(&Card, &str) -> bool; 3] = [
+const NAMES: [fn(&Card, &str) -> bool; 5] = [
     |card, name| card.session_ids.iter().chain(&card.job_id).any(|id| id.eq_ignore_ascii_case(name)),
-    |card, name| card.title.to_lowercase() == name.to_lowercase(),
+    |card, name| card.title == name,
+    |card, name| card.title.to_lowercase().nfc().eq(name.to_lowercase().nfc()),
     |card, name| card.id.as_str().starts_with(name) || card.id.as_str().trim_start_matches("card_").starts_with(name),
+    |card, name| name.len() >= 8 && card.session_ids.iter().any(|id| id.starts_with(name)),
 ];
 
 impl Hub {
@@ -79,7 +82,8 @@ impl Hub {
             page.add(|| entry.json(eyes).to_owned())?;
         }
         if query.column.map_or(query.all == Some(true), |column| column == Column::Archive) {
-            let archive = concat!(select_cards!(), "WHERE state = 'archive' ORDER BY pinned DESC, updated_at DESC, id");
+            let archive =
+                concat!(select_cards!(), "WHERE column_name = 'archive' ORDER BY pinned DESC, updated_at DESC, id");
             let mut rows = sqlx::query(archive).fetch(&self.database.pool);
             while !page.is_full()
                 && let Some(row) = rows.try_next().await?
@@ -100,7 +104,7 @@ impl Hub {
     pub async fn moves(&self, entry: &Entry) -> Result<Vec<TimelineEntry>> {
         let moved = |row: AnyRow| {
             let text = format!("Reported by {}.", entry.machine_name());
-            let (column, reason) = (Some(row.word("state")?), row.word("reason")?);
+            let (column, reason) = (Some(row.word("column_name")?), row.word("reason")?);
             Ok(TimelineEntry { column, reason, ..TimelineEntry::new(TimelineKind::Moved, row.time("at")?, text) })
         };
         let query =

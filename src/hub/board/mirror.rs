@@ -15,9 +15,12 @@ use crate::board::team::HUB;
 use crate::board::text::one_line;
 use crate::board::{CardId, Column};
 use crate::error::{Error, ErrorKind, Result};
+use crate::hub::database::unless_silent;
 use crate::hub::machines::Machine;
 use crate::hub::{Hub, Shared};
 
+/// Five heartbeats.
+const QUIET_LIMIT: Duration = Duration::from_secs(10);
 /// How long a lost notice can delay a change.
 const POLL: Duration = Duration::from_secs(1);
 const SIGN_OF_LIFE: Duration = Duration::from_secs(15);
@@ -43,12 +46,14 @@ pub struct Board {
     pub cards: HashMap<CardId, Arc<Entry>>,
     archived: usize,
     doubts_archived: bool,
-    /// The database does not answer.
-    pub is_stale: bool,
+    /// Of the last read.
+    fault: Option<Error>,
 }
 
 pub struct Mirror {
     board: RwLock<Board>,
+    /// How the last heartbeat went, and when it ended.
+    last_write: watch::Sender<(Result<()>, Instant)>,
     /// The version that has been read, and when. `None` until everything has been read anew.
     cursor: Mutex<Option<(i64, Instant)>>,
     news: broadcast::Sender<News>,
@@ -58,10 +63,22 @@ pub struct Mirror {
 }
 
 impl Mirror {
+    pub fn note_write(&self, outcome: &Result<()>) {
+        _ = self.last_write.send_replace((outcome.clone(), Instant::now()));
+    }
+
+    /// Why the cards may be out of date. A database that can only be read takes no news either.
+    pub fn fault(&self) -> Option<Error> {
+        let (written, at) = self.last_write.borrow().clone();
+        let silence = || Error::new(ErrorKind::Unavailable, "The hub's database does not answer", "Try again.");
+        self.board().fault.clone().or(written.err()).or_else(|| (at.elapsed() > QUIET_LIMIT).then(silence))
+    }
+
     pub fn new() -> Self {
         let news = broadcast::channel(VIEWER_BACKLOG).0;
         Self {
             board: RwLock::default(),
+            last_write: watch::Sender::new((Ok(()), Instant::now())),
             cursor: Mutex::default(),
             news,
             machines_changed: Default::default(),
@@ -196,16 +213,12 @@ impl Board {
             progress: None,
             last_answer_at: machine.offline_since(),
         };
-        let stale = Warning {
-            message: "The hub's database does not answer".to_owned(),
-            hint: "The cards may be out of date.".to_owned(),
-        };
         BoardStatus {
             version: env!("CARGO_PKG_VERSION").to_owned(),
             demo: false,
             archived: self.archived,
             sources: self.present_machines().into_iter().map(source).collect(),
-            warnings: self.is_stale.then_some(stale).into_iter().collect(),
+            warnings: Vec::new(),
             missing: Vec::new(),
             offer_hooks: false,
             announce_history: false,
@@ -218,11 +231,13 @@ impl Hub {
     /// Afterwards the mirror has all that was committed before the call.
     pub async fn catch_up(&self) -> Result<()> {
         let mut cursor = self.mirror.cursor.lock().await;
-        let outcome =
-            self.read_news(cursor.filter(|(_, at)| at.elapsed() < LONGEST_GAP).map(|(version, _)| version)).await;
+        let outcome = unless_silent(
+            self.read_news(cursor.filter(|(_, at)| at.elapsed() < LONGEST_GAP).map(|(version, _)| version)),
+        )
+        .await;
         // A database that went away may come back from a backup, with other rows under the same versions.
         *cursor = outcome.as_ref().ok().map(|version| (*version, Instant::now()));
-        self.mirror.board_mut().is_stale = outcome.is_err();
+        self.mirror.board_mut().fault = outcome.as_ref().err().cloned();
         outcome.map(drop)
     }
 
@@ -241,7 +256,8 @@ impl Hub {
             let machines = machines.into_iter().map(|machine| (machine.id.clone(), Arc::new(machine))).collect();
             let mut board =
                 Board { machines, doubts_archived: true, archived: mirror.board().archived, ..Board::default() };
-            let mut rows = sqlx::query(concat!(select_cards!(), "WHERE state <> 'archive'")).fetch(&mut *database);
+            let mut rows =
+                sqlx::query(concat!(select_cards!(), "WHERE column_name <> 'archive'")).fetch(&mut *database);
             while let Some(row) = rows.try_next().await? {
                 board.cards.extend(board.entry(Stored::read(&row)?).map(|entry| (entry.id().clone(), entry)));
             }
@@ -259,7 +275,7 @@ impl Hub {
         let (mut cards, mut archived) = (Vec::new(), 0);
         while let Some(row) = rows.try_next().await? {
             let id = CardId::from(row.try_get::<String, _>("id")?);
-            if row.try_get::<String, _>("state")? == "archive" && !mirror.board().cards.contains_key(&id) {
+            if row.try_get::<String, _>("column_name")? == "archive" && !mirror.board().cards.contains_key(&id) {
                 archived += 1;
                 if archived > ARCHIVED_NEWS {
                     continue;
@@ -276,12 +292,14 @@ impl Hub {
 
     pub async fn status(&self) -> BoardStatus {
         if std::mem::take(&mut self.mirror.board_mut().doubts_archived) {
-            let count = sqlx::query_scalar::<_, i64>("SELECT count(*) FROM cards WHERE state = 'archive'");
-            if let Ok(count) = count.fetch_one(&self.database.pool).await {
+            let count = sqlx::query_scalar::<_, i64>("SELECT count(*) FROM cards WHERE column_name = 'archive'");
+            if let Ok(Ok(count)) = tokio::time::timeout(QUIET_LIMIT, count.fetch_one(&self.database.pool)).await {
                 self.mirror.board_mut().archived = count as usize;
             }
         }
-        self.mirror.board().status()
+        let stale = |fault: Error| Warning { message: fault.message, hint: "The cards may be out of date.".to_owned() };
+        let warnings = self.mirror.fault().map(stale).into_iter().collect();
+        BoardStatus { warnings, ..self.mirror.board().status() }
     }
 }
 

@@ -13,11 +13,12 @@ use crate::error::Result;
 use crate::hub::database::{Write, word};
 use crate::hub::now;
 
-const UPDATE: &str = "UPDATE cards SET title = $3, repository = $4, branch = $5, state = $6, reason = $7, model = $8,
+const UPDATE: &str =
+    "UPDATE cards SET title = $3, repository = $4, branch = $5, column_name = $6, reason = $7, model = $8,
     created_at = $9, updated_at = $10, since = $11, input_tokens = $12, output_tokens = $13, cache_write_tokens = $14,
     cache_read_tokens = $15, cost_microdollars = $16, digest = $17, version = $18, body = $19, spent = $20
     WHERE machine_id = $1 AND local_id = $2 RETURNING id";
-const INSERT: &str = "INSERT INTO cards (machine_id, local_id, title, repository, branch, state, reason, model,
+const INSERT: &str = "INSERT INTO cards (machine_id, local_id, title, repository, branch, column_name, reason, model,
     created_at, updated_at, since, input_tokens, output_tokens, cache_write_tokens, cache_read_tokens, cost_microdollars,
     digest, version, body, spent, id)
     VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21)

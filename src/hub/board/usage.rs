@@ -21,7 +21,7 @@ impl Hub {
         let since = scope.since.unwrap_or_default().millis();
         let cards = sqlx::query(
             "SELECT cards.id, title, repository, reason, since, spent, owner, machines.name FROM cards
-             JOIN machines ON machines.id = machine_id WHERE (updated_at >= $1 OR state <> 'archive') AND ($2 = '' OR repository = $2)",
+             JOIN machines ON machines.id = machine_id WHERE (updated_at >= $1 OR column_name <> 'archive') AND ($2 = '' OR repository = $2)",
         );
         let mut rows = cards
             .bind(since - SLACK_MILLIS)

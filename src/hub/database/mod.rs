@@ -1,10 +1,11 @@
 //! SQLite or PostgreSQL, behind the same SQL.
 
+mod failure;
 mod open;
 
 use std::ops::{Deref, DerefMut};
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicI64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicI64, Ordering};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -12,9 +13,11 @@ use sqlx::any::AnyRow;
 use sqlx::{Any, AnyConnection, AnyPool, Row, Transaction};
 use tokio::sync::{Mutex, MutexGuard, Notify};
 
+use self::failure::SILENCE_LIMIT;
+pub use self::failure::unless_silent;
 use crate::board::Time;
 use crate::config::Lock;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::Result;
 use crate::hub::now;
 
 /// A notice with no text says that the board changed. Any other names a replica that has mail.
@@ -30,6 +33,7 @@ pub struct Database {
     turn: Mutex<()>,
     /// When a machine last took something back, in milliseconds.
     withdrawn_at: AtomicI64,
+    owes_scrub: AtomicBool,
 }
 
 pub enum Kind {
@@ -49,7 +53,7 @@ pub struct Write<'a> {
     /// For each row that it changes.
     pub version: i64,
     database: &'a Database,
-    _turn: MutexGuard<'a, ()>,
+    _turn: Option<MutexGuard<'a, ()>>,
 }
 
 impl Database {
@@ -58,7 +62,8 @@ impl Database {
     }
 
     pub async fn write(&self) -> Result<Write<'_>> {
-        let _turn = self.turn.lock().await;
+        // The row is the real lock, so a writer that hangs need not be waited for.
+        let _turn = tokio::time::timeout(SILENCE_LIMIT / 2, self.turn.lock()).await.ok();
         let mut transaction = self.pool.begin().await?;
         let tick = sqlx::query_scalar("UPDATE clock SET version = version + 1 RETURNING version");
         let version = tick.fetch_all(&mut *transaction).await?.pop().ok_or(sqlx::Error::RowNotFound)?;
@@ -70,14 +75,22 @@ impl Database {
     }
 
     /// The machine's cards follow its word, a batch at a time.
-    pub fn is_withdrawing(&self) -> bool {
-        now().millis() - self.withdrawn_at.load(Ordering::Relaxed) < WITHDRAWING_MILLIS
+    pub fn needs_scrubbing(&self) -> bool {
+        let is_withdrawing = now().millis() - self.withdrawn_at.load(Ordering::Relaxed) < WITHDRAWING_MILLIS;
+        is_withdrawing || self.owes_scrub.load(Ordering::Relaxed)
     }
 
-    /// SQLite's log holds what was deleted until it is written over.
+    /// SQLite's log holds what was deleted until it is written over. Emptying it stops all writers while it waits for
+    /// readers, so it gives up soon, and is then owed.
     pub async fn scrub(&self) {
+        let checkpoint = async {
+            let mut connection = self.pool.acquire().await?;
+            connection.close_on_drop();
+            sqlx::query("PRAGMA busy_timeout = 100").execute(&mut *connection).await?;
+            sqlx::query("PRAGMA wal_checkpoint(TRUNCATE)").fetch_one(&mut *connection).await?.try_get::<i64, _>("busy")
+        };
         if !self.is_shared() {
-            _ = sqlx::query("PRAGMA wal_checkpoint(TRUNCATE)").execute(&self.pool).await;
+            self.owes_scrub.store(!matches!(checkpoint.await, Ok(0)), Ordering::Relaxed);
         }
     }
 }
@@ -110,18 +123,6 @@ impl Deref for Write<'_> {
 impl DerefMut for Write<'_> {
     fn deref_mut(&mut self) -> &mut AnyConnection {
         &mut self.transaction
-    }
-}
-
-/// The cause may name hosts and rows, so only the log gets it.
-impl From<sqlx::Error> for Error {
-    fn from(cause: sqlx::Error) -> Self {
-        tracing::warn!("The hub's database failed: {cause}");
-        Self::new(
-            ErrorKind::Unavailable,
-            "The hub's database does not answer",
-            "Try again. The hub's log has the cause.",
-        )
     }
 }
 

@@ -11,6 +11,7 @@ use sqlx::any::{AnyConnectOptions, AnyPoolOptions};
 use sqlx::migrate::{MigrateError, Migrator};
 use sqlx::{AnyConnection, ConnectOptions, Connection, Executor};
 
+use super::failure::known;
 use super::{Database, Kind};
 use crate::config::{Lock, Places, create_private_dir, project_path};
 use crate::error::{Error, ErrorKind, Result};
@@ -19,9 +20,11 @@ static MIGRATIONS: Migrator = sqlx::migrate!("migrations/hub");
 
 const CONNECTIONS: u32 = 8;
 const CONNECT_LIMIT: Duration = Duration::from_secs(5);
-const FOR_SQLITE: &str = "PRAGMA journal_mode = WAL; PRAGMA secure_delete = ON; PRAGMA busy_timeout = 30000";
-/// A frozen replica must not keep the lock from the others.
-const FOR_POSTGRES: &str = "SET idle_in_transaction_session_timeout = '15s'; SET statement_timeout = '120s'; SET client_min_messages = warning";
+const FOR_SQLITE: &str = "PRAGMA journal_mode = WAL; PRAGMA secure_delete = ON; PRAGMA busy_timeout = 30000; \
+    PRAGMA fullfsync = ON";
+/// A frozen replica must not keep the lock from the others, and a writer must see what the one before it committed.
+const FOR_POSTGRES: &str = "SET idle_in_transaction_session_timeout = '15s'; SET statement_timeout = '120s'; \
+    SET client_min_messages = warning; SET default_transaction_isolation = 'read committed'";
 /// What replicas pass to each other. It is never logged, so it is in no WAL archive.
 const RELAY: &str =
     "CREATE UNLOGGED TABLE IF NOT EXISTS relay (replica TEXT NOT NULL, n BIGINT NOT NULL, mail TEXT NOT NULL)";
@@ -50,17 +53,33 @@ impl Database {
                 Error::new(ErrorKind::Unavailable, format!("PostgreSQL could not be used: {cause}"), hint)
             }
         };
+        let explain = |cause: &sqlx::Error| match (known(cause), &kind) {
+            (Some((state, hint)), Kind::Sqlite { path, .. }) => {
+                Error::new(ErrorKind::Unavailable, format!("The database {} {state}", path.display()), hint)
+            }
+            _ => failure(cause),
+        };
         sqlx::any::install_default_drivers();
         let options = url.parse::<AnyConnectOptions>().map_err(|cause| failure(&cause))?.disable_statement_logging();
-        let set_up = if matches!(kind, Kind::Sqlite { .. }) { FOR_SQLITE } else { FOR_POSTGRES };
+        let is_postgres = matches!(kind, Kind::Postgres { .. });
+        let set_up = if is_postgres { FOR_POSTGRES } else { FOR_SQLITE };
         // By itself, since a pool would try again and then hide the cause.
         let first = tokio::time::timeout(CONNECT_LIMIT * 3, AnyConnection::connect_with(&options)).await;
-        let mut first = first.map_err(|_| failure(&"it does not answer"))?.map_err(|cause| failure(&cause))?;
-        first.execute(set_up).await.map_err(|cause| failure(&cause))?;
+        let mut first = first.map_err(|_| failure(&"it does not answer"))?.map_err(|cause| explain(&cause))?;
+        first.execute(set_up).await.map_err(|cause| explain(&cause))?;
+        if is_postgres {
+            let encoding = sqlx::query_scalar::<_, String>("SHOW server_encoding").fetch_one(&mut first).await;
+            let encoding = encoding.map_err(|cause| failure(&cause))?;
+            if !matches!(encoding.as_str(), "UTF8" | "SQL_ASCII") {
+                let hint = "Make one with `createdb --encoding=UTF8 --template=template0 NAME`.";
+                return Err(Error::new(ErrorKind::Invalid, format!("The database is in {encoding}, not UTF8"), hint));
+            }
+        }
         _ = first.close().await;
         let pool = AnyPoolOptions::new().max_connections(CONNECTIONS).acquire_timeout(CONNECT_LIMIT);
         let pool = pool
             .after_connect(move |connection, _| Box::pin(async move { connection.execute(set_up).await.map(drop) }));
+        let pool = if is_postgres { pool.after_release(|connection, _| Box::pin(is_fit(connection))) } else { pool };
         let pool = pool.connect_lazy_with(options);
         MIGRATIONS.run(&pool).await.map_err(|cause| match cause {
             MigrateError::VersionMissing(_) => Error::new(
@@ -73,10 +92,17 @@ impl Database {
                 "That database is not a hub's",
                 "Give the hub one of its own. Nothing was changed.",
             ),
+            MigrateError::Execute(cause) | MigrateError::ExecuteMigration(cause, _) => explain(&cause),
             cause => failure(&cause),
         })?;
-        let database =
-            Self { pool, kind, changed: Default::default(), turn: Default::default(), withdrawn_at: 0.into() };
+        let database = Self {
+            pool,
+            kind,
+            changed: Default::default(),
+            turn: Default::default(),
+            withdrawn_at: 0.into(),
+            owes_scrub: false.into(),
+        };
         if database.is_shared() {
             let mut write = database.write().await?;
             write.execute(RELAY).await?;
@@ -84,6 +110,12 @@ impl Database {
         }
         Ok(database)
     }
+}
+
+/// After a failover a connection may be silent, or lead to a standby. The pool would keep either.
+async fn is_fit(connection: &mut AnyConnection) -> sqlx::Result<bool> {
+    let read_only = sqlx::query_scalar::<_, String>("SHOW transaction_read_only").fetch_one(connection);
+    Ok(tokio::time::timeout(CONNECT_LIMIT, read_only).await.map_err(|_| sqlx::Error::PoolTimedOut)?? == "off")
 }
 
 fn sqlite(path: &Path) -> Result<(Kind, String)> {

@@ -18,7 +18,7 @@ use crate::hub::{Hub, Shared, detached, forbidden, now};
 
 /// Long enough for a machine to dial another replica.
 const WAIT_FOR_MACHINE: Duration = Duration::from_secs(5);
-/// A worktree's set-up command may run that long.
+/// A machine may have to make a worktree first.
 const WAIT_FOR_RECEIPT: Duration = Duration::from_secs(170);
 const WAIT_FOR_FIRST_TRY: Duration = Duration::from_secs(20);
 
@@ -91,7 +91,7 @@ impl Hub {
             "INSERT INTO commands VALUES ($1, $2, $3, $4, $5, 'sent', $6, NULL, NULL) ON CONFLICT (id) DO UPDATE
              SET state = 'sent', machine_id = $3, created_at = $6, finished_at = NULL WHERE commands.state IN ('refused', 'expired')",
         );
-        let claim = claim.bind(&attempt.id).bind(&sender.name).bind(&machine.id).bind(card.as_str()).bind(words);
+        let claim = claim.bind(&attempt.id).bind(&sender.name).bind(&machine.id).bind(card.as_str()).bind(order.name());
         if claim.bind(now().millis()).execute(&mut *write).await?.rows_affected() == 0 {
             drop(write);
             return self.earlier(&attempt).await?.ok_or_else(|| unknown(&machine.name));

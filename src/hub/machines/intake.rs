@@ -13,7 +13,7 @@ use crate::board::CardId;
 use crate::board::audit::AuditEntry;
 use crate::board::team::{Sharing, is_card_id};
 use crate::error::{Error, ErrorKind, Result};
-use crate::hub::database::{Cells, Write, word};
+use crate::hub::database::{Cells, Write, unless_silent, word};
 use crate::hub::{Hub, Shared};
 
 /// Between the starts of two transactions.
@@ -74,7 +74,9 @@ pub async fn take_in(hub: Shared, mut pushes: mpsc::UnboundedReceiver<Push>) {
             write.commit().await.map(|()| verdicts)
         };
         // Dropping the others ends their links, and each machine then sends what is missing.
-        for (push, verdict) in storing.await.into_iter().flatten().zip(batch).map(|(verdict, push)| (push, verdict)) {
+        for (push, verdict) in
+            unless_silent(storing).await.into_iter().flatten().zip(batch).map(|(verdict, push)| (push, verdict))
+        {
             hub.metrics.changes.fetch_add(push.changes.cards.len() as u64, Ordering::Relaxed);
             _ = push.stored.send(verdict);
         }

@@ -179,7 +179,7 @@ impl Hub {
                 (card.live, card.blocked, card.unread, card.needs_you) = (false, false, false, false);
                 card.evidence = Evidence { text: "Its machine has left the hub.".to_owned(), at: now() };
                 let update = sqlx::query(
-                    "UPDATE cards SET body = $2, state = 'archive', reason = NULL, digest = NULL, version = $3 WHERE id = $1",
+                    "UPDATE cards SET body = $2, column_name = 'archive', reason = NULL, digest = NULL, version = $3 WHERE id = $1",
                 );
                 update
                     .bind(row.try_get::<String, _>("id")?)

@@ -8,7 +8,7 @@ use tokio::sync::mpsc;
 
 use crate::api::wire::link::{Response, ToMachine, encode};
 use crate::error::Result;
-use crate::hub::database::{CHANNEL, Kind};
+use crate::hub::database::{CHANNEL, Kind, unless_silent};
 use crate::hub::{Hub, Shared};
 
 /// How long a lost notice can delay anything.
@@ -42,7 +42,7 @@ pub async fn listen(hub: Shared) {
     let collecting = async {
         loop {
             _ = tokio::time::timeout(POLL, hub.switchboard.has_mail.notified()).await;
-            _ = collect(&hub).await;
+            _ = unless_silent(collect(&hub)).await;
         }
     };
     tokio::join!(waking, collecting);
@@ -65,12 +65,7 @@ pub async fn post_mail(hub: Shared, mut outgoing: mpsc::Receiver<(String, Mail)>
             "WITH posted AS (INSERT INTO relay SELECT id, $2, $3 FROM replicas WHERE id = $1 RETURNING replica)
              SELECT pg_notify($4, replica) FROM posted",
         );
-        _ = query
-            .bind(replica.replace('\0', ""))
-            .bind(n)
-            .bind(encode(&mail))
-            .bind(CHANNEL)
-            .execute(&hub.database.pool)
-            .await;
+        let query = query.bind(replica.replace('\0', "")).bind(n).bind(encode(&mail)).bind(CHANNEL);
+        _ = unless_silent(async { Ok(query.execute(&hub.database.pool).await?) }).await;
     }
 }

@@ -31,7 +31,7 @@ static HASHERS: Semaphore = Semaphore::const_new(2);
 async fn with_hasher<T: Send + 'static>(password: &str, work: impl FnOnce(&[u8]) -> T + Send + 'static) -> Result<T> {
     let (seat, password) = (HASHERS.acquire().await, password.nfkc().collect::<String>());
     let working = tokio::task::spawn_blocking(move || (work(password.as_bytes()), seat).0);
-    working.await.map_err(|cause| Error::new(ErrorKind::Unavailable, cause, "Try again."))
+    Ok(working.await?)
 }
 
 async fn hashed(password: &str) -> Result<String> {

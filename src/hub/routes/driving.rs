@@ -16,6 +16,7 @@ use crate::api::wire::link::{Order, Receipt, View};
 use crate::api::wire::team::StartOn;
 use crate::api::wire::terminals::{Terminal, TerminalSize};
 use crate::board::ask::{self, Answer};
+use crate::board::team::means_least_busy;
 use crate::board::{CardId, Column, Edit, Setback, prompt};
 use crate::error::{Error, ErrorKind, Result};
 use crate::hub::Shared;
@@ -53,7 +54,7 @@ async fn order(hub: &Shared, attempt: &Attempt, card: &str, order: impl FnOnce(C
 }
 
 async fn create_card(State(hub): State<Shared>, attempt: Attempt, Json(new): Json<NewCard>) -> Result<Json<Card>> {
-    let (starts, machine) = (new.start, new.machine.clone().filter(|name| name != "auto"));
+    let (starts, machine) = (new.start, new.machine.clone().filter(|name| !means_least_busy(name)));
     // Once it has been started, a retry finds no task.
     let id = match hub.earlier(&attempt).await? {
         Some(receipt) => return hub.show(&receipt.card, &attempt.by).await.map(Json),

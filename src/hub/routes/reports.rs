@@ -41,6 +41,7 @@ async fn is_alive() -> &'static str {
 #[utoipa::path(get, path = "/readyz",
     responses((status = OK, body = String, description = "It can"), (status = "default", body = Error, description = "It cannot")))]
 async fn is_ready(State(hub): State<Shared>) -> Result<&'static str> {
+    hub.mirror.fault().map_or(Ok(()), Err)?;
     sqlx::query("SELECT version FROM clock").execute(&hub.database.pool).await?;
     Ok("ok\n")
 }

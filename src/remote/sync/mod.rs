@@ -34,8 +34,8 @@ pub struct Passed {
 pub struct Care<'a> {
     /// Otherwise a file that is gone there should stay here, until a later pass.
     pub deletes_here: bool,
-    /// Folders here with a `.git` of their own, which exists nowhere else.
-    pub repositories: &'a [String],
+    /// Folders here with something that is not synced, and so exists nowhere else.
+    pub guarded: &'a [String],
     /// A file may have changed and kept its size and its time.
     pub distrusts_times: bool,
 }
@@ -47,6 +47,8 @@ pub trait Syncer: Sync {
     async fn forget(&self, pair: &Pair) -> Result<(), RunError>;
     /// Both ways.
     async fn pass(&self, pair: &Pair, care: Care<'_>, turn: &Lock) -> Result<Passed, RunError>;
+    /// No pass is expected soon.
+    async fn rest(&self, _: &Pair) {}
     /// The files here that hold the other side's version.
     fn conflict_copies(&self, _: &Tree) -> Vec<String> {
         Vec::new()

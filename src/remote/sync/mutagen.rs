@@ -7,7 +7,7 @@ use serde::Deserialize;
 use tokio::process::Command;
 
 use super::{Care, PASS_LIMIT, Passed, Syncer};
-use crate::config::Lock;
+use crate::config::{Lock, write_private};
 use crate::host::git::WORKTREES_FOLDER;
 use crate::host::{self, RunError};
 use crate::remote::Pair;
@@ -15,6 +15,8 @@ use crate::remote::Pair;
 /// A session takes a moment after it has connected.
 const FLUSH_TRIES: usize = 50;
 const FLUSH_PAUSE: Duration = Duration::from_millis(100);
+/// What it says of a file that changed while it was read.
+const STILL_WRITTEN: [&str; 2] = ["hashed size mismatch", "unable to locate staged file"];
 
 pub struct Mutagen;
 
@@ -38,6 +40,9 @@ struct Conflict {
 struct Endpoint {
     #[serde(default)]
     transition_problems: Vec<Problem>,
+    /// What it leaves out without a conflict.
+    #[serde(default)]
+    scan_problems: Vec<Problem>,
 }
 
 #[derive(Deserialize)]
@@ -61,10 +66,15 @@ impl Syncer for Mutagen {
 
     /// It has no way to hold deletions back, and never deletes what it ignores.
     async fn pass(&self, pair: &Pair, _: Care<'_>, _: &Lock) -> Result<Passed, RunError> {
-        let name = name_of(pair);
+        let (name, creation, record) = (name_of(pair), creation(pair), pair.home.join("mutagen-session"));
+        // A session keeps the names to ignore that it was made with.
+        if std::fs::read_to_string(&record).ok() != Some(creation.join("\n")) {
+            self.forget(pair).await?;
+            write_private(&record, creation.join("\n").as_bytes()).map_err(|error| RunError::Failed(error.message))?;
+        }
         match session(pair).await? {
             Some(_) => sync(["resume", &name]).await?,
-            None => sync(creation(pair).iter().map(String::as_str)).await?,
+            None => sync(creation.iter().map(String::as_str)).await?,
         };
         for tries in 1.. {
             match sync(["flush", &name]).await {
@@ -76,6 +86,11 @@ impl Syncer for Mutagen {
             }
         }
         session(pair).await?.map(outcome).ok_or_else(|| RunError::Failed("its session was terminated".to_owned()))
+    }
+
+    /// Or its daemon would keep a connection to the server for good.
+    async fn rest(&self, pair: &Pair) {
+        _ = sync(["pause", &name_of(pair)]).await;
     }
 }
 
@@ -106,13 +121,19 @@ async fn session(pair: &Pair) -> Result<Option<Session>, RunError> {
     Ok(all.into_iter().find(|session| session.name == name_of(pair)))
 }
 
-fn outcome(session: Session) -> Passed {
-    let problem = session.alpha.transition_problems.into_iter().chain(session.beta.transition_problems).next();
+fn outcome(Session { conflicts, alpha, beta, .. }: Session) -> Passed {
+    let in_words = |problems: [Vec<Problem>; 2]| {
+        let all = problems.into_iter().flatten().map(|Problem { path, error }| format!("{path}: {error}"));
+        all.partition::<Vec<_>, _>(|problem| STILL_WRITTEN.iter().any(|sign| problem.contains(sign)))
+    };
+    let (unscanned, skipped) = in_words([alpha.scan_problems, beta.scan_problems]);
+    let (unstaged, failed) = in_words([alpha.transition_problems, beta.transition_problems]);
     Passed {
-        met_conflict: !session.conflicts.is_empty(),
-        conflicts: session.conflicts.into_iter().map(|conflict| conflict.root).collect(),
-        remainder: problem.map(|Problem { path, error }| format!("{path}: {error}")),
-        ..Passed::default()
+        met_conflict: !conflicts.is_empty(),
+        conflicts: conflicts.into_iter().map(|conflict| conflict.root).collect(),
+        remainder: failed.into_iter().next(),
+        is_unsettled: !unscanned.is_empty() || !unstaged.is_empty(),
+        skipped,
     }
 }
 
@@ -123,8 +144,11 @@ mod tests {
     #[test]
     fn a_listed_session_gives_its_conflicts_and_what_was_left_behind() {
         let listed = r#"{"name": "andon-1", "status": "watching", "conflicts": [{"root": "a.txt", "alphaChanges": []}],
-            "alpha": {"connected": true}, "beta": {"transitionProblems": [{"path": "b", "error": "disk full"}]}}"#;
+            "alpha": {"scanProblems": [{"path": "link", "error": "invalid symbolic link"}],
+                "transitionProblems": [{"path": "dev.log", "error": "unable to locate staged file"}]},
+            "beta": {"transitionProblems": [{"path": "b", "error": "disk full"}]}}"#;
         let passed = outcome(serde_json::from_str(listed).unwrap());
+        assert!(passed.is_unsettled && passed.skipped == ["link: invalid symbolic link"]);
         assert_eq!((passed.conflicts, passed.remainder), (vec!["a.txt".to_owned()], Some("b: disk full".to_owned())));
     }
 }

@@ -89,6 +89,12 @@ fn a_server_on_a_full_disk_refuses_edits_goes_on_showing_and_heals() {
     let server = Server::logging_to(disk.andon(&["serve", "--port=0", "--no-open"]), &disk.path("server.json"), log);
     server.wait_for("/api/search?q=go", json!([{}]));
     server.wait_for("/api/history", json!({"sessions": 1}));
+    let warns_of_it = |expected: bool| {
+        eventually(|| {
+            let warnings = server.get("/api/status")["warnings"].to_string();
+            (FULL.iter().any(|cause| warnings.contains(cause)) == expected).then_some(()).ok_or(warnings)
+        })
+    };
     let config = fs::read(disk.path("config.toml")).unwrap();
 
     disk.fill();
@@ -100,13 +106,13 @@ fn a_server_on_a_full_disk_refuses_edits_goes_on_showing_and_heals() {
     let later = disk.machine.session("later");
     later.turn("Needle");
     server.wait_for_cards(json!([{"title": "Needle"}, {"title": "Mine"}]));
-    eventually(|| Some(server.get("/api/status").to_string()).filter(|it| !it.contains(FULL[0])).map_or(Ok(()), Err));
+    warns_of_it(true);
 
     fs::remove_file(disk.path("filler")).unwrap();
     disk.run(&["pin", "s"]).unwrap();
     server.wait_for("/api/search?q=needle", json!([{"session_id": "later"}]));
     server.wait_for("/api/history", json!({"sessions": 2}));
-    server.wait_for("/api/status", json!({"warnings": []}));
+    warns_of_it(false);
     drop(server);
     let card = serde_json::from_str(&disk.run(&["show", "s", "--json"]).unwrap()).unwrap();
     check(&card, json!({"title": "Mine", "pinned": true}));

@@ -35,7 +35,7 @@ fn of_several_hubs_on_one_sqlite_file_one_serves_and_the_others_say_why_not() {
     let machine = Machine::new();
     let (_winner, others) = race(&machine, &["hub", "serve", "--port=0"], "hub.json");
     for mut other in others {
-        assert!(other.exit_code() == 1 && other.errors().contains("already"), "{}", other.errors());
+        assert!(other.exit_code() == 1 && other.errors().contains("Another hub is using"), "{}", other.errors());
     }
     assert!(machine.json(&["hub", "invite"])["url"].is_string());
 }

@@ -37,7 +37,11 @@ fn only_those_whom_the_owner_allows_can_answer_and_a_retry_does_nothing() {
         check(&server.get("/api/audit?kind=answer")["events"], json!([{"actor": "helper", "origin": "hub"}]));
         let events = json!([{"kind": "answer", "origin": "laptop: hub"}, {"kind": "command", "summary": "Asked laptop to allow an ask"}]);
         hub.wait_for("/api/audit?actor=helper&kind=answer,command", json!({"events": events}));
-        assert!(postgres.is_none_or(|postgres| postgres.sql("SELECT person, state FROM commands") == "helper|done"));
+        assert!(
+            postgres.is_none_or(
+                |postgres| postgres.sql("SELECT person, action, state FROM commands") == "helper|allow|done"
+            )
+        );
 
         let shop = machine.repository("shop");
         let task = serde_json::from_str::<serde_json::Value>(&machine.run(&[

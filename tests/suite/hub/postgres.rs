@@ -73,6 +73,19 @@ impl Postgres {
         self.run("psql", &["--no-align", "--tuples-only", "--command", query]).trim().to_owned()
     }
 
+    /// Without the lines that only some versions know.
+    pub fn dump(&self) -> String {
+        let dump = self.run("pg_dump", &["--no-owner"]);
+        let is_plain =
+            |line: &&str| !["--", "\\restrict", "\\unrestrict", "SET "].iter().any(|it| line.starts_with(it));
+        dump.lines().filter(|line| !line.is_empty()).filter(is_plain).flat_map(|line| [line, "\n"]).collect()
+    }
+
+    pub fn restore(&self, dump: &[u8]) {
+        std::fs::write(self.folder.path().join("dump.sql"), dump).unwrap();
+        self.run("psql", &["--set=ON_ERROR_STOP=1", "--file=dump.sql"]);
+    }
+
     /// Every row that was ever written is in the log, whether or not it is still in a table.
     pub fn has_ever_held(&self, text: &str) -> bool {
         let log = std::fs::read_dir(self.folder.path().join("data/pg_wal")).unwrap().flatten();

@@ -73,8 +73,8 @@ fn after_a_kill_a_restart_of_the_database_and_a_cut_link_the_hub_equals_the_mach
     agree(&replicas);
 
     // Moves from every gap are there, each once.
-    let moves =
-        postgres.sql("SELECT moves.state FROM moves JOIN cards ON id = card_id WHERE body LIKE '%s0-0%' ORDER BY at");
+    let moves = postgres
+        .sql("SELECT moves.column_name FROM moves JOIN cards ON id = card_id WHERE body LIKE '%s0-0%' ORDER BY at");
     assert_eq!(
         moves.lines().collect::<Vec<_>>(),
         servers[0].moves("s0-0").iter().map(|to| to.replace("your_turn", "waiting")).collect::<Vec<_>>()
@@ -122,4 +122,34 @@ fn a_replica_reaches_a_machine_that_is_linked_to_another() {
     );
     machine.program("tmux").args(["kill-server"]).output().unwrap();
     assert_eq!(postgres.sql("SELECT relpersistence FROM pg_class WHERE relname = 'relay'"), "u");
+}
+
+#[test]
+fn a_database_that_turns_read_only_is_told_of_and_taken_up_again() {
+    let Some(postgres) = Postgres::start() else { return };
+    postgres.sql("CREATE PUBLICATION everything FOR ALL TABLES");
+    let (hub, machine) = (Hub::start(&["--database", &postgres.url()]), Machine::new());
+    let server = hub.join(&machine, "box", &[]);
+    let set_read_only = |value: &str| {
+        postgres.sql(&format!("ALTER SYSTEM SET default_transaction_read_only = {value}"));
+        postgres.sql("SELECT pg_reload_conf()");
+    };
+    let mut socket = hub.socket(&[("Authorization", &hub.bearer()["Authorization: ".len()..])]).unwrap();
+
+    set_read_only("on");
+    while socket.next("status")["status"]["warnings"][0]["message"] != "The hub's database is read-only" {}
+    assert_eq!(hub.raw("GET /readyz", &[], "").status, 503);
+    machine.session("s").turn("Go");
+    server.wait_for_card("s", json!({"title": "Go"}));
+    set_read_only("off");
+    hub.equals(&[&server]);
+    hub.wait_for("/api/status", json!({"warnings": []}));
+}
+
+#[test]
+fn a_database_in_another_encoding_is_refused_at_the_start() {
+    let Some(postgres) = Postgres::start() else { return };
+    postgres.sql("CREATE DATABASE old ENCODING 'LATIN1' TEMPLATE template0");
+    let url = postgres.url().replace("/postgres?", "/old?");
+    assert!(Machine::new().fail(&["hub", "serve", "--port=0", "--database", &url]).contains("is in LATIN1"));
 }

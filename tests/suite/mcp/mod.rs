@@ -13,14 +13,14 @@ use crate::support::{Machine, Running, eventually};
 
 const MAX_REPLY_BYTES: usize = 24_000;
 
-struct Agent {
+pub struct Agent {
     process: Running,
     lines: Lines<BufReader<ChildStdout>>,
     last_id: u64,
 }
 
 impl Agent {
-    fn on(machine: &Machine) -> Self {
+    pub fn on(machine: &Machine) -> Self {
         Self::start(machine.andon(&["mcp"]))
     }
 
@@ -39,7 +39,7 @@ impl Agent {
     }
 
     /// Any line that is not its answer fails the test.
-    fn request(&mut self, method: &str, params: Value) -> Value {
+    pub fn request(&mut self, method: &str, params: Value) -> Value {
         self.last_id += 1;
         self.write(json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params}));
         let mut answer: Value = serde_json::from_str(&self.lines.next().unwrap().unwrap()).unwrap();

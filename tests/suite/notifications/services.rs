@@ -49,7 +49,7 @@ fn each_service_gets_its_own_form_and_its_own_retries() {
         ("moved", "webhook"),
     ];
     for (name, kind) in channels {
-        let mut values = json!({"url": format!("{}/{name}/{CANARY}", mock.url)});
+        let mut values = json!({"url": format!("{}/{name}/api/webhooks/{CANARY}", mock.url)});
         match kind {
             "pushover" => (values["token"], values["user"]) = (CANARY.into(), CANARY.into()),
             "webhook" => values["secret"] = secret.as_str().into(),
@@ -84,7 +84,10 @@ fn each_service_gets_its_own_form_and_its_own_retries() {
     check(&discord.json, json!({"allowed_mentions": {"parse": []}}));
     let content = discord.json["content"].as_str().unwrap();
     assert!(content.contains(r"\@everyone") && content.contains(r"\[x\]\(http\:\/\/e\) \<\@U1\>"), "{content}");
-    assert!(content.ends_with(&format!("<{board}>")) && discord.uri.ends_with("?wait=true"));
+    assert!(
+        content.ends_with(&format!("<{board}>"))
+            && discord.uri.ends_with(&format!("/api/v10/webhooks/{CANARY}?wait=true"))
+    );
 
     let second = mock.request("limited", 2);
     assert!(second.at - first.at >= Duration::from_secs(6));

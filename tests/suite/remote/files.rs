@@ -80,7 +80,7 @@ fn output_status_and_files_come_through_for_two_cards_and_a_cut_link_runs_nothin
 fn no_change_is_missed_or_kept_quiet_and_a_nested_repository_outlasts_its_folder() {
     with_ssh(|rig| {
         (0..9).for_each(|number| write(PROJECT, &format!("{number}.txt"), "x"));
-        let _sshd = Sshd::set_up(&[]);
+        let _sshd = Sshd::set_up(&["--ignore=*.secret"]);
         let shell = Shell::of(rig, &start_card(rig, &[]));
         let here = |script: &str| run("sh", &["-ec", script]);
         shell.says("echo made > generated");
@@ -93,8 +93,17 @@ fn no_change_is_missed_or_kept_quiet_and_a_nested_repository_outlasts_its_folder
 
         here("git init -q 'vendor/l[i]b'; echo a > 'vendor/l[i]b/a'; echo s > secret; chmod 0 secret");
         let said = shell.says("mv vendor moved");
-        assert!(said.contains("secret (") && said.contains("vendor (it holds a git repository"), "{said}");
-        here("test -d 'vendor/l[i]b/.git'; test -f 'moved/l[i]b/a'");
+        assert!(said.contains("secret (") && said.contains("vendor (it holds files that"), "{said}");
+        here("test -d 'vendor/l[i]b/.git'; test ! -e 'vendor/l[i]b/a'; test -f 'moved/l[i]b/a'; echo b > vendor/b");
+        assert_eq!(shell.says("cat vendor/b").trim(), "b");
+
+        here("mkdir -p keys/old; touch keys/old/a.secret keys/b");
+        shell.says("mv keys renamed");
+        here("test -f keys/old/a.secret; test ! -e keys/b; test -f renamed/b");
+        shell.says("mkdir -p fixed/in; touch fixed/in/x; chmod 555 fixed/in fixed");
+        assert_eq!(shell.says("chmod -R u+w fixed; rm -r fixed"), "");
+        shell.says("echo last > last; rm -r ~/.cache");
+        here("test ! -e fixed; test -f last");
 
         run("chmod", &["a-w", BEHIND]);
         write(PROJECT, "0.txt", "edited");

@@ -54,7 +54,7 @@ fn attach_works_from_another_tmux_and_from_inside_the_same_one() {
     }
     let desk = Desk::new(IDLE);
     assert!(desk.machine.fail(&["attach", "s"]).contains("needs a terminal"));
-    check(&desk.machine.json(&["attach", "s"]), json!({"pane": desk.pane}));
+    check(&desk.machine.json(&["attach", "s"]), json!({"pane": desk.pane, "target": "$0:@0.%0"}));
     let andon = env!("CARGO_BIN_EXE_andon");
     let clients = ["list-clients", "-F", "#{session_name} #{pane_id}"];
 

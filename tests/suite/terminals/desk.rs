@@ -22,7 +22,7 @@ impl Desk {
     /// The session runs `script`, in the tmux session `mine` on the socket `own`.
     pub fn new(script: &str) -> Self {
         let machine = Machine::new();
-        let dir = machine.root.join("a #{b}; c");
+        let dir = machine.root.join("a #{b}; ##[c");
         fs::create_dir(&dir).unwrap();
         fs::write(machine.root.join(".tmux.conf"), TMUX_CONF).unwrap();
         let mut desk = Self { machine, dir, pane: String::new() };

@@ -35,8 +35,8 @@ fn a_day_is_the_persons_own_even_when_the_server_has_another_zone() {
     let server = machine.serve();
     let in_nepal = json!({"2026-05-14": 1, "2026-05-15": 6});
     assert_eq!(days(&machine, "NPT-5:45", &[]), in_nepal);
-    assert_eq!(outputs(&server.get("/api/usage?tz=Nowhere/Known&utc_offset=345")["by_day"]), in_nepal);
-    assert_eq!(server.raw("GET /api/usage?tz=Nowhere/Known", &[&server.bearer()], "").status, 400);
+    assert_eq!(outputs(&server.get("/api/usage?time_zone=Nowhere/Known&utc_offset=345")["by_day"]), in_nepal);
+    assert_eq!(server.raw("GET /api/usage?time_zone=Nowhere/Known", &[&server.bearer()], "").status, 400);
 }
 
 #[test]

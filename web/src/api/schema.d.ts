@@ -3796,6 +3796,8 @@ export interface components {
             socket: string;
             /** @description A pane id, such as `%3`. */
             pane: string;
+            /** @description The pane with its session and window, such as `$1:@2.%3`, for `tmux attach -t`. */
+            target: string;
         };
         /** @description The one text frame that a viewer gets, just before the socket closes. */
         TerminalEnding: {
@@ -7828,7 +7830,7 @@ export interface operations {
                 /** @description A project's path or name */
                 project?: string;
                 /** @description The time zone of the days: a name such as Asia/Kathmandu, or a POSIX rule. Without it, the server's */
-                tz?: string;
+                time_zone?: string;
                 /** @description Minutes east of UTC, in case the server does not know that zone */
                 utc_offset?: number;
                 /** @description List at most this many cards. The sums include the rest */

@@ -39,7 +39,10 @@ function fingerprint(all: ReadonlyMap<string, Card>): number {
 
 function useReport({ first, last }: Days, project: string) {
   const load = useCallback(() => {
-    const zone = { tz: Intl.DateTimeFormat().resolvedOptions().timeZone, utc_offset: -new Date().getTimezoneOffset() };
+    const zone = {
+      time_zone: Intl.DateTimeFormat().resolvedOptions().timeZone,
+      utc_offset: -new Date().getTimezoneOffset(),
+    };
     const query = { ...instantsOf({ first, last }), ...zone, project, limit: LISTED_CARDS };
     return unwrap(client.GET("/api/usage", { params: { query } }));
   }, [first, last, project]);

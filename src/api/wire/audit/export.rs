@@ -9,6 +9,7 @@ use unicode_width::UnicodeWidthChar;
 use utoipa::ToSchema;
 
 use crate::board::audit::AuditEntry;
+use crate::board::text::inert_json;
 
 const COLUMNS: [&str; 9] = ["at", "kind", "actor", "origin", "card_id", "card_title", "summary", "input", "id"];
 /// Without it, Excel reads the file in the system's old code page.
@@ -49,7 +50,7 @@ fn json(events: &[AuditEntry], is_first: bool, is_last: bool) -> serde_json::Res
     let mut out = if is_first { b"[".to_vec() } else { Vec::new() };
     for (index, event) in events.iter().enumerate() {
         out.extend_from_slice(if is_first && index == 0 { b"\n" } else { b",\n" });
-        serde_json::to_writer(&mut out, event)?;
+        out.extend(inert_json(serde_json::to_string(event)?).as_bytes());
     }
     if is_last {
         out.extend_from_slice(if is_first && events.is_empty() { b"]\n" } else { b"\n]\n" });

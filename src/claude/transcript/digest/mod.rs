@@ -142,7 +142,7 @@ impl Digest {
 
     fn read_place(&mut self, row: &Row) {
         let problems = &mut self.problems;
-        if let Some(cwd) = problems.text("cwd", row.cwd) {
+        if let Some(cwd) = problems.name("cwd", row.cwd) {
             let dir = self.dir.get_or_insert_with(|| cwd.to_string());
             if *dir == cwd {
                 self.shell_dir = None;
@@ -150,7 +150,7 @@ impl Digest {
                 self.shell_dir = Some(cwd.into_owned());
             }
         }
-        let branch = problems.text("gitBranch", row.git_branch).filter(|branch| branch != "HEAD");
+        let branch = problems.name("gitBranch", row.git_branch).filter(|branch| branch != "HEAD");
         if let Some(branch) = branch.filter(|branch| self.branch.as_deref() != Some(branch)) {
             self.earlier_branches.retain(|earlier| *earlier != branch);
             let left = self.branch.replace(branch.into_owned());

@@ -31,7 +31,9 @@ impl Digest {
             "cost-state" => self.signed_off = true,
             "pr-link" => self.read_pull_request(&record),
             "worktree-state" => self.read_worktree(&record),
-            "relocated" => self.dir = record.text("relocatedCwd", problems).or(self.dir.take()),
+            "relocated" => {
+                self.dir = problems.name("relocatedCwd", record.raw("relocatedCwd")).map(Into::into).or(self.dir.take())
+            }
             "queue-operation" => {
                 let operation = record.text("operation", problems);
                 if operation.as_deref() == Some("enqueue") && is_typed(&record) {

@@ -17,7 +17,7 @@ use super::gateway::{self, Asker};
 use crate::api::wire::Warning;
 use crate::board::github::{IssueNews, IssueWish, Repo};
 use crate::board::{Action, Change};
-use crate::engine::{Handle, drive, now};
+use crate::engine::{Handle, now};
 use crate::error::Result;
 
 const INTERVAL: Duration = Duration::from_mins(5);
@@ -107,7 +107,7 @@ async fn round(handle: &Handle, asker: Asker, reach: Reach) -> Result<Option<BTr
         handle.issues.problems.send_replace(Vec::new());
         return Ok(None);
     }
-    drive::wait_for_scan(handle).await?;
+    handle.wait_for_local_scan().await?;
     if reach == Reach::Everything {
         memory.asked.clear();
     }

@@ -44,7 +44,7 @@ async fn about_checks(handle: &Handle, subject: &Subject) -> Result<Feedback> {
         if let Some(job) = found.job.filter(|_| asked < MAX_LOGS) {
             asked += 1;
             let path = format!("repos/{}/actions/jobs/{job}/logs", subject.repo.name());
-            match gateway::rest(handle, &subject.repo, "GET", &path, None).await {
+            match gateway::rest(handle, &subject.repo, &path).await {
                 Ok(bytes) => log = Some(job_log::excerpt(&String::from_utf8_lossy(&bytes), share)),
                 Err(error) => warnings.push(warning(
                     format!("The log of “{}” could not be read: {error}", one_line(&found.check.name, 100)),

@@ -24,6 +24,7 @@ use crate::api::wire::pull_requests::{
     Feedback, FeedbackQuery, MergeOrder, Merged, NewPullRequest, Opened, Proposal, ProposalQuery, PullRequestDetail,
     PullRequestQuery,
 };
+use crate::board::text::counted;
 use crate::board::{CardAction, CardId, Request, Step};
 use crate::engine::Handle;
 use crate::error::{Error, ErrorKind, Result};
@@ -62,10 +63,6 @@ fn conflict(message: impl std::fmt::Display, hint: impl std::fmt::Display) -> Er
 
 fn is_commit(text: &str) -> bool {
     matches!(text.len(), 40 | 64) && text.bytes().all(|byte| byte.is_ascii_hexdigit())
-}
-
-fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 fn short(commit: &str) -> &str {

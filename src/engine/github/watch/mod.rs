@@ -15,9 +15,8 @@ pub use self::plan::plan;
 pub use self::schedule::Schedule;
 use super::gateway::{self, Asker};
 use super::locked;
-use crate::api::wire::SourceState;
 use crate::board::Change;
-use crate::engine::{Engine, Handle, now};
+use crate::engine::{Handle, now};
 use crate::error::Result;
 
 /// A busy board is looked over no more often than this.
@@ -27,12 +26,7 @@ const LONGEST_SLEEP: Duration = Duration::from_mins(1);
 const ROUNDS_AT_ONCE: usize = 4;
 
 pub async fn attend(handle: &Handle) -> Result<()> {
-    let is_scanning = |engine: &Engine| {
-        engine.sources.statuses().any(|source| source.state == SourceState::Scanning && !source.mounted)
-    };
-    while handle.read(is_scanning).await? {
-        tokio::time::sleep(SETTLE / 4).await;
-    }
+    handle.wait_for_scan_of(|source| !source.mounted).await?;
     loop {
         let changes = handle.changes.subscribe();
         let mut sleep = LONGEST_SLEEP;

@@ -62,7 +62,7 @@ fn what_must_not_be_pushed_is_refused_with_a_cause() {
 
         let (hook, theirs) = (shop.project.join(".git/hooks/pre-push"), shop.hosted.join("hooks/pre-receive"));
         write_program(&hook, "printf '\\033[2Jlint: 3 errors\\n'; exit 3");
-        refuses(&[], &["pre-push hook stopped the push:\nlint: 3 errors", "never skips"]);
+        refuses(&[], &["pre-push hook stopped the push:\n  lint: 3 errors", "never skips"]);
         std::fs::remove_file(hook).unwrap();
         write_program(&theirs, "echo Commits must be signed; exit 1");
         refuses(&[], &["origin declined the push", "Commits must be signed"]);
