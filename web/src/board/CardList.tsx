@@ -1,5 +1,5 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { type ReactNode, useCallback, useEffect, useRef } from "react";
+import { type ReactNode, useCallback, useDeferredValue, useEffect, useRef } from "react";
 import type { Card } from "../api/types";
 import { useStore } from "../state/store";
 import { revealId } from "./selection";
@@ -18,17 +18,20 @@ interface Props {
 }
 
 const HEADING_HEIGHT = 32;
+const OVERSCAN_ROWS = 3;
 const NEAR_END_ROWS = 20;
 
 /** A scrolling list that draws only the cards in view. Columns, the sidebar and the archive all use it. */
 export function CardList({ rows, cardHeight, renderCard, onNearEnd }: Props) {
   const scroller = useRef<HTMLDivElement>(null);
+  // The first paint has only the cards in view.
+  const overscan = useDeferredValue(OVERSCAN_ROWS, 0);
   const virtualizer = useVirtualizer({
     count: rows.length,
     getScrollElement: () => scroller.current,
     getItemKey: useCallback((index: number) => rows[index]?.id ?? index, [rows]),
     estimateSize: (index) => ("heading" in (rows[index] ?? {}) ? HEADING_HEIGHT : cardHeight),
-    overscan: 3,
+    overscan,
     useFlushSync: false,
   });
   const items = virtualizer.getVirtualItems();

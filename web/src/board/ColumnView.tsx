@@ -56,7 +56,7 @@ export const ColumnView = memo(function ColumnView({ column, cards }: { column: 
       {cards.length === 0 ? (
         <p className="column-empty">{empty}</p>
       ) : (
-        <CardList rows={rows} cardHeight={96} renderCard={(card) => <CardTile card={card} />} />
+        <CardList rows={rows} cardHeight={120} renderCard={(card) => <CardTile card={card} />} />
       )}
       {drop.remark && (
         <p className="column-remark">

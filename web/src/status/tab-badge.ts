@@ -6,7 +6,8 @@ import { PAGE_NAMES } from "../navigation/route";
 import { coalesce } from "../state/coalesce";
 
 /** Encoding an icon takes milliseconds, which a busy board cannot spare for every move. */
-const ICON_GAP_MS = 1000;
+const ICON_GAP_MS = 700;
+const ICON_DELAY_MS = 300;
 
 function countIcon(count: number): string {
   const canvas = Object.assign(document.createElement("canvas"), { width: 64, height: 64 });
@@ -25,7 +26,9 @@ function countIcon(count: number): string {
 /** Keeps the count of cards that need a person in the tab's title, its icon and the installed app's badge. */
 export function keepTabBadge() {
   let drawn = 0;
-  const updateIcon = coalesce(() => {
+  const updateIcon = coalesce(async () => {
+    // The cards come first.
+    await new Promise((resolve) => setTimeout(resolve, ICON_DELAY_MS));
     const count = countNeedingYou(cards.get());
     if (count === drawn) return;
     drawn = count;
