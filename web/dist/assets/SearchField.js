@@ -1,1 +1,1 @@
-import{P as e,lt as t}from"./vendor.js";var n=e();function r({label:e,onType:r,className:i,children:a,...o}){return n.jsxs(`label`,{className:i,children:[n.jsx(t,{}),n.jsx(`input`,{"aria-label":e,placeholder:e,onChange:({target:e})=>r(e.value),...o}),a]})}export{r as t};
+import{P as e,it as t}from"./vendor.js";var n=e();function r({label:e,onType:r,className:i,children:a,...o}){return n.jsxs(`label`,{className:i,children:[n.jsx(t,{}),n.jsx(`input`,{"aria-label":e,placeholder:e,onChange:({target:e})=>r(e.value),...o}),a]})}export{r as t};

@@ -1,1 +1,1 @@
-import{Dr as e,jr as t}from"./app.js";var n={history:()=>t(e.GET(`/api/history`)),change:n=>t(e.POST(`/api/history`,{body:n}))};export{n as t};
+import{Br as e,Ir as t}from"./app.js";var n={history:()=>e(t.GET(`/api/history`)),change:n=>e(t.POST(`/api/history`,{body:n}))};export{n as t};
