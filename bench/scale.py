@@ -19,8 +19,9 @@ COMMANDS = {
 
 def timings(binary: Path, corpus: Corpus, home: Path) -> dict[str, listing.Timing]:
     environment = supplies.environment(home, corpus.dir)
-    # Only to warm the page cache.
-    listing.timed(corpus.ripgrep(), environment)
+    # A virtual machine may take back pages that were read only once.
+    for _ in range(2):
+        listing.timed(corpus.ripgrep(), environment)
     found = {name: listing.timed([binary, *arguments], environment) for name, (_, arguments) in COMMANDS.items()}
     shutil.rmtree(home)
     if wrong := listing.wrong_sessions(json.loads(found["first_list"].output), corpus.truth):

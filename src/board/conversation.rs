@@ -7,6 +7,8 @@ use super::Time;
 
 /// A line of an entry's text that stands for an image.
 pub const IMAGE_MARK: &str = "[Image]";
+/// A larger input of a tool is taken as text. Decoded, it can take twenty times its size.
+pub const MAX_DECODED_BYTES: usize = 4 << 20;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, ToSchema)]
 pub struct ConversationPage {

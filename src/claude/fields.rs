@@ -62,6 +62,11 @@ pub fn text(raw: Json<'_>) -> Option<Cow<'_, str>> {
     serde_json::Deserializer::from_str(raw.get()).deserialize_bytes(LossyText).ok().map(Cow::Owned)
 }
 
+/// `String::from_utf8_lossy`, several times as quick on text that is sound.
+pub fn utf8(bytes: &[u8]) -> Cow<'_, str> {
+    simdutf8::basic::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
+}
+
 struct LossyText;
 
 impl Visitor<'_> for LossyText {
@@ -72,7 +77,7 @@ impl Visitor<'_> for LossyText {
     }
 
     fn visit_bytes<E>(self, bytes: &[u8]) -> Result<String, E> {
-        Ok(String::from_utf8_lossy(bytes).into_owned())
+        Ok(utf8(bytes).into_owned())
     }
 }
 

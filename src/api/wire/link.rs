@@ -87,8 +87,11 @@ pub struct Hello {
 pub struct Changes {
     /// 1 for a connection's first, and then one more each time.
     pub number: u64,
+    #[serde(deserialize_with = "super::bounded::list")]
     pub cards: Vec<CardReport>,
+    #[serde(deserialize_with = "super::bounded::list")]
     pub removed: Vec<CardId>,
+    #[serde(deserialize_with = "super::bounded::list")]
     pub events: Vec<AuditEntry>,
     /// The machine has looked at its audit trail up to here.
     pub audit_cursor: Option<i64>,
@@ -106,7 +109,7 @@ pub struct CardReport {
     #[serde(default)]
     pub moves: Vec<Move>,
     /// Cards that were combined into it.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "super::bounded::list")]
     pub former_ids: Vec<CardId>,
 }
 

@@ -1,6 +1,7 @@
 //! The types that cross the API. The page's types are generated from these.
 
 pub mod audit;
+mod bounded;
 mod card;
 pub mod devices;
 mod doctor;

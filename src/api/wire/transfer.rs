@@ -35,11 +35,14 @@ pub struct BoardFile {
     pub board: Option<String>,
     pub settings: SavedSettings,
     #[schema(value_type = Vec<SavedProject>)]
+    #[serde(deserialize_with = "super::bounded::list")]
     pub projects: Vec<Box<RawValue>>,
     #[schema(value_type = Vec<SavedCard>)]
+    #[serde(deserialize_with = "super::bounded::list")]
     pub cards: Vec<Box<RawValue>>,
     /// The ids and hashes that keep forgotten cards from coming back.
     #[schema(value_type = Vec<Object>)]
+    #[serde(deserialize_with = "super::bounded::list")]
     pub forgotten: Vec<Box<RawValue>>,
     /// In Base64, by the names that tasks and queued prompts use.
     pub images: BTreeMap<String, String>,

@@ -1,8 +1,8 @@
 //! Cuts text into the words that say what it is about.
 
-use std::collections::HashSet;
 use std::sync::LazyLock;
 
+use rustc_hash::FxHashSet;
 use xxhash_rust::xxh3::xxh3_64;
 
 const STEM_CHARS: usize = 6;
@@ -10,6 +10,7 @@ const STEM_CHARS: usize = 6;
 /// A hash of a word's stem. Two words that share one only make a change of subject less likely.
 pub type Word = u16;
 
+/// In order.
 pub struct Phrases(Vec<&'static str>);
 
 pub struct Lexicon {
@@ -27,18 +28,15 @@ pub struct Lexicon {
     pub padding: Phrases,
     pub articles: Phrases,
     pub joints: Phrases,
-    /// In order.
-    common: Vec<u64>,
+    common: FxHashSet<u64>,
 }
 
 pub static LEXICON: LazyLock<Lexicon> = LazyLock::new(|| {
     let general = ["common", "verbs", "tweaks", "faults", "lead-ins", "approvals", "wrap-ups", "back-references"];
-    let mut common = HashSet::new();
+    let mut common = FxHashSet::default();
     for phrase in general.into_iter().flat_map(|name| Phrases::named(name).0) {
         for_each_stem(phrase, |stem| _ = common.insert(stem));
     }
-    let mut common = Vec::from_iter(common);
-    common.sort_unstable();
     Lexicon {
         verbs: Phrases::named("verbs"),
         crafts: Phrases::named("crafts"),
@@ -62,13 +60,17 @@ impl Phrases {
     fn named(name: &str) -> Self {
         let from_heading =
             include_str!("phrases.txt").lines().skip_while(|line| !line.starts_with(&format!("[{name}]")));
-        Self(from_heading.skip(1).take_while(|line| !line.is_empty()).flat_map(|line| line.split(", ")).collect())
+        let lines = from_heading.skip(1).take_while(|line| !line.is_empty());
+        let mut phrases: Vec<_> = lines.flat_map(|line| line.split(", ")).collect();
+        phrases.sort_unstable();
+        Self(phrases)
     }
 
     /// What follows the longest of them that `text` begins with.
     pub fn strip<'a>(&self, text: &'a str) -> Option<&'a str> {
         let first = text.chars().next().map(plain)?;
-        let alike = self.0.iter().filter(|phrase| phrase.starts_with(first));
+        let from = self.0.partition_point(|phrase| phrase.chars().next() < Some(first));
+        let alike = self.0[from..].iter().take_while(|phrase| phrase.starts_with(first));
         alike.filter_map(|phrase| after(text, phrase)).min_by_key(|rest| rest.len())
     }
 
@@ -105,7 +107,7 @@ fn after<'a>(text: &'a str, phrase: &str) -> Option<&'a str> {
 pub fn telling(text: &str) -> Vec<Word> {
     let (common, mut words) = (&LEXICON.common, Vec::new());
     for_each_stem(text, |stem| {
-        if common.binary_search(&stem).is_err() && !words.contains(&(stem as Word)) {
+        if !common.contains(&stem) && !words.contains(&(stem as Word)) {
             words.push(stem as Word);
         }
     });

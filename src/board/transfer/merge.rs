@@ -13,6 +13,9 @@ use crate::board::draft::Draft;
 use crate::board::links::Bond;
 use crate::board::{Card, CardId, Forgotten, Request, TimelineEntry, TimelineKind, reconcile};
 
+/// Each costs more than the one before it.
+const MAX_JOINED: usize = 100;
+
 struct Merger<'a, 'b> {
     draft: &'a mut Draft<'b>,
     maker: Maker,
@@ -59,6 +62,12 @@ pub fn import(draft: &mut Draft, import: Import, request: Request) -> Account {
     }
     for Arrival { card, timeline, mut losses } in due {
         let (id, title) = (card.id.clone(), label(&card).to_owned());
+        if merger.holders(&card).iter().any(|holder| holder.links.imported.len() >= MAX_JOINED) {
+            let reason =
+                format!("The card was left out: {MAX_JOINED} others have already joined the one with its work.");
+            account.left_out.push(LeftOut::new(&title, reason));
+            continue;
+        }
         match merger.take(card, timeline, &request, &mut losses) {
             Some(fate) => fates.push((id, fate)),
             None => losses = vec!["The card was left out: it has no conversation, task, title or worktree.".to_owned()],

@@ -35,6 +35,9 @@ pub struct History {
     queue: VecDeque<String>,
     #[serde(skip)]
     bytes_read: u64,
+    /// Kept up as files are queued, since a long scan asks for it at every step.
+    #[serde(skip)]
+    bytes_due: u64,
 }
 
 impl History {
@@ -75,11 +78,7 @@ impl History {
     }
 
     pub fn progress(&self) -> Option<(u64, u64)> {
-        (!self.queue.is_empty()).then(|| (self.bytes_read, self.bytes_read + self.bytes_behind()))
-    }
-
-    fn bytes_behind(&self) -> u64 {
-        self.queue.iter().filter_map(|id| self.sessions.get(id)).map(SessionFiles::bytes_behind).sum()
+        (!self.queue.is_empty()).then(|| (self.bytes_read, self.bytes_due.max(self.bytes_read)))
     }
 
     pub fn problems(&self, add: &mut dyn FnMut(&Path, &Problems)) {
@@ -96,6 +95,7 @@ impl History {
         if (file.path != path && file.path != Path::new("")) || stamp.size < file.stamp.size {
             return false;
         }
+        self.bytes_due += stamp.size - file.stamp.size;
         file.listed(path, stamp);
         if !was_behind && file.behind {
             self.queue.push_front(session);
@@ -155,6 +155,7 @@ impl History {
         behind.sort_by_cached_key(|(id, files)| {
             Reverse((first.contains(id.as_str()), files.all().map(|file| file.stamp.modified).max()))
         });
+        self.bytes_due = self.bytes_read + behind.iter().map(|(_, files)| files.bytes_behind()).sum::<u64>();
         self.queue = behind.into_iter().map(|(id, _)| id.clone()).collect();
         gone
     }
@@ -172,7 +173,8 @@ impl History {
     /// Returns the sessions of which something new is known.
     pub fn read(&mut self, root: &Path, deadline: Instant, pulse: &Pulse) -> BTreeSet<String> {
         let cores = || std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
-        let threads = if self.bytes_behind() < PARALLEL_BYTES { 1 } else { cores().min(self.queue.len()) };
+        let is_little = self.bytes_due.saturating_sub(self.bytes_read) < PARALLEL_BYTES;
+        let threads = if is_little { 1 } else { cores().min(self.queue.len()) };
         let work = Mutex::new((&mut self.queue, &mut self.sessions));
         let take = || {
             let (queue, sessions) = &mut *work.lock().unwrap_or_else(PoisonError::into_inner);
@@ -214,7 +216,7 @@ impl History {
             self.sessions.insert(id, files);
         }
         if self.queue.is_empty() {
-            self.bytes_read = 0;
+            (self.bytes_read, self.bytes_due) = (0, 0);
         }
         changed
     }

@@ -8,7 +8,7 @@ use memchr::memmem::Finder;
 
 use super::TranscriptFile;
 use super::lines::{Line, Lines};
-use super::row::{self, Row, is};
+use super::row::{Row, is};
 use crate::board::Time;
 use crate::claude::fields::{self, Raw};
 
@@ -26,7 +26,7 @@ pub fn read_calls(path: &Path, mut take: impl FnMut(PastCall) -> ControlFlow<()>
     let (mut lines, sign) = (Lines::new(TranscriptFile::open(path)?, 0)?, Finder::new(br#""tool_use""#));
     while let Some(line) = lines.next()? {
         let (Line::Whole(line) | Line::Unfinished(line)) = line else { continue };
-        let line = sign.find(line).map(|_| row::decode(line));
+        let line = sign.find(line).map(|_| fields::utf8(line));
         let Some(row) = line.as_deref().and_then(Row::parse) else { continue };
         let text = |raw: Raw| raw.and_then(fields::text).unwrap_or_default().into_owned();
         let (dir, at) = (text(row.cwd), Time::parse(&text(row.timestamp)).unwrap_or_default());

@@ -3,9 +3,9 @@
 use serde_json::Value;
 
 use super::prompt::{self, UserText};
-use super::row::{self, Block, Row, is};
+use super::row::{Block, Row, is};
 use super::tool;
-use crate::board::conversation::{Entry, EntryKind, IMAGE_MARK, ToolUse};
+use crate::board::conversation::{Entry, EntryKind, IMAGE_MARK, MAX_DECODED_BYTES, ToolUse};
 use crate::board::text::{prefix, printable};
 use crate::claude::fields::{self, Object, Raw};
 use crate::claude::problems::Problems;
@@ -37,7 +37,7 @@ impl Part {
 
 /// `position` names the row. With `cut`, long texts are shortened.
 pub fn of_line(line: &[u8], position: &str, rows: Rows, cut: bool) -> Vec<Entry> {
-    Row::parse(&row::decode(line)).map(|row| of_row(&row, position, rows, cut)).unwrap_or_default()
+    Row::parse(&fields::utf8(line)).map(|row| of_row(&row, position, rows, cut)).unwrap_or_default()
 }
 
 pub fn entry_id(position: &str, index: usize) -> String {
@@ -209,7 +209,9 @@ fn shorten(part: &Part) -> Option<String> {
         return None;
     }
     // A call's input stays valid JSON where it can, so that a page can still show it as an edit or a command.
-    let input = (part.kind == EntryKind::ToolCall).then(|| serde_json::from_str::<Value>(&part.text).ok()).flatten();
+    let input = (part.kind == EntryKind::ToolCall && part.text.len() <= MAX_DECODED_BYTES)
+        .then(|| serde_json::from_str::<Value>(&part.text).ok())
+        .flatten();
     let Some(Value::Object(mut input)) = input else { return Some(prefix(&part.text, limit).to_owned()) };
     for value in input.values_mut() {
         if let Value::String(text) = value {

@@ -5,11 +5,12 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::entries::{self, Part};
-use super::row::{self, Row};
+use super::row::Row;
 use super::saved_output;
 use crate::board::Time;
-use crate::board::conversation::EntryKind;
+use crate::board::conversation::{EntryKind, MAX_DECODED_BYTES};
 use crate::board::text::printable;
+use crate::claude::fields;
 use crate::claude::problems::Problems;
 
 const PATH_FIELDS: [&str; 2] = ["file_path", "notebook_path"];
@@ -35,7 +36,7 @@ pub enum PassageKind {
 }
 
 pub fn passages(transcript: &Path, line: &[u8]) -> Vec<Passage> {
-    let (line, problems) = (row::decode(line), &mut Problems::default());
+    let (line, problems) = (fields::utf8(line), &mut Problems::default());
     let Some(row) = Row::parse(&line) else { return Vec::new() };
     let (at, is_sidechain) =
         (problems.time("timestamp", row.timestamp), problems.flag("isSidechain", row.is_sidechain));
@@ -85,7 +86,8 @@ fn without_line_numbers(text: &str) -> Option<String> {
 }
 
 fn of_input(json: String) -> Vec<(PassageKind, String)> {
-    let Ok(input) = serde_json::from_str::<Value>(&json) else { return vec![(PassageKind::ToolInput, json)] };
+    let input = (json.len() <= MAX_DECODED_BYTES).then(|| serde_json::from_str::<Value>(&json).ok());
+    let Some(input) = input.flatten() else { return vec![(PassageKind::ToolInput, json)] };
     let mut values = String::with_capacity(json.len());
     push_values(&input, &mut values);
     let paths =

@@ -68,11 +68,6 @@ pub fn is(raw: Raw, word: &str) -> bool {
     raw.and_then(|raw| raw.get().strip_prefix('"')?.strip_suffix('"')) == Some(word)
 }
 
-/// `String::from_utf8_lossy`, several times as quick on a line that is sound.
-pub fn decode(line: &[u8]) -> Cow<'_, str> {
-    simdutf8::basic::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Cow::Borrowed)
-}
-
 impl<'a> Row<'a> {
     /// `None` if the line is not one JSON object.
     pub fn parse(line: &'a str) -> Option<Self> {

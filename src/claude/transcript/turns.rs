@@ -11,12 +11,12 @@ use super::entries::{self, Rows};
 use super::lines::{Line, Lines};
 use super::pages::SessionPaths;
 use super::prompt::without_image_paths;
-use super::row::{self, Row};
+use super::row::Row;
 use crate::board::Time;
 use crate::board::conversation::{Entry, Turn};
 use crate::board::text::one_line;
 use crate::claude::DETAIL_CHARS;
-use crate::claude::fields::Raw;
+use crate::claude::fields::{self, Raw};
 use crate::claude::problems::Problems;
 
 /// The last turn to keep.
@@ -98,7 +98,7 @@ impl Turns {
                 Some(Line::Oversized) => continue,
                 None => return Ok(offset),
             };
-            let text = row::decode(line);
+            let text = fields::utf8(line);
             let Some(row) = Row::parse(&text).filter(|row| row.uuid.is_some() || row.message.is_some()) else {
                 continue;
             };

@@ -7,6 +7,7 @@ use serde_json::Value;
 use similar::{ChangeTag, TextDiff};
 
 use super::part::Part;
+use crate::board::conversation::MAX_DECODED_BYTES;
 use crate::board::secrets::Masker;
 
 const DIFF_TIME: Duration = Duration::from_secs(1);
@@ -29,7 +30,7 @@ pub fn icon(name: &str) -> &'static str {
 
 /// `summary` is the call's own line, whose text is not repeated.
 pub fn input(name: &str, json: &str, summary: &str, masker: &mut Masker) -> Vec<Part> {
-    let Ok(input) = serde_json::from_str::<Input>(json) else {
+    let Some(Ok(input)) = (json.len() <= MAX_DECODED_BYTES).then(|| serde_json::from_str::<Input>(json)) else {
         return vec![Part::Code { language: "json".to_owned(), text: masker.text(json) }];
     };
     let mut input: Input =

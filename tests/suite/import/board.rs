@@ -229,6 +229,25 @@ fn a_file_that_is_no_board_of_this_version_is_refused_with_its_cause() {
         fs::write(machine.root.join("board.json"), content).unwrap();
         assert!(machine.fail(&IMPORT).contains(cause), "{cause}");
     }
+    fs::write(
+        machine.root.join("board.json"),
+        json!({"format": "andon-board", "version": 1, "cards": vec![0; 200_001]}).to_string(),
+    )
+    .unwrap();
+    assert!(machine.fail(&IMPORT).contains("more than 200000 items"));
     fs::File::create(machine.root.join("board.json")).unwrap().set_len((256 << 20) + 1).unwrap();
     assert!(machine.fail(&IMPORT).contains("larger than 256 MiB"));
+}
+
+#[test]
+fn only_so_many_cards_join_one() {
+    let machine = Machine::new();
+    machine.session("s").turn("Go");
+    let link =
+        json!({"id": "s", "bond": "certain", "tokens": {"input": 0, "output": 0, "cache_write": 0, "cache_read": 0}});
+    let twin = |number| {
+        card(&format!("card_{number:027}"), json!({"links": {"sessions": [link]}, "choices": {"name": "Twin"}}))
+    };
+    write(&machine, json!({"cards": Vec::from_iter((1..=101).map(twin))}));
+    assert_left_out(&machine.json(&IMPORT), "Twin", "100 others");
 }

@@ -108,3 +108,16 @@ fn hostile_text_neither_moves_a_border_nor_reaches_the_terminal() {
     }
     assert!(!window.tmux(&["display", "-p", "-t", "board", "#{pane_title}"]).contains("taken"));
 }
+
+#[test]
+fn in_a_narrow_window_empty_columns_give_up_their_room() {
+    if lacks(&["tmux"]) {
+        return;
+    }
+    let (machine, title) = (Machine::new(), "Make the login form keep its values");
+    let process = machine.process();
+    machine.session("s").turn(title).runs_in(process.0.id(), "idle");
+    let _server = machine.serve();
+    let is_whole = |line: &str| line.contains(title) && line.matches('│').count() == 6;
+    Window::board(&machine, (80, 24)).wait_until(|screen| screen.lines().any(is_whole));
+}

@@ -12,14 +12,14 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::row::{self, Row, is};
+use super::row::{Row, is};
 use super::turn::TurnTracker;
 use super::usage::Usage;
 use crate::board::observed::{EnteredWorktree, Stage};
 use crate::board::subject::Subjects;
 use crate::board::usage::Context;
 use crate::board::{Goal, PullRequest, TaskProgress, Time};
-use crate::claude::fields::{Object, Raw};
+use crate::claude::fields::{self, Object, Raw};
 use crate::claude::problems::{ProblemKind, Problems};
 
 /// Records that hold nothing for a card. `progress` can wrap a copy of a subagent's message, which must not count twice.
@@ -84,7 +84,7 @@ pub struct Digest {
 impl Digest {
     /// Returns false, having changed nothing, if the line is not a JSON object.
     pub fn read(&mut self, line: &[u8], role: Role, usages: &mut Vec<Usage>) -> bool {
-        let line = row::decode(line);
+        let line = fields::utf8(line);
         let Some(row) = Row::parse(&line) else { return false };
         if matches!(line, Cow::Owned(_)) {
             self.problems.note(ProblemKind::DamagedLine, "not UTF-8");

@@ -16,6 +16,7 @@ use crate::cli::tui::text::{self, ACCENT, AMBER, BOLD, CHOSEN, DIM, PLAIN, RED, 
 use crate::cli::{list, output};
 
 const MIN_WIDTH: u16 = 24;
+const EMPTY_WIDTH: u16 = 17;
 /// In a lower column, a card has two rows.
 const ROOMY_HEIGHT: u16 = 16;
 
@@ -35,7 +36,11 @@ pub fn draw(app: &mut App, canvas: &mut Canvas, area: Rect) -> Range<usize> {
     if fitting < lanes::COUNT {
         lanes.left = left;
     }
-    let areas = Layout::horizontal(vec![Constraint::Fill(1); fitting]).split(area);
+    // In a narrow window, the room of an empty column goes to those with cards.
+    let is_spare = |index: usize| lanes.all[index].cards.is_empty();
+    let narrows = fitting < lanes::COUNT && !in_view.clone().all(is_spare);
+    let width = |index| if narrows && is_spare(index) { Constraint::Length(EMPTY_WIDTH) } else { Constraint::Fill(1) };
+    let areas = Layout::horizontal(in_view.clone().map(width)).split(area);
     in_view.clone().zip(areas.iter()).for_each(|(index, area)| draw_lane(app, canvas, *area, index));
     in_view
 }
