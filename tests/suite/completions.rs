@@ -2,7 +2,6 @@
 
 use std::fs;
 
-use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 
 use crate::support::{Machine, eventually, find_program, lacks, write_program};
@@ -146,7 +145,8 @@ fn without_a_server_everything_that_has_a_name_is_completed_and_nothing_is_store
 fn a_server_that_hangs_does_not_hang_the_shell() {
     let machine = board();
     let server = machine.serve();
-    kill_process(Pid::from_child(&server.process.0), Signal::STOP).unwrap();
+    server.wait_for_card("s2", json!({"title": "Fix the login form"}));
+    server.process.suspend();
     assert_eq!(machine.run(&["complete", "bash", "andon show F"]), "");
     assert_eq!(offered(&machine, "andon sho"), ["show"]);
 }

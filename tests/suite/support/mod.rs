@@ -85,6 +85,13 @@ pub fn check(actual: &Value, expected: Value) {
 pub struct Running(pub Child);
 
 impl Running {
+    /// Returns once it has stopped. Until a thread takes the signal, the others go on.
+    pub fn suspend(&self) {
+        use rustix::process::{Pid, Signal, WaitOptions, kill_process, waitpid};
+        kill_process(Pid::from_child(&self.0), Signal::STOP).unwrap();
+        assert!(waitpid(Some(Pid::from_child(&self.0)), WaitOptions::UNTRACED).unwrap().unwrap().1.stopped());
+    }
+
     pub fn kill(&mut self) {
         _ = self.0.kill();
         _ = self.0.wait();

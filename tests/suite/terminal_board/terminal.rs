@@ -149,7 +149,7 @@ fn enter_goes_to_the_cards_terminal_and_back_from_its_own_tmux_and_from_another(
     own.enter("\"$andon\" board");
     own.wait_for("enter attach");
     let pid = Pid::from_child(&server.process.0);
-    kill_process(pid, Signal::STOP).unwrap();
+    server.process.suspend();
     own.press(&["Enter", "quit please"]);
     own.wait_for("esc stop waiting");
     own.press(&["Escape"]);

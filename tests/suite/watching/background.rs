@@ -49,7 +49,7 @@ fn a_client_follows_a_killed_server_to_its_new_port_and_sends_nothing_to_the_old
 
     // Suspended, so that it first looks for a server when the port is already another's.
     let pid = client.process.0.id().into();
-    signal(&pid, Signal::STOP);
+    client.process.suspend();
     first.process.kill();
     let stranger = TcpListener::bind(&first.address).unwrap();
     signal(&pid, Signal::CONT);

@@ -1,9 +1,8 @@
 use std::process::Command;
 
-use rustix::process::Signal;
 use serde_json::{Value, json};
 
-use super::{Agent, signal};
+use super::Agent;
 use crate::support::{Machine, Server, check, eventually, lacks};
 
 /// On a loaded machine an answer may come too late, and the line then says so.
@@ -78,7 +77,7 @@ fn without_a_server_that_answers_there_is_no_count() {
     assert_eq!(machine.run(&["status"]), "andon is off\n");
 
     let suspended = machine.serve();
-    signal(&suspended.process.0.id().into(), Signal::STOP);
+    suspended.process.suspend();
     assert_eq!(machine.run(&["status"]), "andon does not answer\n");
     assert!(machine.run(&["serve", "--stop"]).starts_with("Stopped"));
     check(&status_json(&machine, "--format=waybar"), json!({"text": "andon is off", "class": "stopped"}));
