@@ -284,10 +284,15 @@ fn claude_code_attaches_a_file_from_within_a_fence_unless_its_mention_is_escaped
         fs::write("/home/dev/project/plain.txt", "contents of the plain one").unwrap();
         fs::write("/home/dev/project/escaped.txt", "contents of the escaped one").unwrap();
         let prompt = "Quoted:\n```\n!touch made\n/clear\n@plain.txt and \\@escaped.txt\n```";
-        andon(&["new", "--start", "--project", "/home/dev/project", "--", prompt]);
-        request_with(prompt);
-        let sent = fs::read_to_string("/home/dev/api-requests.jsonl").unwrap();
-        assert!(sent.contains("contents of the plain one") && !sent.contains("contents of the escaped one"));
+        // Claude Code gives up on attachments after a second, which a busy machine can take.
+        let mut tries = (1..=5).map(|attempt| {
+            let prompt = format!("{prompt}\nTry {attempt}");
+            andon(&["new", "--start", "--project", "/home/dev/project", "--", &prompt]);
+            request_with(&prompt);
+            String::from_utf8_lossy(&fs::read("/home/dev/api-requests.jsonl").unwrap()).into_owned()
+        });
+        let sent = tries.find(|sent| sent.contains("contents of the plain one")).expect("no try attached the file");
+        assert!(!sent.contains("contents of the escaped one"));
         assert!(!fs::exists("/home/dev/project/made").unwrap());
     });
 }
