@@ -137,6 +137,9 @@ fn a_cards_own_idle_shell_is_closed_and_a_busy_one_is_not() {
     };
     let sleep = find_program("sleep").unwrap().display().to_string();
     tmux(&["new-session", "-d", "-s", "mine", &sleep, "60"]);
+    // Not tmux's `default-shell`.
+    tmux(&["set-option", "-g", "default-command", &format!("exec {} --norc", find_program("bash").unwrap().display())]);
+    tmux(&["set-option", "-g", "default-shell", "/bin/sh"]);
     let opened = server.post("/api/cards/s/terminals", json!({}), None);
     assert_eq!(opened.status, 200, "{}", opened.body);
     let preview = server.wait_for("/api/cards/s/cleanup", json!({"obstacles": []}));

@@ -131,6 +131,20 @@ fn a_branch_is_followed_in_a_reftable_repository_and_a_submodule_keeps_its_workt
 }
 
 #[test]
+fn a_bare_repository_has_its_worktrees_even_if_git_must_be_told_of_it() {
+    let machine = Machine::new();
+    machine.repository("shop");
+    machine.git(&machine.root, &["clone", "-q", "--bare", "shop", "shop.git"]);
+    machine.git(&machine.root, &["config", "--global", "safe.bareRepository", "explicit"]);
+    for name in ["fix", "other"] {
+        machine.git(&machine.root, &["--git-dir=shop.git", "worktree", "add", "-q", name]);
+    }
+    machine.session_in("s", machine.root.join("fix")).turn("Go");
+    check(&machine.card("s"), json!({"project": machine.root.join("shop.git"), "branch": "fix"}));
+    check(&machine.card("other"), json!({"worktree": machine.root.join("other")}));
+}
+
+#[test]
 fn a_failed_listing_clears_nothing() {
     let machine = Machine::new();
     let repository = machine.repository("shop");

@@ -11,7 +11,7 @@ use crate::engine::Handle;
 use crate::engine::drive::{self, tmux_error};
 use crate::error::{Error, ErrorKind, Result};
 use crate::host::RunError;
-use crate::host::tmux::{Server, Target, session_name};
+use crate::host::tmux::{FOREGROUND, Server, Target, program_in, session_name};
 
 const MAX_SHELLS: usize = 10;
 
@@ -27,15 +27,15 @@ pub async fn list(card: &Card) -> Result<Vec<Terminal>> {
     if !card.links.has_had_terminals {
         return Ok(Vec::new());
     }
-    let format = "#{session_name} #{?#{==:#{pane_current_command},#{b:default-shell}},,#{pane_current_command}}";
+    let format = &format!("#{{session_name}} {FOREGROUND}");
     let sessions = match Server::default().list(&["list-sessions", "-F", format]).await {
         Err(RunError::Missing) => Vec::new(),
         sessions => sessions.map_err(tmux_error)?,
     };
     let prefix = session_name(&card.id, "");
     let shell = |line: &String| {
-        let (id, running) = line.strip_prefix(&prefix)?.split_once(' ')?;
-        let running = Some(one_line(running, 60)).filter(|name| !name.is_empty());
+        let (id, foreground) = line.strip_prefix(&prefix)?.split_once(' ')?;
+        let running = program_in(foreground).map(|name| one_line(name, 60));
         number_of(id).map(|_| Terminal { id: id.to_owned(), running })
     };
     let mut shells: Vec<Terminal> = sessions.iter().filter_map(shell).collect();

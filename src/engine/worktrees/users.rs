@@ -75,16 +75,16 @@ pub async fn check(
 }
 
 pub async fn panes_of(card: &Card) -> Result<Vec<Pane>> {
-    let format = "#{session_name}\t#{pane_pid}\t#{pane_dead}\t#{b:default-shell}\t#{pane_current_command}";
+    let format = &format!("#{{session_name}}\t#{{pane_pid}}\t#{{pane_dead}}\t{}", tmux::FOREGROUND);
     let lines = match tmux::Server::default().list(&["list-panes", "-a", "-F", format]).await {
         Err(RunError::Missing) => Vec::new(),
         lines => lines.map_err(tmux_error)?,
     };
     let prefix = tmux::session_name(&card.id, "");
     let parse = |line: &String| {
-        let [session, pid, dead, shell, command] = line.splitn(5, '\t').collect::<Vec<_>>()[..] else { return None };
+        let [session, pid, dead, foreground] = line.splitn(4, '\t').collect::<Vec<_>>()[..] else { return None };
         let is_view = only_attaches(session.strip_prefix(&prefix)?);
-        let program = (dead != "1" && !is_view && command != shell).then(|| command.to_owned());
+        let program = tmux::program_in(foreground).filter(|_| dead != "1" && !is_view).map(str::to_owned);
         Some(Pane { session: session.to_owned(), pid: pid.parse().ok()?, is_view, program })
     };
     Ok(lines.iter().filter_map(parse).collect())

@@ -14,6 +14,7 @@ mod tests;
 mod unsaved;
 mod worktree;
 
+use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -93,6 +94,11 @@ impl Repository {
             None if is_bare() => Some(Self { root: root.to_owned(), common_dir: root.to_owned() }),
             _ => locate(root).map(|(repository, _)| repository),
         }
+    }
+
+    /// Under `safe.bareRepository=explicit`, git enters a bare repository only if it is named.
+    fn git<S: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = S>) -> call::Call {
+        call::git(&self.root, (self.root == self.common_dir).then_some("--git-dir=.")).args(args)
     }
 
     pub fn fingerprint(&self) -> Fingerprint {

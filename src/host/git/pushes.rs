@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::Repository;
-use super::call::{GitError, git};
+use super::call::GitError;
 
 /// The newest, of all branches together.
 const MAX_ENTRIES: &str = "--max-count=20000";
@@ -19,7 +19,7 @@ pub struct Pushes {
 impl Repository {
     pub async fn pushes(&self) -> Result<Pushes, GitError> {
         let log = ["log", "--walk-reflogs", "--no-show-signature", "--date=unix", "--format=%H %gD %gs", MAX_ENTRIES];
-        let of = |refs| git(&self.root, log).args([refs, "--"]).text();
+        let of = |refs| self.git(log).args([refs, "--"]).text();
         let (local, remote) = tokio::try_join!(of("--branches"), of("--remotes"))?;
         Ok(Pushes::read(&local, &remote))
     }

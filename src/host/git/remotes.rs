@@ -5,7 +5,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::time::SystemTime;
 
-use super::call::{GitError, git};
+use super::call::GitError;
 use super::{REFTABLE, Repository};
 
 #[derive(Debug, Clone, Default)]
@@ -33,8 +33,8 @@ impl Repository {
 
     pub async fn remotes(&self) -> Result<Remotes, GitError> {
         let (settings, listing) = tokio::try_join!(
-            git(&self.root, ["config", "-z", "--get-regexp", r"^(remote|branch|push)\."]).answer(),
-            git(&self.root, ["remote", "-v"]).text(),
+            self.git(["config", "-z", "--get-regexp", r"^(remote|branch|push)\."]).answer(),
+            self.git(["remote", "-v"]).text(),
         )?;
         let entries = settings.iter().flat_map(|all| all.split('\0')).filter_map(|entry| entry.split_once('\n'));
         let mut settings = BTreeMap::<String, String>::new();

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::Repository;
-use super::call::{GitError, git};
+use super::call::GitError;
 
 /// Where Claude Code keeps its own, below the main checkout.
 pub const WORKTREES_FOLDER: &str = ".claude/worktrees";
@@ -37,7 +37,7 @@ impl Registered {
 impl Repository {
     /// The main checkout comes first.
     pub async fn registered(&self) -> Result<Vec<Registered>, GitError> {
-        let listing = git(&self.root, ["worktree", "list", "--porcelain"]).text().await?;
+        let listing = self.git(["worktree", "list", "--porcelain"]).text().await?;
         let parse = |record: &str| {
             let field = |label: &str| record.lines().find_map(|line| line.strip_prefix(label));
             let path = Path::new(field("worktree ")?);
@@ -51,7 +51,7 @@ impl Repository {
     }
 
     pub async fn branches(&self) -> Result<Vec<String>, GitError> {
-        let names = git(&self.root, ["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"]).text().await?;
+        let names = self.git(["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"]).text().await?;
         Ok(names.lines().map(str::to_owned).collect())
     }
 
@@ -59,7 +59,7 @@ impl Repository {
     pub async fn add_worktree(&self, path: &Path, branch: &str, start: Option<&str>) -> Result<(), GitError> {
         self.exclude_worktrees()?;
         // Twice, to take over the record, locked or not, of a folder that was deleted by hand.
-        let add = git(&self.root, ["worktree", "add", "--quiet", "--force", "--force"]).within(CHECKOUT_LIMIT);
+        let add = self.git(["worktree", "add", "--quiet", "--force", "--force"]).within(CHECKOUT_LIMIT);
         let add = match start {
             Some(start) => add.args(["--no-track", "-b", branch, "--"]).args([path]).args([start]),
             None => add.args(["--"]).args([path]).args([branch]),
@@ -81,16 +81,16 @@ impl Repository {
 
     /// With all that it holds, and its branch. Only for one that was made just now, and that nobody has worked in.
     pub async fn discard_worktree(&self, path: &Path, branch: &str) -> Result<(), GitError> {
-        git(&self.root, ["worktree", "remove", "--force", "--"]).args([path]).within(CHECKOUT_LIMIT).bytes().await?;
-        git(&self.root, ["branch", "-D", "--", branch]).bytes().await.map(drop)
+        self.git(["worktree", "remove", "--force", "--"]).args([path]).within(CHECKOUT_LIMIT).bytes().await?;
+        self.git(["branch", "-D", "--", branch]).bytes().await.map(drop)
     }
 
     /// It is never forced, so git itself looks once more for changed and untracked files.
     pub async fn remove_worktree(&self, worktree: &Registered) -> Result<(), GitError> {
         if worktree.lock.is_some() {
-            git(&self.root, ["worktree", "unlock", "--"]).args([&worktree.path]).bytes().await?;
+            self.git(["worktree", "unlock", "--"]).args([&worktree.path]).bytes().await?;
         }
-        let remove = git(&self.root, ["-c", "status.showUntrackedFiles=normal", "worktree", "remove"]);
+        let remove = self.git(["-c", "status.showUntrackedFiles=normal", "worktree", "remove"]);
         remove.args(["--"]).args([&worktree.path]).within(CHECKOUT_LIMIT).bytes().await.map(drop)
     }
 }

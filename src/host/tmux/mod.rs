@@ -20,6 +20,16 @@ pub struct TmuxPane {
     pub name: String,
 }
 
+/// A format whose value `program_in` reads. It goes last, since it has tabs.
+pub const FOREGROUND: &str = "#{pane_current_command}\t#{b:default-shell}\t#{default-command}";
+
+/// What runs in a pane, unless it is the shell that a new pane starts with.
+pub fn program_in(foreground: &str) -> Option<&str> {
+    let (program, shells) = foreground.split_once('\t')?;
+    let mut names = shells.split(['\t', ' ', '"', '\'', ';']).filter_map(|word| word.rsplit('/').next());
+    (!program.is_empty() && !names.any(|name| name == program)).then_some(program)
+}
+
 /// The server that a process was started under. The outer `None` means that this cannot be told.
 pub fn socket_of(pid: u32) -> Option<Option<String>> {
     // The value is `socket,server pid,session number`.
@@ -51,5 +61,24 @@ pub async fn pane_of(pid: u32) -> Result<Option<TmuxPane>, RunError> {
 impl TmuxPane {
     pub fn target(&self) -> Target {
         Target { server: Server::at(&self.socket), id: self.id.clone() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::program_in;
+
+    #[test]
+    fn the_shell_of_a_new_pane_is_no_program() {
+        for (foreground, expected) in [
+            ("bash\tbash\t", None),
+            ("vim\tbash\t", Some("vim")),
+            ("fish\tbash\texec /usr/bin/fish", None),
+            ("zsh\tbash\treattach-to-user-namespace -l 'zsh'", None),
+            ("sh\tbash\tfish", Some("sh")),
+            ("\tbash\tfish", None),
+        ] {
+            assert_eq!(program_in(foreground), expected, "{foreground:?}");
+        }
     }
 }

@@ -48,6 +48,21 @@ fn shells_open_in_the_cards_folder_outlive_andon_and_close() {
 }
 
 #[test]
+fn a_pane_that_a_tmux_hook_puts_in_front_is_not_taken_for_the_shell() {
+    if lacks(&["tmux"]) {
+        return;
+    }
+    let desk = Desk::new(IDLE);
+    let hook = "set-hook -g after-new-session 'split-window -b \"echo sidebar; read line\"'\n";
+    fs::write(desk.machine.root.join(".tmux.conf"), hook).unwrap();
+    desk.machine.run(&["shell", "s"]);
+    desk.wait_for_tmux("default", &["list-panes", "-a", "-F", "#{pane_id}"], "%1\n%0");
+    desk.tmux("default", &["send-keys", "-t", "%0", "echo the sh''ell", "Enter"]);
+    desk.wait_for_screen(&["--terminal", "shell-1"], "the shell");
+    desk.tmux("default", &["kill-server"]);
+}
+
+#[test]
 fn attach_works_from_another_tmux_and_from_inside_the_same_one() {
     if lacks(&["tmux"]) {
         return;
