@@ -165,5 +165,20 @@ fn a_prompt_goes_by_the_persons_own_submit_key_and_to_no_synchronized_pane() {
         tmux(&["send-keys", "-t", terminal, "-l", "a draft"]);
         wait_for_screen(terminal, |screen| input(screen).is_some_and(|typed| typed.contains("a draft")));
         assert!(send("a", "a2")["why"].as_str().unwrap().contains("chat:stash"));
+        rig.server.wait_for_card("a", json!({"needs_you": true}));
+    });
+}
+
+#[test]
+fn a_prompt_for_the_screen_reader_mode_waits_and_says_why() {
+    in_the_rig(|rig| {
+        if rig.is_old {
+            return;
+        }
+        tmux(&["new", "-d", "-s", "a", "-x", "200", "-y", "50", "claude", "--ax-screen-reader", "a0"]);
+        let card = rig.only_card(json!({"reason": "your_turn", "detail": "Done."}));
+        let delivery = send(card["id"].as_str().unwrap(), "a1");
+        assert!(delivery["why"].as_str().unwrap().contains("screen-reader"), "{delivery:#}");
+        check(&delivery, json!({"sent": false, "card": {"needs_you": true, "queue": {"prompts": [{"text": "a1"}]}}}));
     });
 }

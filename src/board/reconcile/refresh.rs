@@ -54,6 +54,7 @@ impl<'a> Pass<'a, '_> {
         let is_own_doing =
             self.draft.change.request.is_some() || card.operation.is_some() || before.operation.is_some();
         attention::update_unread(&before, &mut card, ending, history || is_own_doing);
+        attention::update_for_queue(&before, &mut card, is_own_doing);
         attention::update_news(&before, &mut card, history || is_own_doing, self.draft.now);
         attention::update_placement(&before, &mut card);
         attention::update_pin(&before, &mut card);
