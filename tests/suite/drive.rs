@@ -290,6 +290,7 @@ fn a_session_outside_tmux_is_taken_over() {
 
         check(&andon(&["take-over", id]), json!({"live": true, "session_ids": card["session_ids"]}));
         assert_ne!(rig.session_file(&card)["pid"], old);
+        rig.was_never_done(id);
         check(&andon(&["send", id, "--", "after"]), json!({"sent": true}));
         assert_eq!(request_with("after")[0], "before [[say One.]]");
         rig.only_card(json!({"reason": "your_turn", "detail": "Done."}));

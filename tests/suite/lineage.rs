@@ -246,6 +246,7 @@ fn claude_code_goes_on_from_a_fork_or_a_checkpoint_with_exactly_the_kept_turns()
             &andon(&["checkpoint", id(&card), "--at-turn", "1"]),
             json!({"tokens": tokens, "worktree": card["worktree"]}),
         );
+        rig.was_never_done(id(&card));
         check(&andon(&["stop", id(&card)]), json!({"column": "done", "at_checkpoint": true}));
         assert_eq!(say(id(&card), "instead"), "one instead");
         assert!(fs::read(&original).unwrap().starts_with(&before));

@@ -1,8 +1,13 @@
 //! A real PostgreSQL in a scratch folder, on a socket there.
 
+use std::io::{Read, Write};
+use std::net::TcpListener;
+use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::Command;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use tempfile::TempDir;
 
@@ -69,6 +74,21 @@ impl Postgres {
         format!("postgres://andon@localhost/postgres?host={}", self.folder.path().display())
     }
 
+    pub fn behind_a_firewall(&self) -> Firewall {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let url = format!("postgres://andon@{}/postgres", listener.local_addr().unwrap());
+        let (socket, era) = (self.folder.path().join(".s.PGSQL.5432"), Arc::new(AtomicUsize::new(0)));
+        let firewall = Firewall { url, era: era.clone() };
+        std::thread::spawn(move || {
+            for client in listener.incoming().flatten() {
+                let Ok(server) = UnixStream::connect(&socket) else { return };
+                pass_on(client.try_clone().unwrap(), server.try_clone().unwrap(), era.clone());
+                pass_on(server, client, era.clone());
+            }
+        });
+        firewall
+    }
+
     pub fn sql(&self, query: &str) -> String {
         self.run("psql", &["--no-align", "--tuples-only", "--command", query]).trim().to_owned()
     }
@@ -99,4 +119,28 @@ impl Drop for Postgres {
     fn drop(&mut self) {
         _ = self.command("pg_ctl").args(["stop", "--mode=immediate"]).output();
     }
+}
+
+pub struct Firewall {
+    pub url: String,
+    era: Arc<AtomicUsize>,
+}
+
+impl Firewall {
+    /// They stay open at both ends, and carry nothing more. New ones work.
+    pub fn forget_connections(&self) {
+        self.era.fetch_add(1, Ordering::SeqCst);
+    }
+}
+
+fn pass_on(mut from: impl Read + Send + 'static, mut to: impl Write + Send + 'static, era: Arc<AtomicUsize>) {
+    let born = era.load(Ordering::SeqCst);
+    std::thread::spawn(move || {
+        let mut buffer = [0; 8192];
+        while let Ok(length @ 1..) = from.read(&mut buffer) {
+            if era.load(Ordering::SeqCst) == born {
+                _ = to.write_all(&buffer[..length]);
+            }
+        }
+    });
 }

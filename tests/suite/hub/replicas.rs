@@ -147,6 +147,21 @@ fn a_database_that_turns_read_only_is_told_of_and_taken_up_again() {
 }
 
 #[test]
+fn connections_to_the_database_that_fall_silent_are_given_up() {
+    let Some(postgres) = Postgres::start() else { return };
+    let firewall = postgres.behind_a_firewall();
+    let (hub, machine) = (Hub::start(&["--database", &firewall.url]), Machine::new());
+    let server = hub.join(&machine, "box", &[]);
+    machine.session("before").turn("Before");
+    hub.wait_for("/api/cards", json!([{}]));
+
+    firewall.forget_connections();
+    machine.session("after").turn("After");
+    server.wait_for_card("after", json!({"title": "After"}));
+    hub.wait_for("/api/cards", json!([{}, {}]));
+}
+
+#[test]
 fn a_database_in_another_encoding_is_refused_at_the_start() {
     let Some(postgres) = Postgres::start() else { return };
     postgres.sql("CREATE DATABASE old ENCODING 'LATIN1' TEMPLATE template0");

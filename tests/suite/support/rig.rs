@@ -217,6 +217,14 @@ impl Rig {
         self.server.wait_for_cards(json!([expected]))[0].clone()
     }
 
+    #[track_caller]
+    pub fn was_never_done(&self, card: &str) {
+        let timeline = self.server.get(&format!("/api/cards/{card}/timeline"));
+        let columns: Vec<_> =
+            timeline.as_array().unwrap().iter().filter_map(|entry| entry["column"].as_str()).collect();
+        assert!(columns.contains(&"waiting") && !columns.contains(&"done"), "{timeline:#}");
+    }
+
     pub fn session_file(&self, card: &Value) -> Value {
         let files = fs::read_dir("/home/dev/.claude/sessions").unwrap().map(|entry| entry.unwrap().path());
         let files = files.filter_map(|path| serde_json::from_slice::<Value>(&fs::read(path).ok()?).ok());
