@@ -92,9 +92,8 @@ def measure(binary: Path, scratch: Path, runs: int) -> list[Figure]:
         shell = (home / "shell").read_text().strip()
         command = (shell, "-c", f"true && eval 'true' < /dev/null && pwd -P >| {shlex.quote(f'{home}/claude-0-cwd')}")
         run(*command)
-        if json.loads(subprocess.check_output([binary, "list", "--json"], env=environment))[0]["remote"]["sync"][
-            "trouble"
-        ]:
+        card = json.loads(subprocess.check_output([binary, "list", "--json"], env=environment))[0]
+        if card["remote"]["sync"]["problem"]:
             raise BenchError("the files are not in sync")
         # Over andon's own connection, whose socket has a short path only from its folder.
         remotes = Path(shell).parent.parent

@@ -40,7 +40,7 @@ pub struct SyncStatus {
     pub state: SyncState,
     /// What is wrong, and what follows from it.
     #[schema(required)]
-    pub trouble: Option<String>,
+    pub problem: Option<String>,
     /// Files that changed on both sides, within the synced folder. At most 100.
     #[schema(required)]
     pub conflicts: Vec<String>,
@@ -50,8 +50,8 @@ impl SyncStatus {
     /// A line for the timeline.
     pub(super) fn news_since(&self, before: &Self) -> Option<String> {
         let conflict = self.conflicts.iter().find(|path| !before.conflicts.contains(path));
-        let is_back = before.trouble.is_some() && self.trouble.is_none() && self.state == SyncState::Synced;
-        (self.trouble.clone().filter(|_| self.trouble != before.trouble))
+        let is_back = before.problem.is_some() && self.problem.is_none() && self.state == SyncState::Synced;
+        (self.problem.clone().filter(|_| self.problem != before.problem))
             .or_else(|| conflict.map(|path| format!("Both sides changed a file: {path}.")))
             .or_else(|| is_back.then(|| "Its files are in sync with the server again.".to_owned()))
     }

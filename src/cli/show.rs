@@ -185,5 +185,5 @@ fn unavailable(card: &Card) -> Vec<String> {
 fn remote_lines(CardRemote { name, sync }: &CardRemote) -> Vec<String> {
     let Some(sync) = sync else { return vec![name.clone()] };
     let conflicts = sync.conflicts.iter().map(|path| format!("Conflict: {path}"));
-    [format!("{name}, {}", sync.state.name())].into_iter().chain(sync.trouble.clone()).chain(conflicts).collect()
+    [format!("{name}, {}", sync.state.name())].into_iter().chain(sync.problem.clone()).chain(conflicts).collect()
 }

@@ -136,7 +136,7 @@ impl Passes {
         };
         let effect = if pair.settings.offline == WhenOffline::Local { "run on this machine" } else { "fail" };
         (self.record.digest, self.record.digest_there) = (None, None);
-        (self.record.status.state, self.record.status.trouble) =
+        (self.record.status.state, self.record.status.problem) =
             (state, Some(format!("{cause}, so commands {effect}.")));
         cause
     }
@@ -177,7 +177,7 @@ impl Passes {
         // Whatever it brings here, a later deletion must not look like no change.
         self.record.digest = None;
         // A pass during a command, or one more try, would make the card flicker.
-        if occasion != Occasion::During && self.record.status.trouble.is_none() {
+        if occasion != Occasion::During && self.record.status.problem.is_none() {
             self.record.status.state = SyncState::Syncing;
             self.save(pair)?;
         }
@@ -223,7 +223,7 @@ impl Passes {
             self.note_conflicts(pair, [passed.conflicts, syncer.conflict_copies(&scan()?)].concat());
         }
         passed.remainder.map_or(Ok(()), |cause| Err(Failure::Files(cause)))?;
-        (self.record.status.state, self.record.status.trouble) = (SyncState::Synced, None);
+        (self.record.status.state, self.record.status.problem) = (SyncState::Synced, None);
         Ok(())
     }
 
@@ -234,7 +234,7 @@ impl Passes {
         with_digest: bool,
     ) -> Result<Option<Sighting>, RunError> {
         // A command has just used the connection.
-        if !matches!(occasion, Occasion::After | Occasion::During) || self.record.status.trouble.is_some() {
+        if !matches!(occasion, Occasion::After | Occasion::During) || self.record.status.problem.is_some() {
             pair.ssh().connect().await?;
         }
         if let Ok(sighting) = self.record.likeness.look(pair, with_digest).await {

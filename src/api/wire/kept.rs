@@ -9,7 +9,7 @@ use super::Warning;
 pub struct History {
     pub enabled: bool,
     /// Where the copies are.
-    pub folder: String,
+    pub dir: String,
     /// As the config has it, such as `10 GB`.
     pub budget: String,
     pub budget_bytes: u64,

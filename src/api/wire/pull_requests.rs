@@ -22,7 +22,7 @@ pub struct PullRequestDetail {
     #[schema(required)]
     pub author: Option<String>,
     /// Markdown.
-    pub description: String,
+    pub body: String,
     pub added: u64,
     pub removed: u64,
     pub files: u64,

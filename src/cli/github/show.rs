@@ -75,8 +75,8 @@ fn print(out: &mut dyn Write, detail: &PullRequestDetail) -> io::Result<()> {
     let section = |out: &mut dyn Write, title: &str, is_empty: bool| {
         if is_empty { Ok(()) } else { writeln!(out, "\n{BOLD}{title}{BOLD:#}") }
     };
-    section(out, "Description", detail.description.trim().is_empty())?;
-    indented(out, "  ", &detail.description)?;
+    section(out, "Description", detail.body.trim().is_empty())?;
+    indented(out, "  ", &detail.body)?;
     section(out, "Checks", detail.checks.is_empty())?;
     detail.checks.iter().try_for_each(|it| check(out, it))?;
     section(out, "Reviews", detail.reviews.is_empty() && detail.awaited_reviewers.is_empty())?;

@@ -68,7 +68,7 @@ async fn sync_all(client: &Client) -> Result<History> {
 pub(super) fn describe(out: &mut dyn Write, history: &History) -> io::Result<()> {
     let (used, sessions) = (DecimalBytes(history.used_bytes), counted(history.sessions as u64, "session"));
     let state = if history.enabled { "On" } else { "Off" };
-    finding(out, true, &format!("{state}. {sessions} in {used} of {}, in {}", history.budget, history.folder))?;
+    finding(out, true, &format!("{state}. {sessions} in {used} of {}, in {}", history.budget, history.dir))?;
     if history.outlived > 0 {
         finding(out, true, &format!("Sessions that live on only in their copies: {}", history.outlived))?;
     }

@@ -127,7 +127,7 @@ async fn once_sent() -> Result<HubStatus> {
     let started = Instant::now();
     loop {
         let status = client.hub().await?;
-        if status.hub.as_ref().is_none_or(|hub| hub.is_current || hub.trouble.is_some())
+        if status.hub.as_ref().is_none_or(|hub| hub.is_current || hub.problem.is_some())
             || started.elapsed() > SYNC_WAIT
         {
             return Ok(status);
@@ -226,8 +226,8 @@ fn show(out: &mut dyn Write, status: &HubStatus) -> io::Result<()> {
         .chain(sharing.allow.iter().map(String::as_str))
         .collect::<Vec<_>>()
         .join(", ");
-    let link = match &hub.trouble {
-        Some(trouble) => format!("{AMBER}{}. {}{AMBER:#}", clean(&trouble.message), clean(&trouble.hint)),
+    let link = match &hub.problem {
+        Some(problem) => format!("{AMBER}{}. {}{AMBER:#}", clean(&problem.message), clean(&problem.hint)),
         None if hub.is_current => "up to date".to_owned(),
         None => "not up to date yet. This machine's server holds it".to_owned(),
     };

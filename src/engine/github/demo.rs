@@ -104,7 +104,7 @@ pub fn detail(pull_request: &PullRequest) -> Option<PullRequestDetail> {
     Some(PullRequestDetail {
         pull_request: pull_request.clone(),
         author: Some(VIEWER.to_owned()),
-        description: it.description.clone(),
+        body: it.description.clone(),
         added,
         removed,
         files,

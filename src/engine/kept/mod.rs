@@ -115,7 +115,7 @@ async fn report(handle: &Handle, pending: usize) -> Result<History> {
         let problems = engine.warnings.get(keeper::SUBJECT).filter(|known| !known.is_empty()).cloned();
         History {
             enabled: plan::is_on(engine),
-            folder: shown,
+            dir: shown,
             budget: config.history.budget_text.clone(),
             budget_bytes: config.history.budget,
             used_bytes: inventory.bytes,

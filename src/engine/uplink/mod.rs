@@ -47,7 +47,7 @@ pub(super) struct Tie {
 #[derive(Clone, Default)]
 struct Health {
     is_current: bool,
-    trouble: Option<Error>,
+    problem: Option<Error>,
 }
 
 impl Tie {
@@ -66,7 +66,7 @@ async fn hold(handle: Handle, source: String, membership: Membership) {
     loop {
         let Err(error) = link::run(&handle, &source, &membership).await;
         let is_refusal = matches!(error.kind, ErrorKind::Unauthorized | ErrorKind::Forbidden | ErrorKind::Conflict);
-        let health = Health { is_current: false, trouble: Some(error.clone()) };
+        let health = Health { is_current: false, problem: Some(error.clone()) };
         let worked = std::mem::replace(&mut *handle.uplink.health(), health).is_current;
         // A laptop is often away from its hub, which is no fault.
         handle.warn("hub", is_refusal.then(|| error.into()).into_iter().collect()).await;
@@ -155,7 +155,7 @@ fn apply(membership: &mut Membership, change: SharingChange) -> Result<()> {
 #[async_trait]
 impl Uplink for Handle {
     async fn hub(&self) -> Result<HubStatus> {
-        let Health { is_current, trouble } = self.uplink.health().clone();
+        let Health { is_current, problem } = self.uplink.health().clone();
         let hub = Membership::read(&self.places)?.map(|membership| HubTie {
             url: membership.url,
             machine: membership.machine,
@@ -163,7 +163,7 @@ impl Uplink for Handle {
             sharing: membership.sharing,
             exclude: membership.exclude.iter().map(|path| path.display().to_string()).collect(),
             is_current,
-            trouble: trouble.map(Warning::from),
+            problem: problem.map(Warning::from),
         });
         Ok(HubStatus { hub, sign_in_url: None })
     }

@@ -78,8 +78,8 @@ impl Reporter {
                 }
             }
             while self.send_some().await? {}
-            if std::mem::replace(&mut *handle.uplink.health(), Health { is_current: true, trouble: None })
-                .trouble
+            if std::mem::replace(&mut *handle.uplink.health(), Health { is_current: true, problem: None })
+                .problem
                 .is_some()
             {
                 handle.warn("hub", Vec::new()).await;

@@ -121,14 +121,14 @@ async fn withdraw_invitation(
 }
 
 /// See what an invitation is for, without using it
-#[utoipa::path(post, path = "/api/team/inspect", request_body = InvitationCode,
+#[utoipa::path(post, path = "/api/team/inspect-invitation", request_body = InvitationCode,
     responses((status = OK, body = Invitation, description = "The invitation"), (status = "default", body = Error, description = "A failure")))]
 async fn inspect_invitation(State(hub): State<Shared>, Json(offer): Json<InvitationCode>) -> Result<Json<Invitation>> {
     hub.inspect(&offer.code).await.map(Json)
 }
 
 /// Use an invitation, set a password and sign in
-#[utoipa::path(post, path = "/api/team/accept", request_body = Acceptance,
+#[utoipa::path(post, path = "/api/team/accept-invitation", request_body = Acceptance,
     responses((status = NO_CONTENT, description = "With a cookie"), (status = "default", body = Error, description = "A failure")))]
 async fn accept_invitation(
     State(hub): State<Shared>,

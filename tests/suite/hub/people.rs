@@ -24,8 +24,10 @@ fn is_cut_by(person: &Person, cause: impl FnOnce()) {
 fn an_invitation_is_good_once_and_only_for_its_purpose() {
     on_both(|hub, _| {
         let accept = |url: &str, name: &str, password: &str| {
-            hub.nobody()
-                .send("POST /api/team/accept", json!({"code": code_of(url), "name": name, "password": password}))
+            hub.nobody().send(
+                "POST /api/team/accept-invitation",
+                json!({"code": code_of(url), "name": name, "password": password}),
+            )
         };
         let url = hub.invitation(&["--role", "viewer"]);
         assert_eq!(accept(&url, "reader", "short").status, 400);
@@ -43,7 +45,8 @@ fn an_invitation_is_good_once_and_only_for_its_purpose() {
         assert_eq!(hub.get("/api/team")["people"].as_array().unwrap().len(), 2);
 
         let brief = hub.invitation(&["--expires", "1s"]);
-        let inspect = || hub.nobody().send("POST /api/team/inspect", json!({"code": code_of(&brief)})).status;
+        let inspect =
+            || hub.nobody().send("POST /api/team/inspect-invitation", json!({"code": code_of(&brief)})).status;
         eventually(|| if inspect() == 404 { Ok(()) } else { Err("it is still good".into()) });
         assert_eq!(accept(&brief, "late", PASSWORD).status, 404);
 
@@ -141,6 +144,6 @@ fn beyond_loopback_it_needs_tls_and_a_machine_checks_the_certificate() {
     certify_for(&machine.root, "other", "IP:127.0.0.1");
     assert!(machine.fail(&["join", &url, "--ca-cert", "other.crt"]).contains("certificate"));
     machine.session("one").turn("Fix login");
-    check(&machine.json(&["join", &url, "--ca-cert", &certificate])["hub"], json!({"trouble": null}));
+    check(&machine.json(&["join", &url, "--ca-cert", &certificate])["hub"], json!({"problem": null}));
     hub.wait_for_cards(json!([{"session_ids": ["one"]}]));
 }

@@ -54,7 +54,7 @@ impl Hub {
     pub fn person(&self, name: &str, role: &str) -> Person<'_> {
         let acceptance =
             json!({"code": code_of(&self.invitation(&["--role", role])), "name": name, "password": PASSWORD});
-        Person(&self.server, session_in(&self.nobody().send("POST /api/team/accept", acceptance)))
+        Person(&self.server, session_in(&self.nobody().send("POST /api/team/accept-invitation", acceptance)))
     }
 
     /// Starts the machine's server, and joins. Its owner is a new member of the same name.

@@ -52,7 +52,7 @@ fn claude_edits_here_builds_there_reads_the_result_and_commits() {
         assert_has(&rig.server.get(&format!("/api/cards/{card}/timeline")).to_string(), &["box cannot be reached"]);
         let _sshd = Sshd::start();
         assert_has(&claude_runs(card, "cat away.txt; echo $SIDE"), &["side=.\nserver"]);
-        rig.server.wait_for_card(card, json!({"remote": {"sync": {"state": "synced", "trouble": null}}}));
+        rig.server.wait_for_card(card, json!({"remote": {"sync": {"state": "synced", "problem": null}}}));
 
         // Neither a resumed session, its gates nor its commands need andon's server.
         andon(&["stop", card]);

@@ -1449,7 +1449,7 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/api/team/accept": {
+    "/api/team/accept-invitation": {
         parameters: {
             query?: never;
             header?: never;
@@ -1576,7 +1576,7 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/api/team/inspect": {
+    "/api/team/inspect-invitation": {
         parameters: {
             query?: never;
             header?: never;
@@ -2645,7 +2645,7 @@ export interface components {
         History: {
             enabled: boolean;
             /** @description Where the copies are. */
-            folder: string;
+            dir: string;
             /** @description As the config has it, such as `10 GB`. */
             budget: string;
             /** Format: int64 */
@@ -2714,7 +2714,7 @@ export interface components {
             exclude: string[];
             /** @description The hub has all that is shared. */
             is_current: boolean;
-            trouble: components["schemas"]["Warning"] | null;
+            problem: components["schemas"]["Warning"] | null;
         };
         Hunk: {
             /** Format: int32 */
@@ -3278,7 +3278,7 @@ export interface components {
             pull_request: components["schemas"]["PullRequest"];
             author: string | null;
             /** @description Markdown. */
-            description: string;
+            body: string;
             /** Format: int64 */
             added: number;
             /** Format: int64 */
@@ -3695,7 +3695,7 @@ export interface components {
              * @description What is wrong, and what follows from it.
              * @default null
              */
-            trouble: string | null;
+            problem: string | null;
             /**
              * @description Files that changed on both sides, within the synced folder. At most 100.
              * @default []

@@ -25,11 +25,11 @@ export function RemoteChip({ card: { remote } }: { card: Card }) {
 
 /** Trouble with the link matters only while commands can run. A conflict stays until a person settles it. */
 export function RemoteTrouble({ card: { remote, live } }: { card: Card }) {
-  const { trouble, conflicts = [] } = remote?.sync ?? {};
+  const { problem, conflicts = [] } = remote?.sync ?? {};
   const named = conflicts.slice(0, MAX_NAMED).join(", ") + (conflicts.length > MAX_NAMED ? ", …" : "");
   const conflict =
     conflicts.length > 0 && `${counted(conflicts.length, "conflict")}, with both versions kept: ${named}`;
-  return [live && trouble, conflict].map(
+  return [live && problem, conflict].map(
     (text) =>
       text && (
         <p key={text} className="card-caveat">

@@ -149,7 +149,7 @@ function Shown({ card, pr }: { card: Card; pr: PullRequest }) {
       {!detail && !failure && <Loading />}
       {detail && (
         <>
-          <Description text={detail.description} />
+          <Description text={detail.body} />
           <Checks checks={detail.checks} action={button("send_checks")} />
           <Reviews detail={detail} action={detail.threads.length === 0 && button("send_threads")} />
           <Threads threads={detail.threads} action={button("send_threads")} />

@@ -65,7 +65,7 @@ function Use({ history }: { history: Schemas["History"] }) {
         </strong>
         <p>{facts.filter(Boolean).join(" · ")}</p>
         <p>
-          <code>{history.folder}</code>
+          <code>{history.dir}</code>
         </p>
       </div>
       <progress

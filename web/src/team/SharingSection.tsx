@@ -33,8 +33,8 @@ export function SharingSection() {
     return () => clearInterval(timer);
   }, [isSettling, refresh]);
   const change = (fields: Schemas["SharingChange"]) => requests.changeSharing(fields).then(set);
-  const state = hub?.trouble ? (
-    <Hint text={`${hub.trouble.message}. ${hub.trouble.hint}`} />
+  const state = hub?.problem ? (
+    <Hint text={`${hub.problem.message}. ${hub.problem.hint}`} />
   ) : isSettling ? (
     "Connecting…"
   ) : (

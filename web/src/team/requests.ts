@@ -19,8 +19,8 @@ export const mayChange = (now: Team | null) => now?.me.role !== "viewer";
 export const requests = {
   signIn: (body: Schemas["SignIn"]) => unwrap(client.POST("/api/team/sign-in", { body })),
   signOut: () => unwrap(client.POST("/api/team/sign-out")),
-  inspect: (code: string) => unwrap(client.POST("/api/team/inspect", { body: { code } })),
-  accept: (body: Schemas["Acceptance"]) => unwrap(client.POST("/api/team/accept", { body })),
+  inspect: (code: string) => unwrap(client.POST("/api/team/inspect-invitation", { body: { code } })),
+  accept: (body: Schemas["Acceptance"]) => unwrap(client.POST("/api/team/accept-invitation", { body })),
   changePassword: (body: Schemas["PasswordChange"]) => unwrap(client.POST("/api/team/password", { body })),
   credentials: () => unwrap(client.GET("/api/team/credentials")),
   issueToken: (name: string) => unwrap(client.POST("/api/team/credentials", { body: { name } })),

@@ -236,7 +236,7 @@ pub struct HubTie {
     pub is_current: bool,
     /// Why the link is down.
     #[schema(required)]
-    pub trouble: Option<super::Warning>,
+    pub problem: Option<super::Warning>,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, ToSchema)]

@@ -84,7 +84,7 @@ pub async fn read(handle: &Handle, card: &Card, which: Option<&str>) -> Result<P
     Ok(PullRequestDetail {
         pull_request,
         author: summary.author.map(|author| author.login),
-        description: summary.body,
+        body: summary.body,
         added: summary.additions,
         removed: summary.deletions,
         files: summary.changed_files,

@@ -30,7 +30,7 @@ fn every_check_review_and_thread_is_read_past_the_first_page() {
         let detail = machine.json(&["pr", "show", "s"]);
         let counts = json!({"passed": 220, "running": 1, "failed": 1});
         let expected = json!({
-            "description": "Says hello", "warnings": [], "merge_methods": ["rebase", "squash"],
+            "body": "Says hello", "warnings": [], "merge_methods": ["rebase", "squash"],
             "reviews": [{"author": null, "verdict": "approved"}], "awaited_reviewers": ["reviewer", "example/owners"],
             "merge_obstacle": {}, "pull_request": {"standing": {"head_commit": head, "checks": counts}},
         });
@@ -65,7 +65,7 @@ fn a_part_that_is_refused_becomes_a_warning() {
             github
                 .fault(json!({"kind": "field", "field": field, "type": "FORBIDDEN", "message": "Not for this token"}));
             let warnings = json!([{"message": format!("{noun} could not be read: Not for this token")}]);
-            let expected = json!({"description": "Hello", "checks": checks, "threads": threads, "warnings": warnings});
+            let expected = json!({"body": "Hello", "checks": checks, "threads": threads, "warnings": warnings});
             check(&server.get(PULL_REQUEST), expected);
             github.clear_faults();
         }
