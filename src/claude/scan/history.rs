@@ -137,7 +137,11 @@ impl History {
         self.parents.retain(|path, _| exists(path));
         let mut gone = Vec::new();
         self.sessions.retain(|id, files| {
-            files.agents.retain(|_, agent| exists(&agent.path));
+            let lost_agents = files.agents.extract_if(.., |_, agent| !exists(&agent.path)).count();
+            if let Some(main) = &mut files.main {
+                // Reading it finds nothing new, and has the session reported without them.
+                main.behind |= lost_agents > 0;
+            }
             let lost_main = files.main.take_if(|main| !exists(&main.path)).is_some();
             if lost_main || files.all().next().is_none() {
                 gone.push(id.clone());

@@ -85,6 +85,26 @@ fn a_scan_that_is_out_of_time_reports_the_newest_session_first_and_the_rest_late
 }
 
 #[test]
+fn a_subagent_whose_transcript_is_deleted_no_longer_runs() {
+    let root = tempfile::tempdir().unwrap();
+    let agent = root.path().join("projects/p/s/subagents/agent-a.jsonl");
+    fs::create_dir_all(agent.parent().unwrap()).unwrap();
+    for path in [&root.path().join(PATH), &agent] {
+        fs::write(path, r#"{"type":"user","timestamp":5,"message":{"content":"Go"}}"#).unwrap();
+    }
+    let mut scanner = Scanner::new(root.path().to_owned(), Memory::default(), Pulse::default(), false);
+    let mut running_and_listed = || {
+        scanner.look_at_everything();
+        let step = scanner.step(Instant::now() + Duration::from_hours(1), None);
+        Some((step.observation.sessions.changed.first()?.subagents.len(), step.paths.first()?.agents.len()))
+    };
+    assert_eq!(running_and_listed(), Some((1, 1)));
+    fs::remove_file(&agent).unwrap();
+    assert_eq!(running_and_listed(), Some((0, 0)));
+    assert_eq!(running_and_listed(), None);
+}
+
+#[test]
 fn large_tool_details_are_skipped_without_losing_the_fields_after_them() {
     let details = format!(
         r#"{{"text":"{}","file":{{"a":{{}},"cwd":"/inner"}},"timestamp":"2001-01-01T00:00:00Z"}}"#,
