@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::live::{self, ProcessIdentity};
 use super::problems::Problems;
+use super::scan::read_small_file;
 
 /// Claude Code sets this for every command that it runs.
 const MARK: &str = "CLAUDECODE";
@@ -45,9 +46,9 @@ impl Marks {
 /// Those whose files exist. A killed one leaves its file behind.
 pub fn sessions(claude_dir: &Path) -> Vec<RunningSession> {
     let paths = fs::read_dir(claude_dir.join("sessions")).into_iter().flatten().flatten().map(|entry| entry.path());
-    let files = paths.filter(|path| path.extension().is_some_and(|end| end == "json") && path.is_file());
+    let files = paths.filter(|path| path.extension().is_some_and(|end| end == "json"));
     files
-        .filter_map(|path| live::parse(&path, &fs::read_to_string(&path).ok()?, &mut Problems::default()))
+        .filter_map(|path| live::parse(&path, &read_small_file(&path).ok()?, &mut Problems::default()))
         .map(|file| RunningSession { identity: file.identity, id: file.process.session })
         .collect()
 }
@@ -86,6 +87,16 @@ mod tests {
         let identity = ProcessIdentity { pid: 7, proc_start: None, recorded_at: Default::default() };
         let ancestry: Vec<Ancestor> = line.split_whitespace().map(process).collect();
         is_inside(&ancestry, admits, &[RunningSession { identity, id: "ours".to_owned() }])
+    }
+
+    #[test]
+    fn a_session_file_is_read_as_the_board_reads_it() {
+        let root = tempfile::tempdir().unwrap();
+        fs::create_dir_all(root.path().join("sessions/8.json")).unwrap();
+        let marked_and_damaged = b"\xef\xbb\xbf{\"sessionId\":\"s\",\"name\":\"\xff\"}";
+        fs::write(root.path().join("sessions/7.json"), marked_and_damaged).unwrap();
+        let found: Vec<_> = sessions(root.path()).into_iter().map(|it| (it.identity.pid, it.id)).collect();
+        assert_eq!(found, [(7, "s".to_owned())]);
     }
 
     #[test]

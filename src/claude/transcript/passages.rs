@@ -36,6 +36,11 @@ pub enum PassageKind {
 }
 
 pub fn passages(transcript: &Path, line: &[u8]) -> Vec<Passage> {
+    passages_within(transcript, line, saved_output::MAX_BYTES)
+}
+
+/// `room` is for all the saved output that the row names. The results past it keep their previews.
+fn passages_within(transcript: &Path, line: &[u8], mut room: u64) -> Vec<Passage> {
     let (line, problems) = (fields::utf8(line), &mut Problems::default());
     let Some(row) = Row::parse(&line) else { return Vec::new() };
     let (at, is_sidechain) =
@@ -43,8 +48,10 @@ pub fn passages(transcript: &Path, line: &[u8]) -> Vec<Passage> {
     let mut passages = Vec::new();
     for (entry, mut part) in entries::parts(&row, problems).into_iter().enumerate() {
         if part.kind == EntryKind::ToolResult
-            && let Some(whole) = saved_output::read(transcript, &part.text, saved_output::MAX_BYTES)
+            && room > 0
+            && let Some(whole) = saved_output::read(transcript, &part.text, room)
         {
+            room = room.saturating_sub(whole.len() as u64);
             part.text = whole;
         }
         let texts = texts_of(part).into_iter().filter(|(_, text)| !text.is_empty());
@@ -103,5 +110,27 @@ fn push_values(value: &Value, out: &mut String) {
         Value::String(text) => out.extend([text, "\n"]),
         Value::Number(number) => out.extend([&number.to_string(), "\n"]),
         Value::Bool(_) | Value::Null => {}
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn the_results_of_one_row_share_the_room_for_saved_output() {
+        let root = tempfile::tempdir().unwrap();
+        let project = root.path().join("projects/p");
+        fs::create_dir_all(project.join("s/tool-results")).unwrap();
+        fs::write(project.join("s/tool-results/a.txt"), "abcdef").unwrap();
+        let preview = "<persisted-output>\nSaved to: /p/s/tool-results/a.txt";
+        let results = vec![json!({"type": "tool_result", "content": preview}); 3];
+        let row = json!({"type": "user", "message": {"content": results}}).to_string();
+        let found = passages_within(&project.join("s.jsonl"), row.as_bytes(), 8);
+        assert_eq!(found.iter().map(|passage| passage.text.as_str()).collect::<Vec<_>>(), ["abcdef", "ab", preview]);
     }
 }

@@ -67,7 +67,8 @@ fn replace(text: String, edit: &Value) -> Option<String> {
     let old = if new.is_empty() && !old.ends_with('\n') && text.contains(&line) { &line } else { old };
     let count = text.matches(old).count();
     let applies = count == 1 || (count > 1 && edit["replace_all"] == true);
-    (applies && count * new.len() <= MAX_FILE_BYTES).then(|| text.replace(old, new))
+    let length = (text.len() - count * old.len()).saturating_add(count.saturating_mul(new.len()));
+    (applies && length <= MAX_FILE_BYTES).then(|| text.replace(old, new))
 }
 
 /// The cell's source before and after, under a line that names it.
@@ -96,4 +97,19 @@ fn cell(notebook: &str, input: &Value) -> Option<(String, String)> {
         _ => return None,
     };
     Some((titled(format!("cell {id}"), &cell["cell_type"], &source), new))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_run_of_edits_cannot_grow_a_text_past_the_limit() {
+        let grow = |old: &str| json!({"old_string": old, "new_string": "x".repeat(5 << 10), "replace_all": true});
+        let once = replace("ab".repeat(1 << 10), &grow("a")).unwrap();
+        assert_eq!(once.len(), (5 << 20) + (1 << 10));
+        assert!(replace(once, &grow("b")).is_none());
+    }
 }
