@@ -1,16 +1,13 @@
 //! Claude Code's side of gates: what its tools do, and how a hook holds or refuses a call.
 
-use std::collections::HashMap;
 use std::path::Path;
 
-use serde::Deserializer;
-use serde::de::{MapAccess, Visitor};
 use serde_json::json;
 
 use super::fields::{self, Object};
+pub use super::hooks::Payload;
 use super::problems::Problems;
 use super::scan::read_small_file;
-use super::skim::Json;
 use super::{jobs, roster, transcript};
 use crate::board::gates::call::{Access, Call};
 use crate::board::gates::{GUARD_NAME, Verdict};
@@ -20,56 +17,14 @@ const JOB_ID_CHARS: usize = 8;
 const HOOK_SETTINGS: [&str; 5] =
     ["disableAllHooks", "allowManagedHooksOnly", "ANDON_HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME"];
 
-/// The fields of a hook's payload, as far as it can be read.
-#[derive(Default)]
-pub struct Payload<'a> {
-    fields: HashMap<String, Json<'a>>,
-    pub is_whole: bool,
-}
-
-impl<'a> Payload<'a> {
-    pub fn read(json: &'a str) -> Self {
-        let mut payload = Self::default();
-        let mut reader = serde_json::Deserializer::from_str(json.trim_start_matches('\u{feff}'));
-        payload.is_whole = reader.deserialize_map(&mut payload).is_ok();
-        payload
-    }
-
-    fn text(&self, name: &str) -> Option<String> {
-        Some(fields::text(*self.fields.get(name)?)?.into_owned())
-    }
-
+impl Payload<'_> {
     /// Also for one that breaks off before it says what it is.
     pub fn may_precede_a_call(&self) -> bool {
         self.text("hook_event_name").map_or(!self.is_whole, |event| event == "PreToolUse")
     }
 
-    pub fn session(&self) -> Option<String> {
-        self.text("session_id")
-            .filter(|id| id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte)))
-    }
-
-    pub fn input(&self) -> &str {
-        self.fields.get("tool_input").map_or("null", |input| input.get())
-    }
-
     pub fn call(&self) -> Call {
-        call(&self.text("tool_name").unwrap_or_default(), self.input(), &self.text("cwd").unwrap_or("/".to_owned()))
-    }
-}
-
-impl<'de> Visitor<'de> for &mut Payload<'de> {
-    type Value = ();
-
-    fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
-        while let Some((name, value)) = map.next_entry()? {
-            self.fields.insert(name, value);
-        }
-        Ok(())
+        call(&self.text("tool_name").unwrap_or_default(), self.input(), &self.text("cwd").unwrap_or("/".into()))
     }
 }
 

@@ -1,23 +1,19 @@
 //! A hook's payload, trimmed to what the board needs. A tool's input and output, and all but one line of a prompt, are
 //! left behind.
 
-use std::collections::HashMap;
-use std::fmt;
+use serde::{Deserialize, Serialize};
 
-use serde::de::{MapAccess, Visitor};
-use serde::{Deserialize, Deserializer, Serialize};
-
+use super::Payload;
 use crate::board::text::one_line;
 use crate::board::{Reason, Time};
 use crate::claude::DETAIL_CHARS;
-use crate::claude::fields::{self, Object};
+use crate::claude::fields::{Object, Raw};
 use crate::claude::problems::Problems;
 use crate::claude::skim::Json;
 use crate::claude::transcript::{real_prompt, tool_asks, tool_label};
 
 const MAX_ID_BYTES: usize = 200;
 const MAX_PATH_BYTES: usize = 4096;
-const MAX_FIELDS: usize = 200;
 pub(super) const MAX_SUBAGENTS: usize = 100;
 
 /// One line of the spool. A later release may add fields and kinds, and must go on reading these.
@@ -113,20 +109,17 @@ impl Origin {
 impl Event {
     /// `None` for an event that says nothing to the board. A payload that is cut short gives what came before the cut.
     pub fn from_payload(payload: &str, at: Time, origin: Origin) -> Option<Self> {
-        let mut fields = HashMap::new();
-        _ = serde_json::Deserializer::from_str(payload.trim_start_matches('\u{feff}'))
-            .deserialize_map(Fields(&mut fields));
-        let text = |name: &str| fields::text(*fields.get(name)?).filter(|text| !text.is_empty());
+        let payload = Payload::read(payload);
+        let text = |name: &str| payload.text(name).filter(|text| !text.is_empty());
         let short = |name: &str, max_bytes| Some(text(name).filter(|text| text.len() <= max_bytes)?.into_owned());
         let is = |name: &str, value: &str| text(name).is_some_and(|text| text == value);
         let said = || text("last_assistant_message").map(|said| one_line(&said, DETAIL_CHARS));
         let (dir, id) = (short("cwd", MAX_PATH_BYTES), short("tool_use_id", MAX_ID_BYTES));
         let call = || {
-            let (name, input) =
-                (short("tool_name", MAX_ID_BYTES)?, fields.get("tool_input").map_or("", |raw| raw.get()));
+            let name = short("tool_name", MAX_ID_BYTES)?;
             Some(Call {
                 id: id.clone(),
-                label: tool_label(&name, input, dir.as_deref()),
+                label: tool_label(&name, payload.input(), dir.as_deref()),
                 asks: tool_asks(&name),
                 ask: None,
                 name,
@@ -143,23 +136,20 @@ impl Event {
             "PermissionRequest" => What::Asked(call()?),
             "PostToolUse" | "PostToolUseFailure" => {
                 let name = short("tool_name", MAX_ID_BYTES)?;
-                let response = fields.get("tool_response").filter(|_| starts_subagent(&name));
-                What::CallEnded { id, name, launched: response.copied().and_then(launched) }
+                let response = payload.raw("tool_response").filter(|_| starts_subagent(&name));
+                What::CallEnded { id, name, launched: response.and_then(launched) }
             }
             "PostToolBatch" => What::BatchEnded,
             "SubagentStart" => What::SubagentStarted,
             "SubagentStop" => What::SubagentStopped,
-            "Stop" => {
-                What::Stopped { said: said(), background_subagents: subagents(fields.get("background_tasks").copied()) }
-            }
+            "Stop" => What::Stopped { said: said(), background_subagents: subagents(payload.raw("background_tasks")) },
             "StopFailure" if is("error", "rate_limit") => What::Failed { reason: Reason::RateLimit, said: said() },
             "StopFailure" => What::Failed { reason: Reason::Error, said: said() },
             "Interrupt" => What::Interrupted,
             "SessionEnd" => What::Ended { cleared: is("reason", "clear") },
             _ => return None,
         };
-        let is_id = |id: &String| id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
-        let session = short("session_id", MAX_ID_BYTES).filter(is_id)?;
+        let session = payload.session().filter(|id| (1..=MAX_ID_BYTES).contains(&id.len()))?;
         Some(Self { at, session, dir, agent: short("agent_id", MAX_ID_BYTES), origin, what })
     }
 }
@@ -174,7 +164,7 @@ fn launched(response: Json) -> Option<String> {
     response.text("agentId", problems).filter(|id| is_async && id.len() <= MAX_ID_BYTES)
 }
 
-fn subagents(tasks: fields::Raw) -> Vec<String> {
+fn subagents(tasks: Raw) -> Vec<String> {
     let problems = &mut Problems::default();
     let tasks: Vec<Object> = problems.value("background_tasks", tasks).unwrap_or_default();
     let running = tasks.iter().filter_map(|task| {
@@ -184,22 +174,4 @@ fn subagents(tasks: fields::Raw) -> Vec<String> {
         })
     });
     running.take(MAX_SUBAGENTS).collect()
-}
-
-/// Fills the map as it goes, so that an error loses only what follows it.
-struct Fields<'a, 'de>(&'a mut HashMap<String, Json<'de>>);
-
-impl<'de> Visitor<'de> for Fields<'_, 'de> {
-    type Value = ();
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
-        while let Some((name, value)) = map.next_entry()?.filter(|_| self.0.len() < MAX_FIELDS) {
-            self.0.insert(name, value);
-        }
-        Ok(())
-    }
 }
