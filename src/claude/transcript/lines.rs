@@ -81,3 +81,30 @@ fn clean(line: &[u8]) -> &[u8] {
     let line = &line[line.iter().take_while(|byte| **byte == 0).count()..];
     line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line).trim_ascii()
 }
+
+pub fn is_whole(line: &[u8]) -> bool {
+    serde_json::from_slice::<serde::de::IgnoredAny>(line).is_ok()
+}
+
+/// The start of the line that holds `offset`.
+pub fn start_of_line(file: &TranscriptFile, mut offset: u64) -> io::Result<u64> {
+    let mut buffer = vec![0; 64 << 10];
+    while offset > 0 {
+        let start = offset.saturating_sub(buffer.len() as u64);
+        let piece = &mut buffer[..(offset - start) as usize];
+        file.read_exact_at(piece, start)?;
+        if let Some(at) = memchr::memrchr(b'\n', piece) {
+            return Ok(start + at as u64 + 1);
+        }
+        offset = start;
+    }
+    Ok(0)
+}
+
+/// The end of the file, less a last line that is still being written.
+pub fn end_of_whole_lines(file: TranscriptFile) -> io::Result<u64> {
+    let start = start_of_line(&file, file.size()?)?;
+    let mut lines = Lines::new(file, start)?;
+    let whole = matches!(lines.next()?, Some(Line::Unfinished(line)) if is_whole(line));
+    Ok(if whole { lines.offset() } else { start })
+}

@@ -4,28 +4,14 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::entries::{self, Rows};
-use super::lines::{Line, Lines};
-use super::{TranscriptFile, images, saved_output};
-use crate::board::conversation::{ConversationPage, Entry, EntryImage, EntryKind, Subagent};
+use super::lines::{Line, Lines, end_of_whole_lines, is_whole, start_of_line};
+use super::{INLINE_AGENTS, SessionPaths, TranscriptFile, images, saved_output};
+use crate::board::conversation::{ConversationPage, Entry, EntryImage, EntryKind};
 use crate::board::text::prefix;
-use crate::claude::fields::Object;
-use crate::claude::problems::Problems;
-use crate::claude::scan::read_small_file;
 
 /// A page ends after this many bytes of transcript, even if they held nothing to show.
 const PAGE_BYTES: u64 = 16 << 20;
 const WINDOW_BYTES: u64 = 256 << 10;
-/// Stands for the subagents whose rows are inside the main file.
-pub const INLINE_AGENTS: &str = "inline";
-
-/// Where one session's files are.
-#[derive(Debug, Clone, PartialEq)]
-pub struct SessionPaths {
-    pub session: String,
-    pub main: Option<PathBuf>,
-    pub agents: Vec<(String, PathBuf)>,
-    pub has_inline_agents: bool,
-}
 
 #[derive(Debug)]
 pub enum Position<'a> {
@@ -211,51 +197,4 @@ fn complete(entry: &mut Entry, transcript: &Path, cut: bool) -> u64 {
 /// `file` is the id of a session or a subagent.
 pub fn cursor(file: &str, offset: u64) -> String {
     format!("{file}.{offset}")
-}
-
-pub fn is_whole(line: &[u8]) -> bool {
-    serde_json::from_slice::<serde::de::IgnoredAny>(line).is_ok()
-}
-
-/// The start of the line that holds `offset`.
-fn start_of_line(file: &TranscriptFile, mut offset: u64) -> io::Result<u64> {
-    let mut buffer = vec![0; 64 << 10];
-    while offset > 0 {
-        let start = offset.saturating_sub(buffer.len() as u64);
-        let piece = &mut buffer[..(offset - start) as usize];
-        file.read_exact_at(piece, start)?;
-        if let Some(at) = memchr::memrchr(b'\n', piece) {
-            return Ok(start + at as u64 + 1);
-        }
-        offset = start;
-    }
-    Ok(0)
-}
-
-/// The end of the file, less a last line that is still being written.
-pub fn end_of_whole_lines(file: TranscriptFile) -> io::Result<u64> {
-    let start = start_of_line(&file, file.size()?)?;
-    let mut lines = Lines::new(file, start)?;
-    let whole = matches!(lines.next()?, Some(Line::Unfinished(line)) if is_whole(line));
-    Ok(if whole { lines.offset() } else { start })
-}
-
-pub fn subagents(sessions: &[SessionPaths]) -> Vec<Subagent> {
-    let describe = |(id, path): &(String, PathBuf)| {
-        let json = read_small_file(&path.with_extension("meta.json")).unwrap_or_default();
-        let meta = Object::parse(&json).unwrap_or_default();
-        let text = |name| meta.text(name, &mut Problems::default());
-        Subagent {
-            id: id.clone(),
-            agent_type: text("agentType"),
-            description: text("description"),
-            tool_use_id: text("toolUseId"),
-        }
-    };
-    let mut all: Vec<Subagent> = sessions.iter().flat_map(|paths| &paths.agents).map(describe).collect();
-    if sessions.iter().any(|paths| paths.has_inline_agents) {
-        let description = Some("All subagents".to_owned());
-        all.push(Subagent { id: INLINE_AGENTS.to_owned(), agent_type: None, description, tool_use_id: None });
-    }
-    all
 }

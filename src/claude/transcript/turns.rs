@@ -6,12 +6,11 @@ use std::path::PathBuf;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::TranscriptFile;
 use super::entries::{self, Rows};
 use super::lines::{Line, Lines};
-use super::pages::SessionPaths;
 use super::prompt::without_image_paths;
 use super::row::Row;
+use super::{SessionPaths, TranscriptFile, cursor};
 use crate::board::Time;
 use crate::board::conversation::{Entry, Turn};
 use crate::board::text::one_line;
@@ -108,7 +107,7 @@ impl Turns {
             if !entries::starts_turn(&row) {
                 continue;
             }
-            let entries = entries::of_line(line, &format!("{session}.{offset}"), Rows::Main, true);
+            let entries = entries::of_line(line, &cursor(session, offset), Rows::Main, true);
             if let Some(prompt) = entries.into_iter().find(|entry| entry.starts_turn) {
                 let key = prompt.key.clone().unwrap_or_else(|| prompt.id.clone());
                 let number = *numbers.entry(key).or_insert_with(|| self.add(prompt));
