@@ -6,7 +6,6 @@ use utoipa::ToSchema;
 use super::card::Placement;
 use super::controls;
 use super::draft::Draft;
-use super::text::one_line;
 use super::{
     Card, CardAction, CardId, Column, QueueEdit, Refusal, Request, Task, column, lineage, queue, reconcile, task,
 };
@@ -167,11 +166,5 @@ fn rewrite(card: &mut Card, task: Task, title: Option<String>, project: Option<S
 
 /// `None` for an empty one.
 pub(super) fn checked_title(title: &str) -> Result<Option<String>, Refusal> {
-    match title.trim().chars().count() {
-        chars @ ..=MAX_TITLE_CHARS => Ok(Some(one_line(title.trim(), chars)).filter(|name| !name.is_empty())),
-        chars => Err(Refusal::invalid(
-            format!("The title has {chars} characters"),
-            format!("Shorten it to {MAX_TITLE_CHARS}."),
-        )),
-    }
+    task::line("title", Some(title), MAX_TITLE_CHARS)
 }

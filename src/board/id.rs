@@ -34,6 +34,11 @@ impl CardId {
         is_sound.then(|| Self(format!("card_{ksuid}").into()))
     }
 
+    /// Whether it is spelled as andon spells its ids.
+    pub fn is_sound(&self) -> bool {
+        Self::parse(self.as_str()).as_ref() == Some(self)
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
     }

@@ -89,14 +89,14 @@ pub struct Goal {
 impl Task {
     pub(super) fn checked(self) -> Result<Self, Refusal> {
         prompt::check_images(&self.images)?;
-        let worktree_name = line("worktree name", self.worktree_name, MAX_NAME_CHARS)?;
+        let worktree_name = line("worktree name", self.worktree_name.as_deref(), MAX_NAME_CHARS)?;
         if let Some(name) = worktree_name.as_deref().filter(|name| !is_worktree_name(name)) {
             return Err(Refusal::invalid(
                 format!("“{name}” cannot name a worktree and its branch"),
                 "Use letters, digits, dashes and underscores, and begin with a letter or a digit.",
             ));
         }
-        let remote = line("remote", self.remote, MAX_NAME_CHARS)?;
+        let remote = line("remote", self.remote.as_deref(), MAX_NAME_CHARS)?;
         if remote.is_some() && self.background {
             return Err(Refusal::invalid(
                 "A background job cannot use a remote, since all jobs share their daemon's shell",
@@ -106,8 +106,8 @@ impl Task {
         Ok(Self {
             remote,
             prompt: prompt::clean(&self.prompt)?,
-            goal: line("goal", self.goal, MAX_GOAL_CHARS)?,
-            model: line("model", self.model, MAX_NAME_CHARS)?,
+            goal: line("goal", self.goal.as_deref(), MAX_GOAL_CHARS)?,
+            model: line("model", self.model.as_deref(), MAX_NAME_CHARS)?,
             worktree: self.worktree || worktree_name.is_some(),
             worktree_name,
             ..self
@@ -124,7 +124,8 @@ impl Task {
     }
 }
 
-fn line(what: &str, text: Option<String>, limit: usize) -> Result<Option<String>, Refusal> {
+/// `None` for an empty one.
+pub(super) fn line(what: &str, text: Option<&str>, limit: usize) -> Result<Option<String>, Refusal> {
     let text = text.unwrap_or_default();
     match text.trim().chars().count() {
         chars if chars > limit => {

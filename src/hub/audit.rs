@@ -12,7 +12,6 @@ use crate::api::backend::Audit;
 use crate::api::wire::audit::{AuditFilter, AuditPaging};
 use crate::board::CardId;
 use crate::board::audit::{AuditEntry, AuditKind, AuditPage, unshared_summary};
-use crate::board::team::is_card_id;
 use crate::board::text::one_line;
 use crate::error::Result;
 
@@ -96,7 +95,7 @@ impl Audit for Hub {
         let latest: i64 = sqlx::query_scalar("SELECT coalesce(max(seq), 0) FROM audit").fetch_one(pool).await?;
         let card = match filter.card() {
             // A card's events outlive it, and its whole id still finds them.
-            Some(name) if is_card_id(&name.to_owned().into()) => Some(name.to_owned()),
+            Some(name) if CardId::from(name.to_owned()).is_sound() => Some(name.to_owned()),
             Some(name) => Some(self.find(name).await?.id().to_string()),
             None => None,
         };

@@ -159,10 +159,6 @@ pub fn other_id(machine: &str, card: &CardId, created_at: Time, attempt: u64) ->
     CardId::derive(machine, card.as_str(), created_at, attempt)
 }
 
-pub fn is_card_id(id: &CardId) -> bool {
-    CardId::parse(id.as_str()).as_ref() == Some(id)
-}
-
 /// Whether a machine was asked for by the word that stands for any.
 pub fn means_least_busy(machine: &str) -> bool {
     machine.trim().eq_ignore_ascii_case("auto")

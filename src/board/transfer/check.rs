@@ -117,7 +117,7 @@ impl Arrival {
         let mut seen = BTreeSet::new();
         links.sessions.retain(|link| seen.insert(link.id.clone()));
         for ids in [&mut links.former_ids, &mut links.imported] {
-            ids.retain(|other| CardId::parse(other.as_str()).as_ref() == Some(other));
+            ids.retain(CardId::is_sound);
         }
         links.former_ids.retain(|former| former != id);
         for all in [&mut links.pull_requests, &mut choices.dismissed] {

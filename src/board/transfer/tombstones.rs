@@ -16,7 +16,7 @@ pub fn take(draft: &mut Draft, all: Vec<Tombstone>, gated: &BTreeSet<CardId>, ac
             continue;
         }
         let holders = holders(draft, &tombstone);
-        let is_sound = tombstone.card_ids().all(|id| CardId::parse(id.as_str()).as_ref() == Some(id))
+        let is_sound = tombstone.card_ids().all(CardId::is_sound)
             && tombstone.sessions.iter().chain(&tombstone.job).all(|id| is_name(id));
         let why = match holders.iter().all(|card| is_only_discovered(draft, card) && !gated.contains(&card.id)) {
             _ if !is_sound => Some("A forgotten card's ids cannot be used."),

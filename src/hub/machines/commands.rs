@@ -10,7 +10,7 @@ use super::Machine;
 use crate::api::wire::link::{Order, Receipt, Wish, encode};
 use crate::board::Edit;
 use crate::board::audit::AuditKind;
-use crate::board::team::{Teammate, is_card_id};
+use crate::board::team::Teammate;
 use crate::error::{Error, ErrorKind, Result};
 use crate::hub::board::Entry;
 use crate::hub::people::Caller;
@@ -153,7 +153,7 @@ impl Hub {
         };
         let read = |json: Box<_>| serde_json::from_str::<Receipt>(serde_json::value::RawValue::get(&json)).ok();
         match line.outcome(WAIT_FOR_RECEIPT).await.map(|outcome| outcome.map(read)) {
-            Some(Ok(Some(receipt))) if is_card_id(&receipt.card) => ("done", Ok(receipt)),
+            Some(Ok(Some(receipt))) if receipt.card.is_sound() => ("done", Ok(receipt)),
             Some(Err(error)) => ("refused", Err(error)),
             _ => ("unknown", Err(unknown(&machine.name))),
         }

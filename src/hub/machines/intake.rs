@@ -11,7 +11,7 @@ use super::link::{broke, gone};
 use crate::api::wire::link::{CardReport, Changes, MAX_BATCH, Move, encode};
 use crate::board::CardId;
 use crate::board::audit::AuditEntry;
-use crate::board::team::{Sharing, is_card_id};
+use crate::board::team::Sharing;
 use crate::error::{Error, ErrorKind, Result};
 use crate::hub::database::{Cells, Write, unless_silent, word};
 use crate::hub::{Hub, Shared};
@@ -43,7 +43,7 @@ impl Hub {
             return Err(broke("it sent too much at once"));
         }
         let of_cards = cards.iter().flat_map(|report| report.former_ids.iter().chain([&report.shared.card.id]));
-        if !of_cards.chain(removed).chain(events.iter().flat_map(|event| &event.card_id)).all(is_card_id) {
+        if !of_cards.chain(removed).chain(events.iter().flat_map(|event| &event.card_id)).all(|id| id.is_sound()) {
             return Err(broke("a card's id is malformed"));
         }
         if !removed.is_empty() {
