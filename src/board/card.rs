@@ -307,7 +307,7 @@ pub struct Tokens {
 
 impl Tokens {
     pub fn total(self) -> u64 {
-        self.input + self.output + self.cache_write + self.cache_read
+        [self.input, self.output, self.cache_write, self.cache_read].into_iter().fold(0, u64::saturating_add)
     }
 }
 

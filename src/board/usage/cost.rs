@@ -80,7 +80,7 @@ impl Bill {
             *self.usd.get_or_insert(0.0) += usd;
             return;
         }
-        self.unpriced_tokens += amounts.tokens().total();
+        self.unpriced_tokens = self.unpriced_tokens.saturating_add(amounts.tokens().total());
         if let Err(place) = self.unpriced_models.binary_search_by(|known| known.as_str().cmp(unpriced_name)) {
             self.unpriced_models.insert(place, unpriced_name.to_owned());
         }

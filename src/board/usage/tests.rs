@@ -88,6 +88,13 @@ fn a_card_is_timed_to_its_first_merge_after_its_start() {
     assert_eq!((median(None), median(Some(6 * DAY))), (Some(3 * 86_400), None));
 }
 
+#[test]
+fn absurd_counts_from_a_machine_overflow_no_sum() {
+    let mut bill = cost::Bill::default();
+    (0..2).for_each(|_| bill.add(Amounts([u64::MAX; 6]), None, "mystery"));
+    assert_eq!(bill.cost().unpriced_tokens, u64::MAX);
+}
+
 proptest! {
     #![proptest_config(crate::board::seeded(64))]
 
