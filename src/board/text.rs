@@ -18,9 +18,8 @@ pub fn printable(text: &str) -> String {
 pub fn revealed(text: &str) -> String {
     let is_unseen = |c: char| {
         let is_odd_space = c.is_whitespace() && !matches!(c, ' ' | '\n' | '\t');
-        is_odd_space
-            || matches!(c, '\u{ad}' | '\u{61c}' | '\u{180e}' | '\u{200b}'..='\u{200f}' | '\u{2060}'..='\u{206f}')
-            || matches!(c, '\u{3164}' | '\u{feff}' | '\u{fff9}'..='\u{fffb}' | '\u{e0000}'..='\u{e01ef}')
+        // U+2800 is a blank in Braille. U+FE0F stays, as it is part of many an emoji.
+        is_odd_space || c == '\u{2800}' || (is_ignorable(c) && c != '\u{fe0f}')
     };
     let mut shown = String::with_capacity(text.len());
     for c in text.chars() {
@@ -46,6 +45,14 @@ pub fn inert_json(json: String) -> String {
 fn is_printable(c: char) -> bool {
     let reorders = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     matches!(c, '\n' | '\t') || !(c.is_control() || reorders)
+}
+
+/// What Unicode says is drawn as nothing.
+pub(super) fn is_ignorable(c: char) -> bool {
+    matches!(c, '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{115f}' | '\u{1160}' | '\u{17b4}' | '\u{17b5}' | '\u{3164}')
+        || matches!(c, '\u{180b}'..='\u{180f}' | '\u{200b}'..='\u{200f}' | '\u{2060}'..='\u{206f}')
+        || matches!(c, '\u{fe00}'..='\u{fe0f}' | '\u{feff}' | '\u{ffa0}' | '\u{fff0}'..='\u{fffb}')
+        || matches!(c, '\u{1bca0}'..='\u{1bca3}' | '\u{1d173}'..='\u{1d17a}' | '\u{e0000}'..='\u{e0fff}')
 }
 
 /// Printable, with white space collapsed, and at most `max_chars` long.
@@ -114,4 +121,15 @@ pub fn counted(count: u64, noun: &str) -> String {
 /// The last part of a path.
 pub fn folder_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(path)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn whatever_is_drawn_as_nothing_is_spelled_out_for_approval() {
+        assert_eq!(revealed("a\u{34f}\u{115f}\u{2800}\u{fe01}\u{ffa0}"), r"a\u{34f}\u{115f}\u{2800}\u{fe01}\u{ffa0}");
+        assert_eq!(revealed("é ⚠\u{fe0f}\n"), "é ⚠\u{fe0f}\n");
+    }
 }

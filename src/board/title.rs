@@ -46,7 +46,7 @@ pub fn choose(card: &Card, threads: &[Thread], first_prompt: Option<&str>, follo
         .map(|(name, job)| (name, !job.named_itself && by_person(name)))
         .chain(recorded(|session| &session.custom_title).chain(of_processes).map(|name| (name, by_person(name))))
         .chain(recorded(|session| &session.ai_title).chain(recorded(|session| &session.summary)).map(|it| (it, false)))
-        .filter(|(name, _)| opening_tag(name).is_none() && !name.trim().is_empty())
+        .filter(|(name, _)| opening_tag(name).is_none() && !one_line(name, MAX_CHARS).is_empty())
         .collect();
     let given = names.iter().find(|(_, by_person)| *by_person);
     let title = (given.into_iter().chain(&names).map(|(name, _)| *name))

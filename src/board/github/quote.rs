@@ -1,6 +1,6 @@
 //! Puts a stranger's text into a prompt so that it stays text: all of it visible, and none of it a command.
 
-use crate::board::text::{one_line, prefix, printable};
+use crate::board::text::{is_ignorable, one_line, prefix, printable};
 
 /// Of one block.
 pub const MAX_QUOTED_BYTES: usize = 16_000;
@@ -71,14 +71,6 @@ fn visible(text: &str) -> String {
     // Line by line, so that an escape sequence with no end takes no more than its line.
     let lines: Vec<String> = text.replace("\r\n", "\n").split(['\r', '\n']).map(printable).collect();
     lines.join("\n").chars().filter(|c| !is_ignorable(*c)).map(plain).collect()
-}
-
-/// What Unicode says is drawn as nothing.
-fn is_ignorable(c: char) -> bool {
-    matches!(c, '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{115f}' | '\u{1160}' | '\u{17b4}' | '\u{17b5}' | '\u{3164}')
-        || matches!(c, '\u{180b}'..='\u{180f}' | '\u{200b}'..='\u{200f}' | '\u{2060}'..='\u{206f}')
-        || matches!(c, '\u{fe00}'..='\u{fe0f}' | '\u{feff}' | '\u{ffa0}' | '\u{fff0}'..='\u{fffb}')
-        || matches!(c, '\u{1bca0}'..='\u{1bca3}' | '\u{1d173}'..='\u{1d17a}' | '\u{e0000}'..='\u{e0fff}')
 }
 
 /// Claude Code acts on some things anywhere in a prompt, fenced or not.

@@ -47,3 +47,10 @@ fn of_many_titles_the_first_and_the_latest_are_kept() {
     let titles = cards[0].all_titles();
     assert_eq!((titles.len(), titles[0], titles[1], titles[20]), (21, "39", "38", "Fix login"));
 }
+
+#[test]
+fn a_title_with_nothing_to_show_does_not_pass_the_prompt_off_as_a_title() {
+    let (custom_title, first_prompt) = (Some("\u{1b}[0m".to_owned()), Some("Rotate key 1234".into()));
+    let card = board_with(Session { custom_title, first_prompt, ..session("s", 10, None) }).cards().remove(0);
+    assert_eq!((card.title(), card.has_worded_title()), ("Rotate key 1234", false));
+}
