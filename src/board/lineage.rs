@@ -129,11 +129,7 @@ pub(super) fn combine(draft: &mut Draft, card: &mut Card, other: &CardId) -> Res
         return Err(Refusal::invalid("The two cards are on different machines", "A card belongs to one machine."));
     }
     controls::permit(&other, &draft.state.settings, CardAction::Combine)?;
-    let is_only_an_issue = other.follows_issue() && card.links.issue.is_none();
-    if other.is_planned() && other.choices.task.is_some() && card.choices.task.is_some() && !is_only_an_issue {
-        let hint = "Copy what you need from one prompt to the other, and archive the card that is left.";
-        return Err(Refusal::not_now("Both cards have a written task, and one would be lost", hint));
-    }
+    make_room_for_task(card, &other)?;
     let title = other.title().to_owned();
     card.keep_former_title(&title);
     if other.links.sessions.is_empty() && card.links.worktree.is_none() {
@@ -146,6 +142,24 @@ pub(super) fn combine(draft: &mut Draft, card: &mut Card, other: &CardId) -> Res
     // To undo one would now set aside the other card's sessions too.
     card.links.checkpoints.clear();
     Ok(title)
+}
+
+/// A card holds one task. One that has not reached Claude must not be lost, nor replace the flags of work that has.
+fn make_room_for_task(card: &mut Card, other: &Card) -> Result<(), Refusal> {
+    let (Some(own), Some(given)) = (&card.choices.task, &other.choices.task) else { return Ok(()) };
+    let is_unsent =
+        |card: &Card, task: &Task| card.is_planned() || (card.facts.turn_started_at.is_none() && !task.is_blank());
+    let is_only_an_issue = |card: &Card, with: &Card| card.follows_issue() && with.links.issue.is_none();
+    match (is_unsent(card, own), is_unsent(other, given)) {
+        (false, false) => {}
+        (_, true) if is_only_an_issue(other, card) => {}
+        (true, false) if is_only_an_issue(card, other) => card.choices.task = None,
+        _ => {
+            let hint = "Copy what you need from one prompt to the other, and archive the card that is left.";
+            return Err(Refusal::not_now("Both cards have a written task, and one would be lost", hint));
+        }
+    }
+    Ok(())
 }
 
 /// From now on no rule moves these sessions.

@@ -6,7 +6,7 @@ use crate::board::cards::Key;
 use crate::board::links::{Bond, SessionLink};
 use crate::board::observed::Job;
 use crate::board::place::{self, is_trunk};
-use crate::board::world::Touched;
+use crate::board::world::{Touched, World};
 use crate::board::{Card, CardId};
 
 const JOB_ID_CHARS: usize = 8;
@@ -182,24 +182,14 @@ impl Pass<'_, '_> {
         let has_other_job = links.job.as_ref().is_some_and(|id| thread.job.is_some_and(|job| job.id != *id));
         let launched_at = links.session_ids().filter_map(|id| self.world.session(id)?.started_at).min();
         let predates_task = card.choices.task.is_some() && thread.started_at() < launched_at.unwrap_or(card.created_at);
+        let newcomer = Sharer::of(self.world, thread);
         links.worktree.is_some()
             && !predates_task
             && links.launch.is_none()
             && !links.branch.as_deref().is_some_and(is_trunk)
             && !has_other_job
             && !has_shipped(card)
-            && !links.session_ids().any(|id| self.clashes(id, thread))
-    }
-
-    /// Whether sharing a worktree with this session is too little to put `thread` on its card.
-    fn clashes(&self, session: &str, thread: &Thread) -> bool {
-        let other = Thread::of_session(self.world, session);
-        let is_apart = |thread: &Thread| thread.is_scripted() || place::is_below_worktree(self.world, thread);
-        self.world.fork_parent(session).is_some()
-            || is_apart(&other)
-            || is_apart(thread)
-            || (other.is_live() && thread.is_live())
-            || other.job.zip(thread.job).is_some_and(|(theirs, own)| theirs.id != own.id)
+            && !links.session_ids().any(|id| Sharer::of_session(self.world, id).repels(newcomer))
     }
 
     /// Takes sessions off a card when later evidence shows that they are separate work, and returns them.
@@ -209,21 +199,56 @@ impl Pass<'_, '_> {
             return Vec::new();
         };
         let mut card = Card::clone(card);
+        let sharer = |link: &SessionLink| Sharer::of_session(world, &link.id);
+        let mut staying: Vec<Sharer> = card.links.sessions.iter().map(sharer).collect();
         let mut released = Vec::new();
-        for link in card.links.sessions.clone().iter().rev().filter(|link| is_guess(link.bond)) {
-            let thread = Thread::of_session(world, &link.id);
-            let clashes = |other: &str| other != link.id && self.clashes(other, &thread);
-            if world.fork_parent(&link.id).is_some()
-                || (link.bond == Bond::Place && card.links.session_ids().any(clashes))
-            {
-                card.links.sessions.retain(|kept| kept.id != link.id);
+        for at in (0..staying.len()).rev() {
+            let (bond, own) = (card.links.sessions[at].bond, staying[at]);
+            let is_repelled = || staying[..at].iter().chain(&staying[at + 1..]).any(|other| other.repels(own));
+            if (is_guess(bond) && own.is_fork) || (bond == Bond::Place && is_repelled()) {
+                staying.remove(at);
+                let link = card.links.sessions.remove(at);
                 card.links.processes.retain(|key| !world.processes_of(&link.id).any(|process| process.key == *key));
-                card.links.job.take_if(|id| thread.job.is_some_and(|job| job.id == *id));
-                released.push(link.id.clone());
+                card.links.job.take_if(|id| own.job == Some(id.as_str()));
+                released.push(link.id);
             }
         }
         self.draft.put(card);
         released
+    }
+}
+
+/// What decides whether a session may share a card for its worktree alone. It is worked out once for each session, since
+/// every pair is compared and a long-lived worktree has hundreds.
+#[derive(Clone, Copy)]
+struct Sharer<'a> {
+    is_fork: bool,
+    is_apart: bool,
+    is_live: bool,
+    job: Option<&'a str>,
+}
+
+impl<'a> Sharer<'a> {
+    fn of(world: &World, thread: &Thread<'a>) -> Self {
+        Self {
+            is_fork: thread.session.is_some_and(|session| session.forked_from.is_some()),
+            is_apart: thread.is_scripted() || place::is_below_worktree(world, thread),
+            is_live: thread.is_live(),
+            job: thread.job.map(|job| job.id.as_str()),
+        }
+    }
+
+    fn of_session(world: &'a World, id: &str) -> Self {
+        Self::of(world, &Thread::of_session(world, id))
+    }
+
+    /// Whether sharing a worktree with this session is too little to put `newcomer` on its card.
+    fn repels(self, newcomer: Self) -> bool {
+        self.is_fork
+            || self.is_apart
+            || newcomer.is_apart
+            || (self.is_live && newcomer.is_live)
+            || self.job.zip(newcomer.job).is_some_and(|(own, theirs)| own != theirs)
     }
 }
 

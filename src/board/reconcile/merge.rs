@@ -29,6 +29,9 @@ impl Pass<'_, '_> {
 pub fn absorb(draft: &mut Draft, card: &mut Card, other: Card) {
     card.take_issue_of(&other);
     other.choices.former_titles.iter().for_each(|title| card.keep_former_title(title));
+    if let Some(name) = other.choices.name.as_ref().filter(|_| card.choices.name.is_some()) {
+        card.keep_former_title(name);
+    }
     let links = &mut card.links;
     for link in other.links.sessions {
         if !links.session_ids().any(|id| id == link.id) {
@@ -62,9 +65,14 @@ pub fn absorb(draft: &mut Draft, card: &mut Card, other: Card) {
     let choices = &mut card.choices;
     choices.name = choices.name.take().or(other.choices.name);
     choices.pin = choices.pin.max(other.choices.pin);
+    choices.muted |= other.choices.muted;
     choices.task = choices.task.take().or(other.choices.task);
-    if !other.choices.queue.prompts.is_empty() {
-        choices.queue.prompts.extend(other.choices.queue.prompts);
+    for mut prompt in other.choices.queue.prompts {
+        // A goal's id, or an imported one, may be on both cards, and sending one prompt would then remove both.
+        while choices.queue.prompts.iter().any(|known| known.id == prompt.id) {
+            prompt.id.push('_');
+        }
+        choices.queue.prompts.push(prompt);
         choices.queue.halt = Some("Some of these prompts were written for another card.".to_owned());
     }
     card.facts.last_run_at = card.facts.last_run_at.max(other.facts.last_run_at);

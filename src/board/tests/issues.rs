@@ -216,6 +216,20 @@ fn a_combined_card_keeps_its_issues_from_coming_back_and_a_fork_has_none() {
     assert_eq!((board.cards().len(), with_issue, board.id_of(2)), (4, 2, kept));
 }
 
+#[test]
+fn work_that_has_begun_keeps_its_own_task_whichever_way_it_is_combined() {
+    let mut board = Board::with_issues(&[1]);
+    let (begun, unsent) = (board.write_task("Begun"), board.write_task("Unsent"));
+    let step = Step::Launching { session: Some("s".to_owned()), is_first: true, goal: None };
+    board.act(Action::Stepped { card: begun.clone(), step, request: None });
+    board.see(&[session("s", 1001, None)], &[]);
+    assert!(!board.edit_card(begun.clone(), Edit::Combine { other: unsent.clone() }));
+    assert!(!board.edit_card(unsent, Edit::Combine { other: begun.clone() }));
+    assert!(board.edit_card(board.id_of(1), Edit::Combine { other: begun }));
+    board.find_issues(&[issue(1)]);
+    assert_eq!(board.prompt_of(1), "Begun");
+}
+
 /// For each issue: whether it is closed, whether it is assigned, whether the index has it, and its wording.
 type Round = Vec<(bool, bool, bool, u8)>;
 

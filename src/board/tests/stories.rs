@@ -2,7 +2,7 @@ use super::{Board, MACHINE, PROJECT, minute, process, session, worktree};
 use crate::board::observed::{Job, JobState, Observation, Process, Stage};
 use crate::board::{
     Action, Card, CardAction, CardId, Column, Edit, Effect, LaunchStage, NewTask, PullRequest, PullRequestState,
-    Reason, Request, Setback, Step, Task, Time, controls,
+    QueuedPrompt, Reason, Request, Setback, Step, Task, Time, controls,
 };
 
 #[test]
@@ -87,6 +87,27 @@ fn two_stored_cards_for_one_session_become_one() {
 }
 
 #[test]
+fn cards_that_become_one_keep_a_mute_both_names_and_every_prompt() {
+    let mut board = Board::new(Vec::new());
+    let seen = [session("a", 1, None)];
+    board.see(&seen, &[]);
+    let twins = [("card_1", false), ("card_2", true)].map(|(name, muted)| {
+        let mut card = Card { id: name.to_owned().into(), ..board.cards().remove(0) };
+        (card.choices.name, card.choices.muted) = (Some(name.to_owned()), muted);
+        let prompt = QueuedPrompt { id: "imported-0".to_owned(), text: name.to_owned(), ..QueuedPrompt::default() };
+        card.choices.queue.prompts.push(prompt);
+        card
+    });
+    let mut board = Board::new(twins.into());
+    board.see(&seen, &[]);
+    let (card, step) = (board.cards().remove(0).id, Step::Sent("imported-0".to_owned()));
+    board.act(Action::Stepped { card, step, request: None });
+    let card = board.cards().remove(0);
+    assert_eq!((card.choices.muted, card.all_titles()), (true, vec!["card_1", "card_2"]));
+    assert_eq!(card.choices.queue.prompts.iter().map(|prompt| prompt.text.as_str()).collect::<Vec<_>>(), ["card_2"]);
+}
+
+#[test]
 fn a_stored_card_is_left_alone_until_the_scan_reaches_it() {
     let mut board = Board::new(Vec::new());
     let late = session("late", 1, None);
@@ -106,6 +127,17 @@ fn sessions_that_are_found_newest_first_are_listed_oldest_first() {
     board.see(&[session("new", 9, Some("fix"))], &[]);
     board.see(&[session("old", 1, Some("fix"))], &[]);
     assert_eq!(board.groups(), ["old+new"]);
+}
+
+#[test]
+fn of_many_sessions_in_a_worktree_only_the_later_of_two_live_ones_leaves() {
+    let sessions: Vec<_> = (0..40).map(|number| session(&format!("s{number}"), number, Some("fix"))).collect();
+    let mut board = Board::new(Vec::new());
+    board.see(&sessions, &[]);
+    assert_eq!(board.cards().len(), 1);
+    board.see(&[], &[process("1", &sessions[10]), process("2", &sessions[20])]);
+    let size = |session| crate::board::find(&board.0, session).unwrap().links.sessions.len();
+    assert_eq!([size("s10"), size("s20")], [39, 1]);
 }
 
 #[test]

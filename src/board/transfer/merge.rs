@@ -234,7 +234,6 @@ impl Merger<'_, '_> {
             if other.follows_issue() {
                 other.choices.task = None;
             }
-            here.choices.muted |= other.choices.muted;
             reconcile::absorb(self.draft, here, other);
             return;
         }
