@@ -123,6 +123,7 @@ fn what_is_too_large_or_too_deep_asks() {
     let too_much = [
         format!("echo {}", "a".repeat(200_000)),
         format!("cat <<E\n{}\nE", "a".repeat(2_000_000)),
+        format!("echo{}", "\t{\ta".repeat(100_000)),
         format!("a=12345678; {}", "a=$a$a; ".repeat(60)),
         format!("echo {}", "{a,b}".repeat(40)),
         nested("for a in 1 2 3 4 5 6 7 8 9; do ", "; done", 9),

@@ -102,7 +102,8 @@ impl<'a> Outline<'a> {
                 _ => {
                     let word = self.word()?;
                     prefixes = if matches!(word, "!" | "coproc") { prefixes + 1 } else { 0 };
-                    let follows_a_name = || self.out.rsplit(' ').nth(2).is_some_and(|word| word.ends_with("function"));
+                    let follows_a_name =
+                        || self.out.rsplit([' ', '\t', '\n']).nth(2).is_some_and(|word| word.ends_with("function"));
                     match word {
                         "{" if starts_command || follows_a_name() => open.push(Opener::Block),
                         "if" | "for" | "while" | "until" if starts_command => open.push(Opener::Block),

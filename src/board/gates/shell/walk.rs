@@ -119,7 +119,10 @@ impl Walk {
     }
 
     pub fn touch(&mut self, path: &str, access: Access, is_sure: bool) {
-        if !path.is_empty() && !path.starts_with("/dev/") && self.spend(0, path.len() * 16 + LOOKUP_BYTES) {
+        // These lead to the streams of whoever looks them up. A disk, or a file in `/dev/shm`, counts.
+        let device = path.strip_prefix("/dev/").and_then(|rest| rest.split('/').next());
+        let is_stream = device.is_some_and(|name| is_in("null stdin stdout stderr tty fd", name));
+        if !path.is_empty() && !is_stream && self.spend(0, path.len() * 16 + LOOKUP_BYTES) {
             self.reading.touches.push(Touch { path: self.path(path), access, is_sure });
         }
     }
