@@ -1,5 +1,5 @@
-//! All knowledge of Claude Code: its files, its screen and its command line. Its files are only ever read.
-//! `docs/claude-code-files.md` describes them.
+//! All knowledge of Claude Code: its files, its screen and its command line. Of its files, only `settings.json` is
+//! ever changed. A fork, a checkpoint or a restore adds new ones. `docs/claude-code-files.md` describes them.
 
 pub mod agents;
 pub mod command_line;

@@ -1,4 +1,4 @@
-//! Counts what could not be read, so that `doctor` can show it. Only names are kept, never values.
+//! Counts what could not be read, so that `doctor` can show it. It keeps names and unknown states, and no other value.
 
 use std::collections::BTreeMap;
 

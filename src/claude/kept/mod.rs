@@ -12,6 +12,7 @@ mod writer;
 use std::path::Path;
 
 pub use self::folder::Folder;
+pub(super) use self::folder::Name;
 pub(super) use self::outputs::output_name;
 pub(super) use self::reader::KeptFile;
 pub use self::writer::Progress;

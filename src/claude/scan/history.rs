@@ -13,7 +13,7 @@ use super::ledger::Ledger;
 use super::session_files::{Reading, SessionFiles};
 use super::{Pulse, stand_ins};
 use crate::claude::fields::Object;
-use crate::claude::kept::{Folder, is_copy};
+use crate::claude::kept::{Folder, Name, is_copy};
 use crate::claude::problems::Problems;
 use crate::claude::transcript::{Line, Lines, TranscriptFile};
 
@@ -111,7 +111,7 @@ impl History {
         kept: Option<&Folder>,
         first: &BTreeSet<&str>,
     ) -> Vec<String> {
-        let mut found: HashMap<(String, Option<String>), (&Path, Stamp)> = HashMap::new();
+        let mut found: HashMap<Name, (&Path, Stamp)> = HashMap::new();
         for (path, stamp) in &listing.files {
             // A session that moved may leave a stub behind, so the larger file stands for it.
             if let Some(name) = self.identify(root, path) {
@@ -164,7 +164,7 @@ impl History {
         gone
     }
 
-    fn identify(&mut self, root: &Path, path: &Path) -> Option<(String, Option<String>)> {
+    fn identify(&mut self, root: &Path, path: &Path) -> Option<Name> {
         let name = layout::transcript_at(path)?;
         let session = name.session.or_else(|| self.parents.get(path).cloned()).or_else(|| {
             let parent = first_session_id(&root.join(path))?;

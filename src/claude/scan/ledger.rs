@@ -31,7 +31,7 @@ struct Account {
 }
 
 impl Ledger {
-    /// Returns the other sessions whose totals may have changed.
+    /// Returns the sessions that share any of these messages, since their totals may have changed.
     pub fn record(&mut self, session: &str, born_at: Option<Time>, usages: &[Usage]) -> BTreeSet<String> {
         let account = *self.numbers.entry(session.to_owned()).or_insert_with(|| {
             self.accounts.push(Account { session: session.to_owned(), ..Account::default() });

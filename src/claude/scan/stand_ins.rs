@@ -5,9 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::layout::Stamp;
-use crate::claude::kept::{self, Folder, KeptFile};
-
-type Name = (String, Option<String>);
+use crate::claude::kept::{self, Folder, KeptFile, Name};
 
 /// Their paths are absolute, and so come out of `root.join` as they are.
 pub fn find(

@@ -1,4 +1,4 @@
-//! What a board needs from a transcript, folded up one row at a time in constant space.
+//! What a board needs from a transcript, folded up one row at a time in bounded space.
 
 mod messages;
 mod records;
