@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { seriousFindings } from "./support/axe.ts";
 import { ClaudeFiles } from "./support/claude-files.ts";
 import { Hub, PASSWORD } from "./support/hub.ts";
+import { sidewaysScrollers } from "./support/overflow.ts";
 import { post } from "./support/server.ts";
 import { test as base, expect } from "./support/test.ts";
 
@@ -146,4 +147,46 @@ test("another person's prompts and unread cards are not shown as the reader's", 
   await expect(card.getByRole("img", { name: "Unread" })).toHaveAttribute("data-tone", "neutral");
   await card.getByRole("link", { name: "Round the total" }).click();
   await expect(board.transcript.locator(".prompt-head strong")).toHaveText("Prompt");
+});
+
+test("on a phone, long words make no tab and no page scroll sideways", async ({
+  page,
+  board,
+  hub,
+  root,
+  expectedErrors,
+}) => {
+  test.slow();
+  // The session's folder does not exist, so it has no changes to show.
+  expectedErrors.push(/status of 409/);
+  const word = "unbroken".repeat(12);
+  const machine = word.slice(0, 32);
+  new ClaudeFiles(join(root, machine, "claude")).session(word, { project: word }).prompt(word).reply(word);
+  await hub.machine(machine, { share: "content" });
+  await page.setViewportSize({ width: 390, height: 844 });
+  await hub.signUp(page, "w".repeat(32), "admin");
+  await page.getByRole("button", { name: "1 Done" }).click();
+  await board.card(word).getByRole("link", { name: word }).click();
+
+  await board.detail.getByRole("tab", { name: "Comments" }).click();
+  await page.getByLabel("New comment").fill(word);
+  await page.getByRole("button", { name: "Comment", exact: true }).click();
+  const tabs = {
+    Comments: "just now",
+    Conversation: word,
+    Terminal: "does not share",
+    Changes: "cannot be shown",
+    "Pull request": "No pull request",
+    Timeline: "Done",
+  };
+  for (const [name, text] of Object.entries(tabs)) {
+    await board.detail.getByRole("tab", { name }).click();
+    await expect(board.detail.getByRole("tabpanel")).toContainText(text);
+    await expect.poll(() => sidewaysScrollers(page), name).toEqual([]);
+  }
+  for (const path of ["/usage", "/audit", "/settings", "/search?q=unbroken"]) {
+    await page.goto(hub.server.url + path);
+    await expect(page.getByRole("main")).toContainText(machine);
+    await expect.poll(() => sidewaysScrollers(page), path).toEqual([]);
+  }
 });

@@ -17,6 +17,7 @@ import { isUnstarted } from "../prompts/forecast";
 import { isPhone } from "../state/environment";
 import { useStore } from "../state/store";
 import { TaskView } from "../task/TaskView";
+import { isHub } from "../team/hub";
 import { Unshared, whyUnshared } from "../team/Unshared";
 import { openTerminal } from "../terminal/choice";
 import { Timeline } from "../timeline/Timeline";
@@ -39,6 +40,9 @@ const VIEWS = {
   timeline: Timeline,
   comments: Comments,
 };
+
+/** For a phone. A hub has one more tab to fit in. */
+const SHORT_NAMES: Partial<Record<Tab, string>> = { "pull-request": "PR", ...(isHub && { conversation: "Chat" }) };
 
 const LEAST_ROOM = 150;
 
@@ -115,7 +119,7 @@ export function Detail({ card }: { card: Card }) {
                 aria-label={TAB_NAMES[value]}
                 onClick={(event) => onTabClick(value, event)}
               >
-                <span>{phone && value === "pull-request" ? "PR" : TAB_NAMES[value]}</span>
+                <span>{(phone && SHORT_NAMES[value]) || TAB_NAMES[value]}</span>
               </Tabs.Trigger>
             ))}
           </Tabs.List>

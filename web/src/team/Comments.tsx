@@ -43,7 +43,7 @@ export function Comments({ card }: { card: Card }) {
           {comments.map(({ id, author, at, text }) => (
             <li key={id} className="reading-width">
               <div>
-                <strong>{author}</strong>
+                <strong className="truncate">{author}</strong>
                 <Age className="quiet" at={at} long />
                 {mayChange(now) && (now?.me.role === "admin" || now?.me.name === author) && (
                   <IconButton icon={Trash2} label="Delete the comment" onClick={() => remove(id)} />

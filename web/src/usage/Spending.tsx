@@ -85,7 +85,7 @@ export function Spending({ report, days, today, inTokens }: Props) {
         />
       </section>
       {report.by_person && (
-        <section className="usage-part">
+        <section className="usage-part" data-detailed>
           <h2>People</h2>
           <Table
             label="People"
