@@ -46,3 +46,15 @@ test("filters that are chosen stay readable, and New task covers no card", async
   const list = await board.column("waiting").locator(".card-list").boundingBox();
   expect((button?.y ?? 0) + (button?.height ?? Number.NaN)).toBeLessThanOrEqual(list?.y ?? 0);
 });
+
+test("the header leads to every page", async ({ page, claude, start }) => {
+  claude.blocked("Fix login");
+  await start();
+  for (const name of ["Usage", "Audit", "Settings"]) {
+    const more = page.getByRole("button", { name: "More pages" });
+    await expect(more).toBeInViewport({ ratio: 1 });
+    await more.tap();
+    await page.getByRole("menuitem", { name }).tap();
+    await expect(page).toHaveURL(new RegExp(`/${name.toLowerCase()}$`));
+  }
+});

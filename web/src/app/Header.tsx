@@ -1,15 +1,4 @@
-import {
-  Archive,
-  BellRing,
-  ChartColumn,
-  Columns3,
-  Inbox,
-  Keyboard,
-  ListFilter,
-  ScrollText,
-  Search,
-  Settings,
-} from "lucide-react";
+import { Archive, BellRing, Columns3, Inbox, Keyboard, ListFilter, Search } from "lucide-react";
 import { useState } from "react";
 import { countInbox } from "../asks/inbox";
 import { useDropTarget } from "../board/dragging";
@@ -26,6 +15,7 @@ import { useStore } from "../state/store";
 import { NewTaskButton } from "../task/NewTaskButton";
 import { IconButton } from "../ui/IconButton";
 import { Keys } from "../ui/Keys";
+import { MorePages } from "./MorePages";
 import { overlay } from "./overlay";
 
 export function Header() {
@@ -80,35 +70,7 @@ export function Header() {
           shortcut="?"
           onClick={() => overlay.set({ kind: "help" })}
         />
-        <Link
-          // A phone's header is full, so there the palette leads to it.
-          className="icon-button wide-only"
-          to={{ page: "usage", card: "" }}
-          aria-label="Usage"
-          title="Usage (G C)"
-          aria-current={page === "usage" && "page"}
-        >
-          <ChartColumn />
-        </Link>
-        <Link
-          // On a phone it takes the place of the filters' button.
-          className={`icon-button ${hasFilters ? "wide-only" : ""}`}
-          to={{ page: "audit", card: "" }}
-          aria-label="Audit"
-          title="Audit (G U)"
-          aria-current={page === "audit" && "page"}
-        >
-          <ScrollText />
-        </Link>
-        <Link
-          className="icon-button"
-          to={{ page: "settings", card: "" }}
-          aria-label="Settings"
-          title="Settings (G S)"
-          aria-current={page === "settings" && "page"}
-        >
-          <Settings />
-        </Link>
+        <MorePages />
         {!phone && <NewTaskButton />}
       </div>
     </header>
