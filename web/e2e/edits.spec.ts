@@ -86,3 +86,35 @@ test("the timeline records an edit as it is made", async ({ page, board, claude,
   await page.reload();
   await expect(events.first()).toContainText("Pinned");
 });
+
+test("messages never cover the place of an open card's reply box", async ({ page, board, claude, start }) => {
+  const title = "Fix the login, which has a title that takes several lines of any message about it";
+  claude.working(title);
+  await start();
+  await board.card(title).click();
+  await expect(board.transcript).toBeVisible();
+  await board.press("e");
+  await expect(board.messages).toContainText("Archived");
+  // The pointer holds a message for as long as it is thought to be there.
+  await board.messages.getByRole("status").dispatchEvent("pointerover");
+
+  async function overlaps() {
+    const [a, b] = [await board.messages.boundingBox(), await board.detail.locator(".composer").boundingBox()];
+    if (!a?.height || !b) return null;
+    return a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
+  }
+  // The last is a phone with its keyboard up.
+  for (const [width, height] of [
+    [800, 900],
+    [390, 844],
+    [390, 420],
+  ] as const) {
+    await page.setViewportSize({ width, height });
+    await expect.poll(overlaps, `${width} by ${height}`).toBe(false);
+  }
+  await page.setViewportSize({ width: 1440, height: 900 });
+  await expect.poll(overlaps).toBe(false);
+  await board.press("f");
+  await expect(page.getByRole("main")).toHaveAttribute("data-layout", "focus");
+  await expect.poll(overlaps).toBe(false);
+});

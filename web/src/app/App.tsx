@@ -6,7 +6,7 @@ import { DetailPanel, preloadDetail } from "../detail/DetailPanel";
 import { boardStatus } from "../live/cards";
 import { route } from "../navigation/navigate";
 import { PAGE_NAMES } from "../navigation/route";
-import { isPhone } from "../state/environment";
+import { isCramped, isPhone } from "../state/environment";
 import { useStore } from "../state/store";
 import { Banners } from "../status/Banners";
 import { isHub } from "../team/hub";
@@ -29,6 +29,7 @@ const HistoryNotice = lazy(async () => (await import("../history/HistoryNotice")
 export function App() {
   const { page, card, focus } = useStore(route);
   const phone = useStore(isPhone);
+  const cramped = useStore(isCramped);
   const loaded = useStore(boardStatus, (status) => status !== null);
   const asSidebar = focus && !phone;
   const covered = phone && card !== "";
@@ -60,7 +61,8 @@ export function App() {
         {card && <DetailPanel id={card} />}
       </main>
       <Overlays />
-      <Toaster />
+      {/* An open card that reaches the lower left corner has its reply box there. */}
+      <Toaster atTop={card !== "" && (focus || cramped)} />
     </Boundary>
   );
 }

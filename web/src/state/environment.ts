@@ -1,10 +1,16 @@
 import { createStore } from "./store";
 
-// Keep the width equal to the one in the style sheets' media queries.
+// Keep the widths equal to those in the style sheets' media queries.
 const narrow = matchMedia("(max-width: 720px)");
 
 export const isPhone = createStore(narrow.matches);
 narrow.addEventListener("change", () => isPhone.set(narrow.matches));
+
+const cramped = matchMedia("(max-width: 1000px)");
+
+/** A drawer leaves little of the board beside it. */
+export const isCramped = createStore(cramped.matches);
+cramped.addEventListener("change", () => isCramped.set(cramped.matches));
 
 export const isVisible = createStore(!document.hidden);
 document.addEventListener("visibilitychange", () => isVisible.set(!document.hidden));

@@ -5,9 +5,9 @@ import { Hint } from "./Hint";
 import { IconButton } from "./IconButton";
 import { dismiss, type Toast, toasts, undo } from "./toasts";
 
-export function Toaster() {
+export function Toaster({ atTop }: { atTop: boolean }) {
   return (
-    <section className="toaster" aria-label="Messages" aria-live="polite">
+    <section className="toaster" data-at-top={atTop} aria-label="Messages" aria-live="polite">
       {useStore(toasts).map((toast) => (
         <Message key={toast.id} toast={toast} />
       ))}
