@@ -255,3 +255,10 @@ test("a card's menu adds a gate, mutes it and approves its ask", async ({ page, 
   await board.choose("Release", "In Progress");
   expect(await pushed).toEqual(ALLOWED);
 });
+
+test("a card with a short ask takes under a fifth of the window", async ({ board, agent, start }) => {
+  await start();
+  void agent("Test").runs("npm test");
+  await expect(button(board.card("Test"), "Always allow Bash(npm test)")).toBeVisible();
+  await expect.poll(async () => (await board.card("Test").boundingBox())?.height).toBeLessThan(170);
+});

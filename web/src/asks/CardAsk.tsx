@@ -1,6 +1,6 @@
 import "./asks.css";
 import { Ellipsis, FileText, Folder, Wrench } from "lucide-react";
-import { useMemo } from "react";
+import { type ReactNode, useMemo } from "react";
 import type { Ask, Card } from "../api/types";
 import { route } from "../navigation/navigate";
 import { useStore } from "../state/store";
@@ -12,7 +12,7 @@ import { useSight } from "./sight";
 import { Visible } from "./Visible";
 
 /** A card's first ask. It can be approved here only if all of it shows here. */
-export function CardAsk({ card, ask }: { card: Card; ask: Ask }) {
+export function CardAsk({ card, ask, aside }: { card: Card; ask: Ask; aside: ReactNode }) {
   const { text, rest } = useMemo(() => excerptOf(ask), [ask]);
   const question = soleChoice(ask);
   const isQuestion = ask.kind === "question";
@@ -24,7 +24,10 @@ export function CardAsk({ card, ask }: { card: Card; ask: Ask }) {
 
   return (
     <fieldset ref={ref} className="ask on-card" aria-label="Ask" tabIndex={-1} data-live={isLive}>
-      <AskHead ask={ask}>{card.asks.length > 1 && <span className="count">1 of {card.asks.length}</span>}</AskHead>
+      <AskHead ask={ask}>
+        {card.asks.length > 1 && <span className="count">1 of {card.asks.length}</span>}
+        {aside}
+      </AskHead>
       {content.type === "edit" && (
         <Fact icon={FileText} text={within(card.worktree ?? card.project ?? "", content.path)} />
       )}

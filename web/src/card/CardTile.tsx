@@ -11,6 +11,7 @@ import { isPhone } from "../state/environment";
 import { useStore } from "../state/store";
 import { Age } from "../ui/Age";
 import { IconButton } from "../ui/IconButton";
+import { Meter } from "../usage/Meter";
 import { bestOffer, perform } from "./actions";
 import { MenuButton, openMenuAtPointer } from "./CardMenu";
 import { Chips } from "./Chips";
@@ -24,11 +25,14 @@ export const CardTile = memo(function CardTile({ card }: { card: Card }) {
   const { selected, link } = useSelectable(card.id);
   const drag = useDraggable(card.id, !useStore(isPhone));
   const [ask] = card.asks;
+  // Beside the few words that head an ask, the meter needs no row of its own.
+  const meterInAsk = ask !== undefined && card.asks.length === 1 && !ask.expires_at;
   return (
     <article
       ref={drag.ref}
       className="card"
       data-card-id={card.id}
+      data-asks={ask !== undefined}
       data-selected={selected}
       data-drop-edge={drag.edge}
       data-offline={card.team?.offline_since ? true : undefined}
@@ -42,7 +46,11 @@ export const CardTile = memo(function CardTile({ card }: { card: Card }) {
         </Link>
         <Marks card={card} />
       </div>
-      {ask ? <CardAsk key={ask.id} card={card} ask={ask} /> : <Now card={card} />}
+      {ask ? (
+        <CardAsk key={ask.id} card={card} ask={ask} aside={meterInAsk && <Meter card={card} />} />
+      ) : (
+        <Now card={card} />
+      )}
       {card.blocked && <OfferButton className="card-way-out" card={card} offer={bestOffer(card)} />}
       <Goal card={card} />
       {card.caveat && (
@@ -52,7 +60,7 @@ export const CardTile = memo(function CardTile({ card }: { card: Card }) {
         </p>
       )}
       <RemoteTrouble card={card} />
-      <Chips card={card} />
+      <Chips card={card} withMeter={!meterInAsk} />
       <StepButton card={card} />
       <div className="card-foot">
         {card.project_name && <span className="card-project truncate">{card.project_name}</span>}

@@ -9,7 +9,7 @@ import { Meter } from "../usage/Meter";
 import { RemoteChip } from "./Remote";
 
 /** The facts that only some cards have. */
-export function Chips({ card }: { card: Card }) {
+export function Chips({ card, withMeter = true }: { card: Card; withMeter?: boolean }) {
   const { tasks, diff, queue, subagents_running: subagents } = card;
   const queued = card.queued + queue.prompts.length;
   // A job that was resumed runs in tmux, and keeps its id.
@@ -75,7 +75,7 @@ export function Chips({ card }: { card: Card }) {
           <span className="truncate">{card.machine}</span>·<Age at={card.evidence.at} long />
         </span>
       )}
-      <Meter card={card} />
+      {withMeter && <Meter card={card} />}
     </div>
   );
 }
