@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import react from "@vitejs/plugin-react";
-import type { ProxyOptions } from "vite";
+import type { Plugin, ProxyOptions } from "vite";
 import { defineConfig } from "vitest/config";
 import { limitFirstLoad } from "./first-load.ts";
 
@@ -14,8 +14,21 @@ function proxyToRunningServer(): Record<string, ProxyOptions> {
   return { "/api": { target, headers, changeOrigin: true, ws: true } };
 }
 
+/** It must run before the bundle, and Vite would merge a module into that. */
+function keepEarlyScriptApart(): Plugin {
+  const [from, to] = ["src/live/early.js", "assets/early.js"];
+  return {
+    name: "keep-early-script-apart",
+    apply: "build",
+    buildStart() {
+      this.emitFile({ type: "asset", fileName: to, source: readFileSync(new URL(from, import.meta.url)) });
+    },
+    transformIndexHtml: (html) => html.replace(from, to),
+  };
+}
+
 export default defineConfig(({ command, mode }) => ({
-  plugins: [react(), limitFirstLoad()],
+  plugins: [react(), keepEarlyScriptApart(), limitFirstLoad()],
   server: { proxy: command === "serve" && mode === "development" ? proxyToRunningServer() : {} },
   build: {
     // The CSP takes fonts from the server only.

@@ -31,3 +31,21 @@ test("a browser that is signed out is told how to get back in", async ({ page, b
   await serve({ port: Number(new URL(first.url).port) });
   await expect(page.getByRole("region", { name: "Status" })).toContainText("Run andon again");
 });
+
+test("the cards come before the bundle has run, on the one socket", async ({ page, board, claude, serve }) => {
+  const session = claude.working("Fix login");
+  const server = await serve();
+  let sockets = 0;
+  const heard = new Promise((resolve) =>
+    page.on("websocket", (socket) => {
+      sockets++;
+      socket.once("framereceived", resolve);
+    }),
+  );
+  await page.route("**/assets/app.js", (route) => heard.then(() => route.fallback()));
+  await board.open(server);
+  await expect(board.card("Fix login", "in_progress")).toBeVisible();
+  session.reply("Fixed.").status("idle");
+  await expect(board.card("Fix login", "waiting")).toBeVisible();
+  expect(sockets).toBe(1);
+});

@@ -18,11 +18,12 @@ const root = createRoot(document.getElementById("root") as HTMLElement);
 const show = (page: ReactNode) => root.render(<StrictMode>{page}</StrictMode>);
 
 function showBoard() {
-  connect();
   followHistory();
   listenForKeys();
   keepTabBadge();
   if (!isHub) measureOnReturn();
+  // Last, as it may deliver the cards at once.
+  connect();
   show(<App />);
 }
 

@@ -11,6 +11,13 @@ import { loadTeam } from "../team/requests";
 import { type BoardMessage, boardStatus, receive } from "./cards";
 import { isPresent } from "./presence";
 
+declare global {
+  interface Window {
+    /** The socket that `early.js` opened, and what it has brought so far. */
+    earlyLive?: { socket: WebSocket; heard: string[] };
+  }
+}
+
 export const connection = createStore<"connecting" | "live" | "lost" | "signed_out">("connecting");
 
 /** The server speaks every 15 seconds. A longer silence is a link that died without closing. */
@@ -36,14 +43,24 @@ function after(ms: number, task: () => void) {
   timer = setTimeout(task, ms);
 }
 
+/** One that has closed already would never say so again. */
+function takeEarly() {
+  const early = window.earlyLive;
+  window.earlyLive = undefined;
+  return early && early.socket.readyState <= WebSocket.OPEN ? early : undefined;
+}
+
 function open() {
   if (socket) return;
   parts.length = 0;
-  socket = new WebSocket(`${location.origin.replace(/^http/, "ws")}/api/live`);
+  const early = takeEarly();
+  socket = early?.socket ?? new WebSocket(`${location.origin.replace(/^http/, "ws")}/api/live`);
   socket.onmessage = (event) => hear(JSON.parse(event.data));
   socket.onopen = reportLooking;
   socket.onclose = recover;
   after(SILENCE_LIMIT_MS, recover);
+  for (const text of early?.heard ?? []) hear(JSON.parse(text));
+  reportLooking();
 }
 
 function hear(message: LiveMessage) {
