@@ -21,9 +21,13 @@ export function ago(at: string, now: number): string {
   return age === "now" ? "just now" : `${age} ago`;
 }
 
+/** Made at its first use: the first one loads the calendars and time zones, which the board can be drawn without. */
 function formatter(options: Intl.DateTimeFormatOptions) {
-  const format = new Intl.DateTimeFormat(undefined, options);
-  return (at: string) => (Number.isNaN(Date.parse(at)) ? at : format.format(new Date(at)));
+  let format: Intl.DateTimeFormat | undefined;
+  return (at: string) => {
+    format ??= new Intl.DateTimeFormat(undefined, options);
+    return Number.isNaN(Date.parse(at)) ? at : format.format(new Date(at));
+  };
 }
 
 export const fullTime = formatter({ dateStyle: "medium", timeStyle: "medium" });

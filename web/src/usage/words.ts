@@ -1,18 +1,16 @@
 import type { Schemas } from "../api/types";
-import { compactNumber } from "../format/numbers";
+import { compactNumber, grouped } from "../format/numbers";
 import { duration } from "../format/time";
 
 type Cost = Schemas["Cost"];
 type Context = Schemas["ContextUse"];
-
-const currency = new Intl.NumberFormat("en", { style: "currency", currency: "USD" });
 
 export function totalTokens(tokens: Schemas["Tokens"]): number {
   return tokens.input + tokens.output + tokens.cache_write + tokens.cache_read;
 }
 
 export function dollars(usd: number): string {
-  return usd > 0 && usd < 0.005 ? "<$0.01" : currency.format(usd);
+  return usd > 0 && usd < 0.005 ? "<$0.01" : `$${grouped(usd, 2)}`;
 }
 
 /** A plus marks a sum that leaves out unpriced tokens. */
