@@ -4,7 +4,6 @@ use serde::{Deserialize, Serialize};
 
 use super::activity::Phase;
 use super::github::{self, News, Turn};
-use super::queue::Queue;
 use super::{Card, Operation, Time};
 
 /// Names the end of one turn. Later writes to the same turn give the same name, so they are no news.
@@ -42,11 +41,10 @@ pub fn update_unread(before: &Card, card: &mut Card, ending: Option<Ending>, his
 /// Only a person can clear the way for a prompt that could not be typed.
 pub fn update_for_queue(before: &Card, card: &mut Card, is_no_news: bool) {
     let (old, new) = (&before.choices.queue, &card.choices.queue);
-    let is_sending = |queue: &Queue| queue.prompts.iter().any(|prompt| prompt.sending);
-    let has_failed = is_sending(old) && old.halt.is_none() && new.halt.is_some();
+    let has_failed = old.is_sending() && old.halt.is_none() && new.halt.is_some();
     if has_failed || (old.hindrance.is_none() && new.hindrance.is_some()) {
         card.choices.unread |= !is_no_news;
-    } else if old.hindrance.is_some() && is_sending(new) {
+    } else if old.hindrance.is_some() && new.is_sending() {
         card.choices.unread = false;
     }
 }

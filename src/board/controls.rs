@@ -275,7 +275,9 @@ fn misfit(card: &Card, action: CardAction) -> Option<Why> {
 
 /// What stands in the way of an action that fits.
 fn obstacle(card: &Card, settings: &Settings, action: CardAction) -> Option<Why> {
-    let is_busy = card.operation.is_some() || (card.links.launch.is_some() && action != A::Stop);
+    // What becomes of a prompt is reported to the card that it was on.
+    let would_lose_track = action == A::Combine && card.choices.queue.is_sending();
+    let is_busy = card.operation.is_some() || (card.links.launch.is_some() && action != A::Stop) || would_lose_track;
     let busy = is_busy.then_some(match card.links.launch.is_some() && card.is_blocked() {
         true => ("Claude Code waits for an answer before it starts", "Answer in its terminal."),
         false => ("andon is in the middle of something on this card", "Try again in a moment."),

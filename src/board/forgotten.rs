@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
 
+use super::cards::Key;
 use super::draft::Draft;
 use super::observed::{Delta, Job, Observation, Worktree};
 use super::{Card, CardAction, CardId, Refusal, Request, State, controls};
@@ -138,9 +139,23 @@ pub(super) fn forget(draft: &mut Draft, id: &CardId, request: Request) -> Result
     let card = draft.copy(id).ok_or_else(|| Refusal::NoSuchCard(id.to_string()))?;
     controls::permit(&card, &draft.state.settings, CardAction::Forget)?;
     draft.remove(id);
+    pass_on_prompt_branches(draft, &card);
     draft.change.forgotten.push(Tombstone::of(&card));
     draft.record(id, request, None);
     Ok(())
+}
+
+/// A name that was cut from its prompt must stay from the hub while another card is on that branch.
+fn pass_on_prompt_branches(draft: &mut Draft, gone: &Card) {
+    let Some(project) = &gone.links.project else { return };
+    for branch in &gone.links.prompt_branches {
+        let key = Key::Branch { project: project.clone(), branch: branch.clone() };
+        let heirs = draft.state.cards.holding(&gone.machine, &key).filter(|it| !it.links.prompt_branches.contains(branch));
+        for mut heir in heirs.map(|heir| Card::clone(heir)).collect::<Vec<_>>() {
+            heir.links.prompt_branches.push(branch.clone());
+            draft.put(heir);
+        }
+    }
 }
 
 /// The second half, once the first is on the disk. No card holds any of it, so none changes.

@@ -75,8 +75,20 @@ impl Queue {
         if self.prompts.len() >= MAX_PROMPTS {
             return Err(Refusal::not_now(format!("{MAX_PROMPTS} prompts are queued already"), "Remove some of them."));
         }
-        self.prompts.push(new);
+        self.push(new);
         Ok(())
+    }
+
+    /// Under an id of its own, or sending one prompt would remove another too.
+    pub(super) fn push(&mut self, mut new: QueuedPrompt) {
+        while self.prompts.iter().any(|known| known.id == new.id) {
+            new.id.push('_');
+        }
+        self.prompts.push(new);
+    }
+
+    pub(super) fn is_sending(&self) -> bool {
+        self.prompts.iter().any(|prompt| prompt.sending)
     }
 
     pub(super) fn remove(&mut self, id: &str) {
@@ -180,7 +192,7 @@ pub fn due(card: &Card) -> Option<&QueuedPrompt> {
     if !is_reachable || card.operation.is_some() || is_starting(card) {
         return None;
     }
-    if queue.prompts.iter().any(|prompt| prompt.sending) {
+    if queue.is_sending() {
         return None;
     }
     let urgent = queue.prompts.iter().find(|prompt| prompt.now && !prompt.held);
@@ -193,7 +205,7 @@ pub fn due(card: &Card) -> Option<&QueuedPrompt> {
 pub fn is_imminent(card: &Card, id: &str) -> bool {
     let queue = &card.choices.queue;
     let Some(prompt) = queue.prompts.iter().find(|prompt| prompt.id == id) else { return false };
-    let is_behind_own_work = is_starting(card) || queue.prompts.iter().any(|other| other.sending);
+    let is_behind_own_work = is_starting(card) || queue.is_sending();
     let is_due = queue.hindrance.is_none() && due(card).is_some_and(|due| due.id == id);
     is_due || prompt.sending || (prompt.now && is_behind_own_work && !card.is_blocked())
 }
@@ -204,7 +216,7 @@ pub fn awaited(card: &Card) -> Option<String> {
     let first = queue.prompts.first()?;
     let why = match seat.holder {
         _ if card.is_blocked() && (seat.at_dialog || card.links.launch.is_some()) => "A dialog is open.",
-        _ if queue.prompts.iter().any(|prompt| prompt.sending) => return None,
+        _ if queue.is_sending() => return None,
         _ if is_starting(card) => STARTING,
         _ if card.is_planned() => "The card has not been started.",
         Holder::Nobody => "The session is not running. Resume it.",

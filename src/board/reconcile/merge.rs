@@ -67,12 +67,8 @@ pub fn absorb(draft: &mut Draft, card: &mut Card, other: Card) {
     choices.pin = choices.pin.max(other.choices.pin);
     choices.muted |= other.choices.muted;
     choices.task = choices.task.take().or(other.choices.task);
-    for mut prompt in other.choices.queue.prompts {
-        // A goal's id, or an imported one, may be on both cards, and sending one prompt would then remove both.
-        while choices.queue.prompts.iter().any(|known| known.id == prompt.id) {
-            prompt.id.push('_');
-        }
-        choices.queue.prompts.push(prompt);
+    for prompt in other.choices.queue.prompts {
+        choices.queue.push(prompt);
         choices.queue.halt = Some("Some of these prompts were written for another card.".to_owned());
     }
     card.facts.last_run_at = card.facts.last_run_at.max(other.facts.last_run_at);

@@ -108,6 +108,21 @@ fn cards_that_become_one_keep_a_mute_both_names_and_every_prompt() {
 }
 
 #[test]
+fn a_branch_named_after_a_prompt_stays_unshared_when_the_card_that_named_it_is_forgotten() {
+    let branch = "worktree-rotate-the-key";
+    let mut cards = ["maker", "fork"].map(|name| {
+        let mut card = Card { id: name.to_owned().into(), machine: "local".to_owned(), ..Card::default() };
+        (card.links.project, card.links.branch) = (Some("/src/shop".to_owned()), Some(branch.to_owned()));
+        card
+    });
+    cards[0].links.prompt_branches.push(branch.to_owned());
+    let mut board = Board::new(cards.into());
+    board.act(Action::Forgot { card: "maker".to_owned().into(), request: Request::default() });
+    let left: Vec<_> = board.cards().into_iter().map(|card| card.links.prompt_branches).collect();
+    assert_eq!(left, [[branch]]);
+}
+
+#[test]
 fn a_stored_card_is_left_alone_until_the_scan_reaches_it() {
     let mut board = Board::new(Vec::new());
     let late = session("late", 1, None);

@@ -172,8 +172,7 @@ impl Arrival {
         let given = std::mem::take(&mut self.card.choices.queue);
         let mut queue = Queue { resumed_at: given.resumed_at, ..Queue::default() };
         for (place, QueuedPrompt { id, text, images, queued_at, .. }) in given.prompts.into_iter().enumerate() {
-            let is_free = is_name(&id) && id != GOAL_PROMPT && queue.prompts.iter().all(|known| known.id != id);
-            let id = if is_free { id } else { format!("imported-{place}") };
+            let id = if is_name(&id) && id != GOAL_PROMPT { id } else { format!("imported-{place}") };
             if let Err(refusal) = queue.add(QueuedPrompt { id, text, images, queued_at, ..QueuedPrompt::default() }) {
                 self.losses.push(format!("A queued prompt was left out. {}.", cause(&refusal)));
             }

@@ -189,12 +189,10 @@ fn join_choices(card: &mut Card, new: Choices, losses: &mut Vec<String>) {
 
 fn join_queue(here: &mut Queue, new: Queue, losses: &mut Vec<String>) {
     for prompt in new.prompts {
-        if here.prompts.iter().any(|known| known.id == prompt.id && known.text == prompt.text) {
+        if here.prompts.iter().any(|known| known.id.starts_with(&prompt.id) && known.text == prompt.text) {
             continue;
         }
-        let is_taken = here.prompts.iter().any(|known| known.id == prompt.id);
-        let id = if is_taken { format!("{}-{}", prompt.id, here.prompts.len()) } else { prompt.id.clone() };
-        match here.add(QueuedPrompt { id, ..prompt }) {
+        match here.add(prompt) {
             Ok(()) => here.halt = new.halt.clone().or_else(|| Some(PAUSED.to_owned())),
             Err(refusal) => losses.push(format!("A queued prompt was left out. {}.", cause(&refusal))),
         }
