@@ -1,36 +1,24 @@
-//! A replica's copy of the machines and of the cards outside the archive. It reads what is newer than it has.
+//! A replica's copy of the machines and of the cards outside the archive, and the news that its viewers get.
 
 use std::collections::HashMap;
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 use std::time::{Duration, Instant};
 
-use futures_util::TryStreamExt;
-use sqlx::Row;
 use tokio::sync::{Mutex, broadcast, watch};
 
-use super::entry::{Entry, Stored, select_cards};
+use super::entry::{Entry, Stored};
 use crate::api::LiveFrame;
-use crate::api::wire::{BoardStatus, LiveMessage, SourceState, SourceStatus, Warning};
+use crate::api::wire::{BoardStatus, LiveMessage, SourceState, SourceStatus};
 use crate::board::team::HUB;
 use crate::board::text::one_line;
 use crate::board::{CardId, Column};
 use crate::error::{Error, ErrorKind, Result};
-use crate::hub::database::unless_silent;
 use crate::hub::machines::Machine;
-use crate::hub::{Hub, Shared};
 
 /// Five heartbeats.
-const QUIET_LIMIT: Duration = Duration::from_secs(10);
-/// How long a lost notice can delay a change.
-const POLL: Duration = Duration::from_secs(1);
-const SIGN_OF_LIFE: Duration = Duration::from_secs(15);
-/// Well within the time for which removals are kept.
-const LONGEST_GAP: Duration = Duration::from_mins(10);
+pub(super) const QUIET_LIMIT: Duration = Duration::from_secs(10);
 /// A viewer that is this many changes behind gets a fresh snapshot instead.
 const VIEWER_BACKLOG: usize = 256;
-const CARDS_AT_ONCE: usize = 200;
-/// Of cards that were in the archive already, viewers hear only while they are few.
-const ARCHIVED_NEWS: usize = 20;
 
 #[derive(Clone)]
 pub enum News {
@@ -45,6 +33,7 @@ pub struct Board {
     pub machines: HashMap<String, Arc<Machine>>,
     pub cards: HashMap<CardId, Arc<Entry>>,
     archived: usize,
+    /// `archived` must be counted again.
     doubts_archived: bool,
     /// Of the last read.
     fault: Option<Error>,
@@ -55,7 +44,7 @@ pub struct Mirror {
     /// How the last heartbeat went, and when it ended.
     last_write: watch::Sender<(Result<()>, Instant)>,
     /// The version that has been read, and when. `None` until everything has been read anew.
-    cursor: Mutex<Option<(i64, Instant)>>,
+    pub(super) cursor: Mutex<Option<(i64, Instant)>>,
     news: broadcast::Sender<News>,
     machines_changed: watch::Sender<()>,
     /// Changes when a session, a token or a role does.
@@ -123,7 +112,34 @@ impl Mirror {
         self.when(machine, |machine| (!machine.is_some_and(is_same)).then_some(())).await;
     }
 
-    fn take_machines(&self, machines: Vec<Machine>) {
+    pub(super) fn note_read(&self, fault: Option<Error>) {
+        self.board_mut().fault = fault;
+    }
+
+    /// Whether the archive must be counted. Only one caller is told, and it owes a `note_archived`.
+    pub(super) fn take_doubt(&self) -> bool {
+        std::mem::take(&mut self.board_mut().doubts_archived)
+    }
+
+    /// `None` if the count failed, which leaves it to the next caller.
+    pub(super) fn note_archived(&self, count: Option<usize>) {
+        let mut board = self.board_mut();
+        board.doubts_archived |= count.is_none();
+        board.archived = count.unwrap_or(board.archived);
+    }
+
+    pub(super) fn announce(&self, status: BoardStatus) {
+        _ = self.news.send(News::Status((&LiveMessage::Status { status }).into()));
+    }
+
+    pub(super) fn take_all(&self, board: Board) {
+        let archived = self.board().archived;
+        *self.board_mut() = Board { archived, doubts_archived: true, ..board };
+        _ = self.news.send(News::Reloaded);
+        self.machines_changed.send_replace(());
+    }
+
+    pub(super) fn take_machines(&self, machines: Vec<Machine>) {
         let mut board = self.board_mut();
         let is_new =
             |machine: &Machine| board.machines.get(&machine.id).is_none_or(|known| known.version != machine.version);
@@ -144,7 +160,7 @@ impl Mirror {
         self.machines_changed.send_replace(());
     }
 
-    fn take_cards(&self, cards: Vec<Stored>, mut removals: Vec<(CardId, i64)>) {
+    pub(super) fn take_cards(&self, cards: Vec<Stored>, mut removals: Vec<(CardId, i64)>) {
         let (mut board, mut changed) = (self.board_mut(), Vec::new());
         board.doubts_archived |= !removals.is_empty();
         removals.retain(|(id, version)| board.cards.get(id).is_none_or(|known| known.stored.version <= *version));
@@ -173,6 +189,12 @@ impl Mirror {
 }
 
 impl Board {
+    /// With no cards yet.
+    pub(super) fn new(machines: Vec<Machine>) -> Self {
+        let machines = machines.into_iter().map(|machine| (machine.id.clone(), Arc::new(machine))).collect();
+        Self { machines, ..Self::default() }
+    }
+
     pub fn entry(&self, stored: Stored) -> Option<Arc<Entry>> {
         let machine =
             if stored.machine_id == HUB { None } else { Some(self.machines.get(&stored.machine_id)?.clone()) };
@@ -227,99 +249,18 @@ impl Board {
     }
 }
 
-impl Hub {
-    /// Afterwards the mirror has all that was committed before the call.
-    pub async fn catch_up(&self) -> Result<()> {
-        let mut cursor = self.mirror.cursor.lock().await;
-        let outcome = unless_silent(
-            self.read_news(cursor.filter(|(_, at)| at.elapsed() < LONGEST_GAP).map(|(version, _)| version)),
-        )
-        .await;
-        // A database that went away may come back from a backup, with other rows under the same versions.
-        *cursor = outcome.as_ref().ok().map(|version| (*version, Instant::now()));
-        self.mirror.board_mut().fault = outcome.as_ref().err().cloned();
-        outcome.map(drop)
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_count_of_the_archive_that_fails_is_made_again() {
+        let mirror = Mirror::new();
+        mirror.take_all(Board::default());
+        assert!(mirror.take_doubt());
+        mirror.note_archived(None);
+        assert!(mirror.take_doubt());
+        mirror.note_archived(Some(7));
+        assert_eq!((mirror.take_doubt(), mirror.board().status().archived), (false, 7));
     }
-
-    async fn read_news(&self, known: Option<i64>) -> Result<i64> {
-        let (mirror, mut database) = (&self.mirror, self.database.pool.acquire().await?);
-        let (version, access): (i64, i64) =
-            sqlx::query_as("SELECT version, access FROM clock").fetch_one(&mut *database).await?;
-        mirror.access.send_if_modified(|known| std::mem::replace(known, access) != access);
-        let known = known.filter(|known| *known <= version);
-        if known == Some(version) {
-            return Ok(version);
-        }
-        let machines = sqlx::query("SELECT * FROM machines WHERE version > $1").bind(known.unwrap_or(-1));
-        let machines = machines.try_map(Machine::read).fetch_all(&mut *database).await?;
-        let Some(known) = known else {
-            let machines = machines.into_iter().map(|machine| (machine.id.clone(), Arc::new(machine))).collect();
-            let mut board =
-                Board { machines, doubts_archived: true, archived: mirror.board().archived, ..Board::default() };
-            let mut rows =
-                sqlx::query(concat!(select_cards!(), "WHERE column_name <> 'archive'")).fetch(&mut *database);
-            while let Some(row) = rows.try_next().await? {
-                board.cards.extend(board.entry(Stored::read(&row)?).map(|entry| (entry.id().clone(), entry)));
-            }
-            *mirror.board_mut() = board;
-            _ = mirror.news.send(News::Reloaded);
-            mirror.machines_changed.send_replace(());
-            return Ok(version);
-        };
-        mirror.take_machines(machines);
-        let removals = sqlx::query_as("SELECT card_id, version FROM removals WHERE version > $1").bind(known);
-        let removals: Vec<(String, i64)> = removals.fetch_all(&mut *database).await?;
-        mirror.take_cards(Vec::new(), removals.into_iter().map(|(id, version)| (id.into(), version)).collect());
-
-        let mut rows = sqlx::query(concat!(select_cards!(), "WHERE version > $1")).bind(known).fetch(&mut *database);
-        let (mut cards, mut archived) = (Vec::new(), 0);
-        while let Some(row) = rows.try_next().await? {
-            let id = CardId::from(row.try_get::<String, _>("id")?);
-            if row.try_get::<String, _>("column_name")? == "archive" && !mirror.board().cards.contains_key(&id) {
-                archived += 1;
-                if archived > ARCHIVED_NEWS {
-                    continue;
-                }
-            }
-            cards.push(Stored::read(&row)?);
-            if cards.len() == CARDS_AT_ONCE {
-                mirror.take_cards(std::mem::take(&mut cards), Vec::new());
-            }
-        }
-        mirror.take_cards(cards, Vec::new());
-        Ok(version)
-    }
-
-    pub async fn status(&self) -> BoardStatus {
-        if std::mem::take(&mut self.mirror.board_mut().doubts_archived) {
-            let count = sqlx::query_scalar::<_, i64>("SELECT count(*) FROM cards WHERE column_name = 'archive'");
-            if let Ok(Ok(count)) = tokio::time::timeout(QUIET_LIMIT, count.fetch_one(&self.database.pool)).await {
-                self.mirror.board_mut().archived = count as usize;
-            }
-        }
-        let stale = |fault: Error| Warning { message: fault.message, hint: "The cards may be out of date.".to_owned() };
-        let warnings = self.mirror.fault().map(stale).into_iter().collect();
-        BoardStatus { warnings, ..self.mirror.board().status() }
-    }
-}
-
-pub async fn follow(hub: Shared) {
-    let cards = async {
-        loop {
-            _ = tokio::time::timeout(POLL, hub.database.changed.notified()).await;
-            _ = hub.catch_up().await;
-        }
-    };
-    let status = async {
-        let mut sent: Option<(BoardStatus, Instant)> = None;
-        loop {
-            tokio::time::sleep(POLL).await;
-            let status = hub.status().await;
-            if !sent.as_ref().is_some_and(|(sent, at)| *sent == status && at.elapsed() < SIGN_OF_LIFE) {
-                _ = hub.mirror.news.send(News::Status((&LiveMessage::Status { status: status.clone() }).into()));
-                sent = Some((status, Instant::now()));
-            }
-        }
-    };
-    tokio::join!(cards, status);
 }
