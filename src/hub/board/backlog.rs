@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::Entry;
+use super::entry::{Entry, unstarted};
 use crate::api::wire::Card;
 use crate::api::wire::drive::NewCard;
 use crate::api::wire::link::Order;
@@ -114,13 +114,7 @@ impl Hub {
             Edit::Archive | Edit::Move { column: Column::Archive } => shared.card.column = Column::Archive,
             Edit::Restore | Edit::Move { column: Column::Backlog } => shared.card.column = Column::Backlog,
             Edit::Reorder { before } => shared.card.order = self.order_above(before.as_ref(), entry.id()),
-            _ => {
-                return Err(Error::new(
-                    ErrorKind::Conflict,
-                    "It is in the shared backlog",
-                    "Start it on a machine first.",
-                ));
-            }
+            _ => return Err(unstarted()),
         }
         shared.card.updated_at = now();
         write.update_card(HUB, &local, &shared, "", "{}").await?;

@@ -34,7 +34,7 @@ pub struct Stored {
     pub assignee: Option<String>,
     pub comments: u32,
     /// The name of the machine that was asked to start a shared task.
-    starter: Option<String>,
+    pub starter: Option<String>,
     pub version: i64,
 }
 
@@ -100,6 +100,12 @@ impl Entry {
         &self.stored.shared.card
     }
 
+    /// As everyone may see it.
+    pub fn title(&self) -> &str {
+        let is_shared = self.machine.as_ref().is_none_or(|machine| machine.sharing.has(Grant::Content));
+        if is_shared { &self.reported().title } else { &self.stored.shared.plain.title }
+    }
+
     pub fn owner(&self) -> Option<&str> {
         self.machine.as_ref()?.owner.as_deref()
     }
@@ -114,8 +120,6 @@ impl Entry {
     }
 
     pub fn its_machine(&self) -> Result<Arc<Machine>> {
-        let unstarted =
-            || Error::new(ErrorKind::Conflict, "It is in the shared backlog", "Start it on a machine first.");
         self.machine.clone().ok_or_else(unstarted)
     }
 
@@ -192,6 +196,10 @@ impl Entry {
         let (id, machine, needs_you) = (stored.id.clone(), self.machine_name().to_owned(), self.needs(eyes));
         Card { id, machine, needs_you, seq, hidden: false, team: Some(Box::new(team)), ..card }
     }
+}
+
+pub(super) fn unstarted() -> Error {
+    Error::new(ErrorKind::Conflict, "It is in the shared backlog", "Start it on a machine first.")
 }
 
 fn shared_task(mut card: Card, stance: Stance, starter: Option<&str>) -> Card {

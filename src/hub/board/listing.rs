@@ -18,12 +18,18 @@ const MAX_LISTED: usize = 50_000;
 const MAX_MOVES: i64 = 1000;
 
 /// As on a machine, but only the whole id finds a card in the archive.
-const NAMES: [fn(&Card, &str) -> bool; 5] = [
-    |card, name| card.session_ids.iter().chain(&card.job_id).any(|id| id.eq_ignore_ascii_case(name)),
-    |card, name| card.title == name,
-    |card, name| card.title.to_lowercase().nfc().eq(name.to_lowercase().nfc()),
-    |card, name| card.id.as_str().starts_with(name) || card.id.as_str().trim_start_matches("card_").starts_with(name),
-    |card, name| name.len() >= 8 && card.session_ids.iter().any(|id| id.starts_with(name)),
+const NAMES: [fn(&Entry, &str) -> bool; 5] = [
+    |entry, name| {
+        let card = entry.reported();
+        card.session_ids.iter().chain(&card.job_id).any(|id| id.eq_ignore_ascii_case(name))
+    },
+    |entry, name| entry.title() == name,
+    |entry, name| entry.title().to_lowercase().nfc().eq(name.to_lowercase().nfc()),
+    |entry, name| {
+        let id = entry.id().as_str();
+        id.starts_with(name) || id.trim_start_matches("card_").starts_with(name)
+    },
+    |entry, name| name.len() >= 8 && entry.reported().session_ids.iter().any(|id| id.starts_with(name)),
 ];
 
 impl Hub {
@@ -42,7 +48,7 @@ impl Hub {
             return Ok(entry);
         }
         for fits in NAMES.iter().filter(|_| !name.is_empty()) {
-            let found: Vec<_> = board.cards.values().filter(|entry| fits(entry.reported(), &name)).take(5).collect();
+            let found: Vec<_> = board.cards.values().filter(|entry| fits(entry, &name)).take(5).collect();
             match found[..] {
                 [] => {}
                 [entry] => return Ok(entry.clone()),
@@ -137,5 +143,31 @@ impl Page {
             self.listed += 1;
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::api::wire::team::SharedCard;
+    use crate::board::team::{HUB, PlainNames};
+    use crate::board::{self, Settings};
+
+    #[test]
+    fn a_prefix_is_of_the_id_that_the_hub_shows() {
+        let local = board::Card { id: "card_OnItsMachine".to_owned().into(), ..board::Card::default() };
+        let plain = PlainNames { title: String::new(), branch: None };
+        let stored = Stored {
+            id: "card_OnTheHub".to_owned().into(),
+            machine_id: HUB.to_owned(),
+            shared: SharedCard { card: Card::new(&local, &Settings::default()), plain, repository: None },
+            assignee: None,
+            comments: 0,
+            starter: None,
+            version: 1,
+        };
+        let entry = Entry::new(Arc::new(stored), None);
+        let finds = |name: &str| NAMES.iter().any(|fits| fits(&entry, name));
+        assert_eq!(["card_OnThe", "OnThe", "card_OnIts"].map(finds), [true, true, false]);
     }
 }
