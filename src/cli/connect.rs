@@ -66,25 +66,28 @@ pub async fn find_writer(places: &Places) -> Result<Writer> {
 }
 
 /// Runs `work` once every source has been read or has failed. With `sources`, nothing that is stored changes.
-pub async fn with_client(
+pub async fn with_client<T>(
     launcher: &dyn Launcher,
     sources: Vec<Source>,
-    work: impl AsyncFnOnce(&Client) -> Outcome,
-) -> Outcome {
+    work: impl AsyncFnOnce(&Client) -> Outcome<T>,
+) -> Outcome<T> {
     connect(launcher, sources, Purpose::Other, work).await
 }
 
 /// The same, for work that shows the whole board, and so should say why that is empty.
-pub async fn with_listing_client(
+pub async fn with_listing_client<T>(
     launcher: &dyn Launcher,
     sources: Vec<Source>,
-    work: impl AsyncFnOnce(&Client) -> Outcome,
-) -> Outcome {
+    work: impl AsyncFnOnce(&Client) -> Outcome<T>,
+) -> Outcome<T> {
     connect(launcher, sources, Purpose::Listing, work).await
 }
 
 /// The same, for work that must see what it sets in motion.
-pub async fn with_watching_client(launcher: &dyn Launcher, work: impl AsyncFnOnce(&Client) -> Outcome) -> Outcome {
+pub async fn with_watching_client<T>(
+    launcher: &dyn Launcher,
+    work: impl AsyncFnOnce(&Client) -> Outcome<T>,
+) -> Outcome<T> {
     connect(launcher, Vec::new(), Purpose::Watching, work).await
 }
 
@@ -95,12 +98,12 @@ enum Purpose {
     Other,
 }
 
-async fn connect(
+async fn connect<T>(
     launcher: &dyn Launcher,
     sources: Vec<Source>,
     purpose: Purpose,
-    work: impl AsyncFnOnce(&Client) -> Outcome,
-) -> Outcome {
+    work: impl AsyncFnOnce(&Client) -> Outcome<T>,
+) -> Outcome<T> {
     let places = Places::from_env()?;
     let lock = match sources.is_empty() {
         false => None,

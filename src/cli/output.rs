@@ -21,7 +21,7 @@ pub const RED: Style = AnsiColor::Red.on_default();
 const ACCENT: Style = AnsiColor::Blue.on_default();
 const MAX_TOLD_BYTES: usize = 8 << 10;
 
-pub type Outcome = Result<(), Failure>;
+pub type Outcome<T = ()> = Result<T, Failure>;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {

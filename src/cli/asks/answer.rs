@@ -3,7 +3,7 @@
 use super::view;
 use crate::board::ask::{self, Answer, Ask, AskContent};
 use crate::board::{CardAction, text};
-use crate::cli::output::{self, Failure, Format, Outcome, clean};
+use crate::cli::output::{self, Format, Outcome, clean};
 use crate::cli::{Launcher, connect, consent};
 use crate::error::{Error, ErrorKind};
 
@@ -41,20 +41,15 @@ pub async fn run(target: Target, make: impl FnOnce(Option<&Ask>) -> Answer, laun
 }
 
 /// The id if the name gives one, and the ask if it is open. It lets go of the store before anyone is asked to confirm.
-async fn resolve(name: &str, launcher: &dyn Launcher) -> Result<(Option<String>, Option<Ask>), Failure> {
-    let mut found = (None, None);
+async fn resolve(name: &str, launcher: &dyn Launcher) -> Outcome<(Option<String>, Option<Ask>)> {
     connect::with_client(launcher, Vec::new(), async |client| {
         let start = ask::id_start(name);
         let open = client.asks().await?.into_iter().find(|ask| start.as_ref().is_some_and(|id| ask.id.starts_with(id)));
         if open.is_some() {
-            found = (start, open);
-            return Ok(());
+            return Ok((start, open));
         }
         let card = match client.card(name).await {
-            Err(error) if error.kind == ErrorKind::NotFound && start.is_some() => {
-                found = (start, None);
-                return Ok(());
-            }
+            Err(error) if error.kind == ErrorKind::NotFound && start.is_some() => return Ok((start, None)),
             Err(error) if error.kind == ErrorKind::NotFound => {
                 let message = format!("No ask or card is called “{}”", text::one_line(name, 80));
                 return Err(Error::new(error.kind, message, "`andon asks` lists what is open.").into());
@@ -63,18 +58,14 @@ async fn resolve(name: &str, launcher: &dyn Launcher) -> Result<(Option<String>,
         };
         let why = card.unavailable.iter().find(|control| control.action == CardAction::Answer);
         let (message, hint) = match (&card.asks[..], why) {
-            ([ask], _) => {
-                found = (None, Some(ask.clone()));
-                return Ok(());
-            }
+            ([ask], _) => return Ok((None, Some(ask.clone()))),
             ([], Some(why)) => (why.message.as_str(), why.hint.as_str()),
             ([], None) => ("That card has no open ask", "`andon asks` lists what is open."),
             _ => ("That card has several asks", "`andon asks` shows each with its id."),
         };
         Err(Error::new(ErrorKind::Conflict, message, hint).into())
     })
-    .await?;
-    Ok(found)
+    .await
 }
 
 /// A card may have gone on to another ask since the person last looked.

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use crate::api::Client;
 use crate::api::wire::Card;
 use crate::board::{GOAL_PROMPT, queue};
-use crate::cli::output::{self, Failure, Outcome};
+use crate::cli::output::{self, Outcome};
 use crate::cli::{Launcher, background, connect};
 use crate::config::Places;
 use crate::error::{Error, ErrorKind, Result};
@@ -14,15 +14,10 @@ const INTERVAL: Duration = Duration::from_millis(40);
 const GOAL_LIMIT: Duration = Duration::from_secs(50);
 
 /// `work` gives the card that it acted on. If prompts then wait for that card and no server runs, one is started.
-pub async fn driving(
-    launcher: &dyn Launcher,
-    work: impl AsyncFnOnce(&Client) -> std::result::Result<Card, Failure>,
-) -> Outcome {
-    let mut needs_server = false;
-    connect::with_watching_client(launcher, async |client| {
+pub async fn driving(launcher: &dyn Launcher, work: impl AsyncFnOnce(&Client) -> Outcome<Card>) -> Outcome {
+    let needs_server = connect::with_watching_client(launcher, async |client| {
         let card = work(client).await?;
-        needs_server = matches!(client, Client::InMemory(_)) && card.live && !card.queue.prompts.is_empty();
-        Ok(())
+        Ok(matches!(client, Client::InMemory(_)) && card.live && !card.queue.prompts.is_empty())
     })
     .await?;
     if needs_server {

@@ -21,17 +21,18 @@ pub enum Command {
 }
 
 pub async fn run(Command::Forget { mut card, consent, format }: Command, launcher: &dyn Launcher) -> Outcome {
-    connect::with_client(launcher, Vec::new(), async |client| {
-        if !consent.yes {
-            let found = client.card(&card).await?;
-            describe(&mut io::stderr(), &found)?;
-            if !found.actions.contains(&CardAction::Forget) {
-                writeln!(io::stderr(), "It is in use, and is refused until that ends. `andon stop CARD` stops it.")?;
-            }
-            consent.obtain("Forget it? This cannot be undone.", "Nothing was forgotten")?;
-            // By now its title may be another card's.
-            card = found.id.to_string();
+    if !consent.yes {
+        // On a connection of its own, so that no lock is held while the person thinks.
+        let found = connect::with_client(launcher, Vec::new(), async |client| Ok(client.card(&card).await?)).await?;
+        describe(&mut io::stderr(), &found)?;
+        if !found.actions.contains(&CardAction::Forget) {
+            writeln!(io::stderr(), "It is in use, and is refused until that ends. `andon stop CARD` stops it.")?;
         }
+        consent.obtain("Forget it? This cannot be undone.", "Nothing was forgotten")?;
+        // By now its title may be another card's.
+        card = found.id.to_string();
+    }
+    connect::with_client(launcher, Vec::new(), async |client| {
         let forgotten = client.forget(&card).await?;
         format.print(&forgotten, |out| writeln!(out, "Forgot {}.", forgotten.card_id))
     })

@@ -5,7 +5,7 @@ use crate::api::Client;
 use crate::api::wire::Warning;
 use crate::api::wire::pull_requests::FeedbackKind;
 use crate::cli::edit::Target;
-use crate::cli::output::{self, Failure, Outcome};
+use crate::cli::output::{self, Outcome};
 use crate::cli::{Launcher, connect};
 use crate::error::Result;
 
@@ -47,16 +47,13 @@ pub async fn look<T>(
     launcher: &dyn Launcher,
     card: &str,
     read: impl AsyncFnOnce(&Client, &str) -> Result<T>,
-) -> std::result::Result<(String, T), Failure> {
-    let mut found = None;
+) -> Outcome<(String, T)> {
     connect::with_client(launcher, Vec::new(), async |client| {
         let id = client.card(card).await?.id.to_string();
         let value = read(client, &id).await?;
-        found = Some((id, value));
-        Ok(())
+        Ok((id, value))
     })
-    .await?;
-    Ok(found.expect("the work ran to its end"))
+    .await
 }
 
 pub fn warn_of(warnings: &[Warning]) {

@@ -19,10 +19,10 @@ use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use tokio::sync::{Notify, mpsc, oneshot};
 
+use super::Launcher;
 use super::output::{self, Failure, Outcome};
-use super::{Launcher, connect};
-use crate::api::{self, Client};
-use crate::error::{Error, ErrorKind, Result};
+use crate::api;
+use crate::error::{Error, ErrorKind};
 
 const INSTRUCTIONS: &str = "andon is the person's kanban board of all their Claude Code sessions, one card for each piece \
     of work. Use `search` to recall what earlier sessions found or decided, `list_cards` and `read_card` to see what \
@@ -43,7 +43,7 @@ impl ServerHandler for Desk {
         &self,
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
-    ) -> std::result::Result<ListToolsResult, ErrorData> {
+    ) -> Result<ListToolsResult, ErrorData> {
         Ok(ListToolsResult::with_all_items(tools::offered()))
     }
 
@@ -51,7 +51,7 @@ impl ServerHandler for Desk {
         &self,
         call: CallToolRequestParams,
         context: RequestContext<RoleServer>,
-    ) -> std::result::Result<CallToolResponse, ErrorData> {
+    ) -> Result<CallToolResponse, ErrorData> {
         let (reply, answer) = oneshot::channel();
         let result = context.ct.run_until_cancelled(async {
             _ = self.0.send((call, reply)).await;
@@ -97,16 +97,6 @@ pub async fn run(launcher: &dyn Launcher) -> Outcome {
 fn broken(cause: impl std::fmt::Display) -> Error {
     let hint = "`andon mcp` is run by an MCP client, such as Claude Code.";
     Error::new(ErrorKind::Invalid, format!("The MCP connection failed: {cause}"), hint)
-}
-
-async fn with_client<T>(launcher: &dyn Launcher, work: impl AsyncFnOnce(&Client) -> Result<T>) -> Result<T> {
-    let mut found = None;
-    let outcome = connect::with_client(launcher, Vec::new(), async |client| {
-        found = Some(work(client).await?);
-        Ok(())
-    });
-    outcome.await.map_err(as_error)?;
-    Ok(found.expect("the work has succeeded"))
 }
 
 fn as_error(failure: Failure) -> Error {

@@ -5,10 +5,10 @@ use rmcp::schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{cards, conversation, search, tasks, with_client};
+use super::{as_error, cards, conversation, search, tasks};
 use crate::api::Client;
 use crate::board::text::one_line;
-use crate::cli::Launcher;
+use crate::cli::{Launcher, connect};
 use crate::config::{Config, Mcp, Places};
 use crate::error::{Error, ErrorKind, Result};
 
@@ -122,7 +122,9 @@ async fn run<Arguments: DeserializeOwned>(
     work: impl AsyncFnOnce(Arguments, &Client) -> Result<Value>,
 ) -> Result<Value> {
     let arguments = arguments(call)?;
-    with_client(launcher, async |client| work(arguments, client).await).await
+    connect::with_client(launcher, Vec::new(), async |client| Ok(work(arguments, client).await?))
+        .await
+        .map_err(as_error)
 }
 
 fn arguments<T: DeserializeOwned>(call: CallToolRequestParams) -> Result<T> {

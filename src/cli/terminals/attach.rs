@@ -6,7 +6,7 @@ use std::process::Command;
 
 use crate::api::Client;
 use crate::api::wire::terminals::{CLAUDE, TerminalAddress};
-use crate::cli::output::{Failure, Format, Outcome};
+use crate::cli::output::{Format, Outcome};
 use crate::cli::{Launcher, connect};
 use crate::error::{Error, ErrorKind};
 
@@ -43,11 +43,9 @@ pub fn can_enter() -> bool {
 /// Becomes a tmux client if `work` gives an address. By then an engine in this process has let go of its lock.
 pub async fn enter_after(
     launcher: &dyn Launcher,
-    work: impl AsyncFnOnce(&Client) -> Result<Option<TerminalAddress>, Failure>,
+    work: impl AsyncFnOnce(&Client) -> Outcome<Option<TerminalAddress>>,
 ) -> Outcome {
-    let mut address = None;
-    connect::with_client(launcher, Vec::new(), async |client| work(client).await.map(|found| address = found)).await?;
-    let Some(address) = address else { return Ok(()) };
+    let Some(address) = connect::with_client(launcher, Vec::new(), work).await? else { return Ok(()) };
     Err(tmux_missing(Entrance::to(&address).command(&address).exec()).into())
 }
 
