@@ -5,8 +5,9 @@ use std::io::{self, Write};
 use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
+use super::brief::{self, joined};
 use super::output::{self, BOLD, DIM, Format, Outcome, RED, fit, take_cells};
-use super::{Launcher, Sources, connect, list, terminals, tui};
+use super::{Launcher, Sources, connect, terminals, tui};
 use crate::api::wire::{Card, CardQuery};
 use crate::board::Column;
 
@@ -83,21 +84,18 @@ fn card_lines(card: &Card, width: usize) -> Vec<Line> {
         [(card.needs_you, "● "), (card.pinned, "▲ ")].map(|(shown, mark)| if shown { mark } else { "" }).concat();
     let title = output::clean(&format!("{marks}{}", card.title));
     let (first, second) = wrap(&title, width);
-    let joined = |parts: &[Option<String>]| {
-        parts.iter().flatten().filter(|part| !part.is_empty()).cloned().collect::<Vec<_>>().join(" · ")
-    };
     let lines = [
         (BOLD, first.to_owned()),
         (BOLD, second.to_owned()),
         (
             output::status_style(card),
-            joined(&[card.reason.map(|reason| reason.label().to_owned()), card.detail.clone()]),
+            joined([card.reason.map(|reason| reason.label().to_owned()), card.detail.clone()]),
         ),
-        (if card.launch_error.is_some() { RED } else { Style::new() }, list::notes(card).join(" · ")),
-        (DIM, joined(&[Some(output::whereabouts(card)), card.branch.clone()])),
+        (if card.launch_error.is_some() { RED } else { Style::new() }, brief::notes(card).join(" · ")),
+        (DIM, joined([Some(output::whereabouts(card)), card.branch.clone()])),
         (
             DIM,
-            joined(&[
+            joined([
                 card.tempo.map(|tempo| tempo.name().to_owned()),
                 (card.queued > 0).then(|| format!("{} queued", card.queued)),
                 Some(output::age(card.since)),

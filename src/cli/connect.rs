@@ -10,7 +10,7 @@ use super::output::{self, Outcome};
 use super::progress::Wait;
 use crate::api::EngineOptions;
 use crate::api::wire::setup::Hooks;
-use crate::api::wire::{BoardStatus, SourceState};
+use crate::api::wire::{BoardStatus, SourceState, SourceStatus};
 use crate::api::{Backend, Client, HubOptions, RunningHub, ServerFile};
 use crate::config::{Lock, Places, Source};
 use crate::error::{Error, ErrorKind, Result};
@@ -149,6 +149,11 @@ pub async fn wait_for_scan(client: &Client) -> Result<BoardStatus> {
         }
         wait.pause(&status.sources.iter().filter_map(|source| source.progress).collect::<Vec<_>>()).await;
     }
+}
+
+/// The first of the `wanted` sources that a server does not read.
+pub fn unserved<'a>(wanted: &'a [Source], served: &[SourceStatus]) -> Option<&'a Source> {
+    wanted.iter().find(|source| !served.iter().any(|it| it.name == source.name && source.dir == *it.dir))
 }
 
 pub fn report_trouble(status: &BoardStatus) {

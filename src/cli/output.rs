@@ -18,6 +18,7 @@ pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
 pub const AMBER: Style = AnsiColor::Yellow.on_default();
 pub const RED: Style = AnsiColor::Red.on_default();
+pub const GREEN: Style = AnsiColor::Green.on_default();
 const ACCENT: Style = AnsiColor::Blue.on_default();
 const MAX_TOLD_BYTES: usize = 8 << 10;
 

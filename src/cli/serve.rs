@@ -107,10 +107,7 @@ pub async fn run(arguments: Arguments, launcher: &dyn Launcher) -> Outcome {
                 return Err(Error::new(ErrorKind::Conflict, message, "End it first, with `andon serve --stop`.").into());
             }
             let running = Client::remote(server.clone())?.status().await?.sources;
-            let unread = sources
-                .iter()
-                .find(|source| !running.iter().any(|read| read.name == source.name && source.dir == *read.dir));
-            if let Some(source) = unread {
+            if let Some(source) = connect::unserved(&sources, &running) {
                 let message =
                     format!("andon is already running as process {}, without the source {}", server.pid, source.name);
                 let hint = format!(

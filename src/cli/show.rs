@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use indexmap::IndexMap;
 
-use super::list::{diff_size, issue_state};
+use super::brief::{diff_size, issue_state};
 use super::output::{self, BOLD, DIM, Format, Outcome, clean, counted, fit};
 use super::usage::words;
 use super::{Launcher, Sources, asks, connect};

@@ -2,15 +2,13 @@
 
 use std::io::{self, Write};
 
-use anstyle::{AnsiColor, Style};
+use anstyle::Style;
 
 use crate::api::wire::{Card, CardQuery};
 use crate::board::ask::{Ask, AskContent, Question};
 use crate::board::text::revealed;
 use crate::board::{CardAction, Column};
-use crate::cli::output::{self, AMBER, BOLD, DIM, RED, clean};
-
-const GREEN: Style = AnsiColor::Green.on_default();
+use crate::cli::output::{self, AMBER, BOLD, DIM, GREEN, RED, clean};
 
 pub fn waiting() -> CardQuery {
     CardQuery { all: Some(true), column: Some(Column::Waiting), ..CardQuery::default() }

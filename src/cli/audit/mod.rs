@@ -4,12 +4,10 @@ use std::io::{self, Write};
 
 use unicode_width::UnicodeWidthStr;
 
-use super::moment::{self, Edge};
 use super::output::{self, AMBER, DIM, Format, Outcome, fit};
-use super::{Launcher, connect};
+use super::{Launcher, connect, moment};
 use crate::api::Client;
 use crate::api::wire::audit::{AuditFilter, AuditPaging, Export, ExportFormat, MAX_PAGE};
-use crate::board::Time;
 use crate::board::audit::{AuditEntry, AuditKind};
 use crate::error::{Error, ErrorKind, Result};
 
@@ -75,13 +73,8 @@ pub async fn run(Command::Audit(arguments): Command, launcher: &dyn Launcher) ->
 }
 
 impl Arguments {
-    /// Times are worked out here, since the server may be in another zone.
     fn filter(&self) -> Result<AuditFilter> {
-        let (now, zone) = (jiff::Timestamp::now(), jiff::tz::TimeZone::system());
-        let read = |text: &Option<String>, edge| -> Result<Option<Time>> {
-            text.as_deref().map(|text| moment::parse(text, edge, now, &zone)).transpose()
-        };
-        let (since, until) = (read(&self.since, Edge::Start)?, read(&self.until, Edge::End)?);
+        let (since, until) = moment::range(self.since.as_deref(), self.until.as_deref())?;
         if since.zip(until).is_some_and(|(since, until)| since >= until) {
             return Err(Error::new(ErrorKind::Invalid, "--since is not earlier than --until", "Swap them."));
         }

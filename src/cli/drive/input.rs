@@ -1,12 +1,13 @@
 //! A prompt and its images, as they are given on a command line.
 
 use std::fs::File;
-use std::io::{self, IsTerminal, Read};
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use crate::api::Client;
 use crate::api::wire::drive::MAX_IMAGE_BYTES;
 use crate::board::prompt::MAX_PROMPT_BYTES;
+use crate::cli::files::{expanded, read_within};
 use crate::error::{Error, ErrorKind, Result};
 
 /// The words, or else what is piped in.
@@ -23,9 +24,9 @@ fn read_standard_input() -> Result<String> {
     let refuse = |why: &dyn std::fmt::Display, hint| {
         Error::new(ErrorKind::Invalid, format!("The prompt on standard input {why}"), hint)
     };
-    let bytes = match read_at_most(io::stdin(), MAX_PROMPT_BYTES) {
-        Ok(Some(bytes)) => bytes,
-        Ok(None) => {
+    let bytes = match read_within(io::stdin(), MAX_PROMPT_BYTES) {
+        Ok(bytes) => bytes,
+        Err(cause) if cause.kind() == io::ErrorKind::FileTooLarge => {
             let hint = "Put the long part in a file, and name that file in the prompt.";
             return Err(refuse(&format!("has more than {MAX_PROMPT_BYTES} bytes"), hint));
         }
@@ -47,16 +48,14 @@ pub async fn images(client: &Client, files: &[PathBuf]) -> Result<Vec<String>> {
 }
 
 fn read_image(file: &Path) -> Result<Vec<u8>> {
-    let read = File::open(file).and_then(|file| read_at_most(file, MAX_IMAGE_BYTES));
-    read.map_err(|cause| Error::new(ErrorKind::Invalid, cause, "Give the path of an image file."))?.ok_or_else(|| {
-        Error::new(ErrorKind::TooLarge, format!("An image may have {} MiB", MAX_IMAGE_BYTES >> 20), "Make it smaller.")
+    let read = File::open(expanded(file)).and_then(|file| read_within(file, MAX_IMAGE_BYTES));
+    read.map_err(|cause| match cause.kind() {
+        io::ErrorKind::FileTooLarge => {
+            let message = format!("An image may have {} MiB", MAX_IMAGE_BYTES >> 20);
+            Error::new(ErrorKind::TooLarge, message, "Make it smaller.")
+        }
+        _ => Error::new(ErrorKind::Invalid, cause, "Give the path of an image file."),
     })
-}
-
-fn read_at_most(source: impl Read, limit: usize) -> io::Result<Option<Vec<u8>>> {
-    let mut bytes = Vec::new();
-    source.take(limit as u64 + 1).read_to_end(&mut bytes)?;
-    Ok((bytes.len() <= limit).then_some(bytes))
 }
 
 /// A server would take a relative path from its own folder.

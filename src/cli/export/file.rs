@@ -1,10 +1,11 @@
 //! Where an export goes. A file is private, appears whole or not at all, and never takes the place of another.
 
 use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use tokio::signal::unix::{SignalKind, signal};
 
+use crate::cli::files::expanded;
 use crate::cli::output::{Failure, Outcome};
 use crate::error::{Error, ErrorKind};
 
@@ -15,8 +16,7 @@ pub async fn write(path: Option<&Path>, fill: impl AsyncFnOnce(&mut dyn Write) -
         fill(&mut out).await?;
         return Ok(out.flush()?);
     };
-    // A shell leaves the tilde of `--output=~/a.md` alone.
-    let path = path.to_str().map_or(path.to_owned(), |text| PathBuf::from(&*shellexpand::tilde(text)));
+    let path = expanded(path);
     write_new(&path, fill).await.map_err(|failure| match failure {
         Failure::Io(cause) if cause.kind() == io::ErrorKind::AlreadyExists => {
             let message = format!("{} exists already", path.display());

@@ -4,9 +4,10 @@ mod kanban_code;
 mod report;
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 
+use super::files::{expanded, read_within};
 use super::output::{Format, Outcome};
 use super::{Launcher, connect};
 use crate::api::wire::transfer::{BoardFile, MAX_FILE_BYTES, too_large};
@@ -67,10 +68,6 @@ fn read_board(path: &Path) -> Result<(Vec<u8>, Vec<LeftOut>)> {
     Ok((bytes, Vec::new()))
 }
 
-fn expanded(path: &Path) -> PathBuf {
-    path.to_str().map_or_else(|| path.to_owned(), |text| shellexpand::tilde(text).as_ref().into())
-}
-
 fn read_file(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
     let file = File::open(path)?;
     if file.metadata()?.len() > limit as u64 {
@@ -78,14 +75,6 @@ fn read_file(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
     } else {
         read_within(file, limit)
     }
-}
-
-fn read_within(source: impl Read, limit: usize) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    if source.take(limit as u64 + 1).read_to_end(&mut bytes)? > limit {
-        return Err(io::ErrorKind::FileTooLarge.into());
-    }
-    Ok(bytes)
 }
 
 fn unreadable(name: &str, cause: &io::Error) -> Error {

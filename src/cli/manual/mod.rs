@@ -10,6 +10,7 @@ use std::path::PathBuf;
 use clap::{Arg, Command, CommandFactory};
 
 use super::CommandLine;
+use super::files::expanded;
 use super::output::{Outcome, counted};
 use crate::error::{Error, ErrorKind};
 
@@ -51,7 +52,7 @@ pub fn run(arguments: Arguments) -> Outcome {
         return Ok(io::stdout().write_all(markdown::reference(&root).as_bytes())?);
     }
     let all = with_descendants(&root);
-    let Some(dir) = arguments.dir else {
+    let Some(dir) = arguments.dir.as_deref().map(expanded) else {
         let name = ["andon".to_owned()].into_iter().chain(arguments.command).collect::<Vec<_>>().join(" ");
         let command = all.iter().find(|command| full_name(command) == name).ok_or_else(|| {
             Error::new(ErrorKind::NotFound, format!("There is no command `{name}`"), "`andon --help` lists them.")

@@ -6,6 +6,7 @@ mod results;
 use indicatif::DecimalBytes;
 
 pub use self::arguments::options_first;
+pub use self::results::pieces;
 use super::output::{self, Format, Outcome};
 use super::progress::Wait;
 use super::{Launcher, connect};

@@ -8,7 +8,7 @@ use unicode_width::UnicodeWidthStr;
 use crate::api::wire::search::SearchResult;
 use crate::board::search::{Place, PlaceKind};
 use crate::board::text::printable;
-use crate::cli::list::SHORT_ID;
+use crate::cli::brief::SHORT_ID;
 use crate::cli::output::{self, BOLD, DIM, clean, fit, take_cells};
 
 const MATCH: Style = Style::new().bold().underline();
@@ -73,16 +73,20 @@ fn advise(out: &mut dyn Write, best: &SearchResult) -> io::Result<()> {
     writeln!(out, "`andon transcript {id}{agent}{full}` prints the first, and `andon resume {id}` continues it.")
 }
 
+/// A snippet from its character `position` on, as plain and matching text by turns. Each is safe to show.
+pub fn pieces(snippet: &str, highlights: &[[usize; 2]], mut position: usize) -> Vec<String> {
+    let mut chars = snippet.chars().skip(position);
+    let piece = |end: &usize| {
+        let piece: String = chars.by_ref().take(end.saturating_sub(position)).collect();
+        position = position.max(*end);
+        printable(&piece).replace(['\n', '\t'], " ")
+    };
+    highlights.iter().flatten().chain([&usize::MAX]).map(piece).collect()
+}
+
 /// At most `width` cells, among them the first match.
 fn highlighted(snippet: &str, highlights: &[[usize; 2]], width: usize) -> String {
-    let (mut chars, mut position) = (snippet.chars(), 0);
-    // Plain and matching text by turns.
-    let mut pieces: Vec<String> = Vec::new();
-    for end in highlights.iter().flatten().chain([&usize::MAX]) {
-        let piece: String = chars.by_ref().take(end.saturating_sub(position)).collect();
-        pieces.push(printable(&piece).replace(['\n', '\t'], " "));
-        position = position.max(*end);
-    }
+    let mut pieces = pieces(snippet, highlights, 0);
     let after_lead: usize = pieces[1..].iter().map(|piece| piece.width()).sum();
     let excess = pieces[0].width().saturating_sub(width.saturating_sub(after_lead).max(width / 3));
     if excess > 0 && !highlights.is_empty() {
@@ -100,4 +104,15 @@ fn highlighted(snippet: &str, highlights: &[[usize; 2]], width: usize) -> String
         }
     }
     line
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_snippet_is_parted_by_characters_and_made_safe() {
+        assert_eq!(pieces("修复 the\nlogin\u{7} form", &[[7, 12]], 1), ["复 the ", "login", " form"]);
+        assert_eq!(pieces("short", &[[3, 40]], 0), ["sho", "rt", ""]);
+    }
 }

@@ -10,6 +10,7 @@ use super::definition::{ARGUMENTS, Definition};
 use super::manager::{Kind, Manager, Standing, TIME_LIMIT, ask};
 use super::owned_file::UNSEALED;
 use crate::api::wire::Warning;
+use crate::board::text::as_entity;
 use crate::config::Places;
 use crate::error::{Error, ErrorKind, Result};
 
@@ -143,5 +144,5 @@ impl Manager for Launchd {
 }
 
 fn string(text: &str) -> String {
-    format!("<string>{}</string>", text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;"))
+    format!("<string>{}</string>", text.chars().map(as_entity).collect::<String>())
 }

@@ -58,8 +58,7 @@ async fn check_sources(sources: &[Source]) -> Result<()> {
         Writer::Server(server) => Client::remote(server)?.status().await?.sources,
         Writer::ThisProcess(_) => Vec::new(),
     };
-    let is_served = |source: &&Source| served.iter().any(|it| it.name == source.name && source.dir == *it.dir);
-    let Some(source) = sources.iter().find(|source| !is_served(source)) else { return Ok(()) };
+    let Some(source) = connect::unserved(sources, &served) else { return Ok(()) };
     let message = format!("The live board shows what the server reads, and no server reads the source {}", source.name);
     let hint = format!(
         "Add it under [[sources]] in {}, or give --source to `andon serve`. With --once, it is printed now.",

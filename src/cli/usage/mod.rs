@@ -7,11 +7,9 @@ use std::path::Path;
 
 use jiff::tz::TimeZone;
 
-use super::moment::{self, Edge};
 use super::output::{Format, Outcome};
-use super::{Launcher, Sources, connect};
+use super::{Launcher, Sources, connect, moment};
 use crate::api::wire::usage::UsageQuery;
-use crate::board::Time;
 use crate::config::project_path;
 use crate::error::Result;
 
@@ -74,17 +72,15 @@ impl Arguments {
     /// Times and folders are worked out here, since the server may have another zone, and has another working folder.
     fn query(&self) -> Result<UsageQuery> {
         let (now, zone) = (jiff::Timestamp::now(), TimeZone::system());
-        let read = |text: &Option<String>, edge| -> Result<Option<Time>> {
-            text.as_deref().map(|text| moment::parse(text, edge, now, &zone)).transpose()
-        };
+        let (since, until) = moment::range(self.since.as_deref(), self.until.as_deref())?;
         let is_path = |text: &str| text.contains('/') || matches!(text, "." | ".." | "~");
         let project = self.project.as_deref().map(str::trim).map(|text| {
             if is_path(text) { project_path(text, Path::new(".")).display().to_string() } else { text.to_owned() }
         });
         let time_zone = zone.iana_name().map(str::to_owned).or_else(|| std::env::var("TZ").ok());
         Ok(UsageQuery {
-            since: read(&self.since, Edge::Start)?,
-            until: read(&self.until, Edge::End)?,
+            since,
+            until,
             // A zone that has no name is the machine's own, which the server has too.
             utc_offset: time_zone.as_ref().and_then(|_| i16::try_from(zone.to_offset(now).seconds() / 60).ok()),
             time_zone,

@@ -10,7 +10,7 @@ use super::Grouping;
 use super::words::{dollars, length, unpriced};
 use crate::board::Tokens;
 use crate::board::usage::{UsageReport, UsageRow, WaitSummary};
-use crate::cli::list::SHORT_ID;
+use crate::cli::brief::SHORT_ID;
 use crate::cli::output::{self, AMBER, BOLD, DIM, clean, counted, fit};
 
 const HEADINGS: [&str; 5] = ["INPUT", "OUTPUT", "CACHE WRITE", "CACHE READ", "COST"];

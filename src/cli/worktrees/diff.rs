@@ -9,10 +9,9 @@ use crate::api::wire::worktrees::{Changes, ChangesQuery, Hunks};
 use crate::board::DiffSize;
 use crate::board::diff::{ChangedFile, Fold};
 use crate::board::text::printable;
-use crate::cli::output::{self, BOLD, DIM, Format, Outcome, RED};
+use crate::cli::output::{self, BOLD, DIM, Format, GREEN, Outcome, RED};
 use crate::cli::{Launcher, connect};
 
-const GREEN: Style = AnsiColor::Green.on_default();
 const CYAN: Style = AnsiColor::Cyan.on_default();
 
 #[derive(clap::Args)]

@@ -13,11 +13,12 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::{expanded, read_file, unreadable};
+use super::{read_file, unreadable};
 use crate::api::wire::drive::MAX_IMAGE_BYTES;
 use crate::api::wire::transfer::{BoardFile, MAX_CARDS, MAX_FILE_BYTES, as_text, item, too_large};
 use crate::board::Column;
 use crate::board::transfer::{LeftOut, Maker, SavedCard};
+use crate::cli::files::expanded;
 use crate::error::{Error, ErrorKind, Result};
 
 const LINKS: &str = "links.json";

@@ -13,7 +13,7 @@ use crate::api::wire::transfer::{BoardFile, PushoverKeys, SavedProject, item};
 use crate::board::github::{DEFAULT_ISSUE_SEARCH, IssueTemplate};
 use crate::board::text::folder_name;
 use crate::board::transfer::LeftOut;
-use crate::cli::import::expanded;
+use crate::cli::files::expanded;
 use crate::config::Project;
 
 const THEIR_ISSUE_TEMPLATE: &str = "#${number}: ${title}\n\n${body}";

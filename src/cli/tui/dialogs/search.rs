@@ -8,7 +8,7 @@ use ratatui::text::Span;
 
 use super::{Dialog, Input};
 use crate::api::wire::search::{SearchQuery, SearchResult};
-use crate::board::text::printable;
+use crate::cli::search;
 use crate::cli::tui::app::{App, Reading};
 use crate::cli::tui::field::Field;
 use crate::cli::tui::keys::Target;
@@ -137,14 +137,10 @@ fn heading(result: &SearchResult, is_chosen: bool, width: usize) -> Row {
 
 fn snippet(result: &SearchResult) -> Row {
     let Some((snippet, place)) = result.snippets.first().zip(result.places.first()) else { return Row::default() };
-    let mut position = place.highlights.first().map_or(0, |[start, _]| start.saturating_sub(LEAD_CHARS));
+    let position = place.highlights.first().map_or(0, |[start, _]| start.saturating_sub(LEAD_CHARS));
     let mut row = Row::from(if position > 0 { "  …" } else { "  " });
-    let mut chars = snippet.chars().skip(position);
     let styles = [PLAIN, ACCENT.patch(BOLD).underlined()].into_iter().cycle();
-    for (end, style) in place.highlights.iter().flatten().chain([&usize::MAX]).zip(styles) {
-        let piece: String = chars.by_ref().take(end.saturating_sub(position)).collect();
-        row.push_span(Span::styled(printable(&piece).replace(['\n', '\t'], " "), style));
-        position = position.max(*end);
-    }
+    let pieces = search::pieces(snippet, &place.highlights, position);
+    row.extend(pieces.into_iter().zip(styles).map(|(piece, style)| Span::styled(piece, style)));
     row
 }

@@ -9,11 +9,12 @@ use ratatui::text::Span;
 use super::Canvas;
 use crate::api::wire::Card;
 use crate::board::Column;
+use crate::cli::brief::{self, joined};
+use crate::cli::output;
 use crate::cli::tui::app::App;
 use crate::cli::tui::keys::Target;
 use crate::cli::tui::lanes::{self, Lanes};
 use crate::cli::tui::text::{self, ACCENT, AMBER, BOLD, CHOSEN, DIM, PLAIN, RED, Row, span};
-use crate::cli::{list, output};
 
 const MIN_WIDTH: u16 = 24;
 const EMPTY_WIDTH: u16 = 17;
@@ -118,11 +119,6 @@ pub fn status_style(card: &Card) -> Style {
     }
 }
 
-/// The parts that are not empty, with a dot between them.
-pub fn joined(parts: impl IntoIterator<Item = Option<String>>) -> String {
-    parts.into_iter().flatten().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" · ")
-}
-
 struct Look {
     width: usize,
     is_roomy: bool,
@@ -132,7 +128,7 @@ struct Look {
 impl Look {
     fn rows(&self, card: &Card, has_draft: bool) -> Vec<Row> {
         let (room, style) = (self.width.saturating_sub(3), status_style(card));
-        let notes = joined(has_draft.then(|| "draft".to_owned()).into_iter().chain(list::notes(card)).map(Some));
+        let notes = joined(has_draft.then(|| "draft".to_owned()).into_iter().chain(brief::notes(card)).map(Some));
         let (place, age) = (joined([Some(output::whereabouts(card)), card.branch.clone()]), text::age(card.since));
         let mut now = Row::default();
         if let Some(reason) = card.reason {
@@ -159,7 +155,7 @@ impl Look {
     }
 
     fn title(&self, card: &Card, room: usize) -> Vec<Row> {
-        let first = &format!("{} ", list::mark(card))[..];
+        let first = &format!("{} ", brief::mark(card))[..];
         let title = output::clean(&format!("{}{}", if card.needs_you && card.pinned { "▲ " } else { "" }, card.title));
         let end = if self.is_roomy { text::breaks(&title, room + 1)[0].end } else { title.len() };
         let style = if self.is_selected { CHOSEN } else { BOLD };

@@ -4,17 +4,18 @@ use ratatui::layout::{self, Rect};
 use ratatui::text::Span;
 
 use super::bars::sentences;
-use super::columns::{joined, status_style};
+use super::columns::status_style;
 use super::{Canvas, conversation};
 use crate::api::wire::Card;
 use crate::board::CardAction;
+use crate::cli::brief::{self, joined};
+use crate::cli::output;
 use crate::cli::tui::answer::Sight;
 use crate::cli::tui::app::App;
 use crate::cli::tui::keys::Target;
 use crate::cli::tui::preview::{Preview, Window};
 use crate::cli::tui::text::{self, AMBER, BOLD, DIM, Margin, PLAIN, RED, Row, paragraph, span};
 use crate::cli::usage::words;
-use crate::cli::{list, output};
 
 pub fn draw(app: &mut App, canvas: &mut Canvas, area: Rect) {
     let earlier = app.sight.take();
@@ -73,7 +74,7 @@ fn facts(card: &Card) -> Row {
         card.branch.clone(),
         card.tasks.as_ref().map(|tasks| format!("{}/{} tasks", tasks.done, tasks.total)),
         (card.subagents_running > 0).then(|| output::counted(card.subagents_running.into(), "subagent")),
-        Some(list::notes(card).join(" · ")),
+        Some(brief::notes(card).join(" · ")),
         (card.tokens.total() > 0 && card.cost.usd.is_some()).then(|| words::dollars(&card.cost)),
     ];
     vec![Span::styled(standing, status_style(card)), Span::styled(" · ", DIM), span(&joined(facts), DIM)].into()
