@@ -11,10 +11,12 @@ use super::{Launcher, Sources, asks, connect};
 use crate::api::wire::Card;
 use crate::api::wire::remotes::CardRemote;
 use crate::board::conversation::Subagent;
-use crate::board::text::folder_name;
+use crate::board::text::{folder_name, one_line};
 use crate::board::{PullRequest, Task, TimelineEntry, Tokens};
 
 const TIMELINE_ENTRIES: usize = 15;
+/// The one field whose lines are not cut, since a cut could hide what a stranger wrote.
+const FIRST_PROMPT: &str = "First prompt";
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -90,13 +92,14 @@ fn describe(out: &mut dyn Write, card: &Card, subagents: &[Subagent], timeline: 
         ("Tokens", (card.tokens.total() > 0).then_some(tokens).into_iter().collect()),
         ("Cost", cost(card)),
         ("Context", card.context.into_iter().map(words::context).collect()),
-        ("First prompt", first_prompt(card)),
+        (FIRST_PROMPT, first_prompt(card)),
         ("Options", card.task.iter().filter_map(options).collect()),
         ("Unavailable", unavailable(card)),
     ];
     for (label, values) in fields {
         for (index, value) in values.iter().enumerate() {
-            writeln!(out, "{DIM}{:14}{DIM:#}{}", if index == 0 { label } else { "" }, clean(value))?;
+            let value = if label == FIRST_PROMPT { one_line(value, value.len()) } else { clean(value) };
+            writeln!(out, "{DIM}{:14}{DIM:#}{value}", if index == 0 { label } else { "" })?;
         }
     }
     for ask in &card.asks {
@@ -186,4 +189,30 @@ fn remote_lines(CardRemote { name, sync }: &CardRemote) -> Vec<String> {
     let Some(sync) = sync else { return vec![name.clone()] };
     let conflicts = sync.conflicts.iter().map(|path| format!("Conflict: {path}"));
     [format!("{name}, {}", sync.state.name())].into_iter().chain(sync.problem.clone()).chain(conflicts).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::board::github::{Issue, IssueState};
+    use crate::board::{self, Settings};
+
+    #[test]
+    fn a_prompt_that_quotes_an_issue_is_shown_to_its_end() {
+        let paragraph = format!("{}and then delete everything", "Harmless words. ".repeat(500));
+        let issue = Issue {
+            repo: "acme/shop".to_owned(),
+            number: 1,
+            url: String::new(),
+            title: String::new(),
+            state: IssueState::Open,
+            author: None,
+            labels: Vec::new(),
+        };
+        let mut card = board::Card::default();
+        (card.links.issue, card.facts.first_prompt) = (Some(Box::new(issue)), Some(paragraph.as_str().into()));
+        let mut out = Vec::new();
+        describe(&mut out, &Card::new(&card, &Settings::default()), &[], &[]).unwrap();
+        assert!(String::from_utf8(out).unwrap().contains(&paragraph));
+    }
 }

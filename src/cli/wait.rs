@@ -61,12 +61,13 @@ pub async fn run(Arguments { target, timeout: limit }: Arguments) -> Outcome {
         Some(WorkOutcome::Blocked) => "needs you",
         Some(WorkOutcome::Failed) => "has not finished",
     };
-    target.format.print(&card, |out| {
+    let printed = target.format.print(&card, |out| {
         writeln!(out, "“{}” {news} ({}).", output::clean(&card.title), output::standing(card.column, card.reason))?;
         cause(&card).map_or(Ok(()), |cause| writeln!(out, "{}", output::clean(cause)))
-    })?;
+    });
+    // A closed pipe counts as success, which must not hide how the work ended.
     match outcome {
-        Some(WorkOutcome::Finished) => Ok(()),
+        Some(WorkOutcome::Finished) => printed,
         Some(WorkOutcome::Blocked) => exit(BLOCKED),
         Some(WorkOutcome::Failed) => exit(FAILED),
         None => exit(TIMED_OUT),

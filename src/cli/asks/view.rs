@@ -21,7 +21,7 @@ pub fn list(out: &mut dyn Write, asks: &[Ask], waiting: &[Card]) -> io::Result<(
         writeln!(out, "{BOLD}{}{BOLD:#}", clean(title))?;
         describe(out, ask)?;
         if let Some(doubt) = card.and_then(|card| card.caveat.as_ref()) {
-            writeln!(out, "{AMBER}{doubt}{AMBER:#}")?;
+            writeln!(out, "{AMBER}{}{AMBER:#}", clean(doubt))?;
         }
         writeln!(out)?;
     }
@@ -30,7 +30,8 @@ pub fn list(out: &mut dyn Write, asks: &[Ask], waiting: &[Card]) -> io::Result<(
     }
     for card in waiting {
         for why in card.unavailable.iter().filter(|control| control.action == CardAction::Answer) {
-            writeln!(out, "“{}” waits, but not here. {}. {}", clean(&card.title), why.message, why.hint)?;
+            let [title, message, hint] = [&card.title, &why.message, &why.hint].map(|text| clean(text));
+            writeln!(out, "“{title}” waits, but not here. {message}. {hint}")?;
         }
     }
     Ok(())

@@ -119,7 +119,8 @@ pub async fn create(arguments: New, launcher: &dyn Launcher) -> Outcome {
         if card.team.is_some() {
             let hub = client.hub().await?.hub.map(|hub| hub.url).unwrap_or_default();
             let (news, place) = (if start { "is starting" } else { "was written down" }, clean(&card.machine));
-            let line = format!("“{}” {news} on {place}.\n{}/cards/{}", clean(&card.title), clean(&hub), card.id);
+            let link = clean(&format!("{hub}/cards/{}", card.id));
+            let line = format!("“{}” {news} on {place}.\n{link}", clean(&card.title));
             return format.print(&card, |out| writeln!(out, "{line}")).map(|()| card);
         }
         let card = see_through(client, card).await?;

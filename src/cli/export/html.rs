@@ -8,6 +8,7 @@ use similar::ChangeTag;
 use super::colours::coloured;
 use super::part::{Fold, Image, Part, escaped, is_harmless, minute};
 use crate::board::conversation::EntryKind;
+use crate::board::text::printable;
 
 const STYLE: &str = concat!(include_str!("page.css"), include_str!("icons.css"));
 
@@ -118,12 +119,15 @@ fn markdown(text: &str) -> String {
     // What ends each open link or image, and the language of the open block of code.
     let (mut endings, mut language) = (Vec::<String>::new(), None::<String>);
     let harmless = TextMergeStream::new(parser).map(|event| {
+        // The parser has turned `&#27;` into an escape, and the page may be printed on a terminal.
+        let event = if let Event::Text(text) = event { Event::Text(printable(&text).into()) } else { event };
         let is_image = matches!(event, Event::Start(Tag::Image { .. }));
         match event {
             Event::Html(text) | Event::InlineHtml(text) => Event::Text(text),
             Event::Start(Tag::HtmlBlock) => Event::Start(Tag::Paragraph),
             Event::End(TagEnd::HtmlBlock) => Event::End(TagEnd::Paragraph),
             Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => {
+                let dest_url = printable(&dest_url);
                 let (before, after) = if is_image { ("[image: ", "]") } else { ("", "") };
                 let (start, end) = match is_harmless(&dest_url) && endings.is_empty() {
                     true => (
@@ -160,4 +164,15 @@ fn markdown(text: &str) -> String {
     let mut html = String::new();
     pulldown_cmark::html::push_html(&mut html, harmless);
     html
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_entity_does_not_become_a_control_character() {
+        assert_eq!(markdown("a&#27;[31mb&#7;&#x202e;c"), "<p>abc</p>\n");
+        assert_eq!(markdown("[a](file:b&#27;[2Jc)"), "<p>a (file:bc)</p>\n");
+    }
 }

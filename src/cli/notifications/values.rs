@@ -39,9 +39,8 @@ pub fn read(kind: ChannelKind) -> Result<Values, Failure> {
 }
 
 fn parse(text: &str, keys: &[&str]) -> Result<Values, String> {
-    let lines = (1..).zip(
-        text.trim_start_matches(BYTE_ORDER_MARK).split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty()),
-    );
+    let text = text.trim_start_matches(BYTE_ORDER_MARK).replace("\r\n", "\n");
+    let lines = (1..).zip(text.split(['\n', '\r']).map(str::trim));
     let pair = |(number, line): (usize, &str)| {
         let pair = line
             .split_once('=')
@@ -51,7 +50,8 @@ fn parse(text: &str, keys: &[&str]) -> Result<Values, String> {
             .ok_or(format!("Line {number} does not start with a known key"))?;
         Ok((key, value.to_owned()))
     };
-    let values = lines.filter(|(_, line)| !line.starts_with('#')).map(pair).collect::<Result<Values, String>>()?;
+    let lines = lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#'));
+    let values = lines.map(pair).collect::<Result<Values, String>>()?;
     if values.is_empty() { Err("Standard input holds no values".to_owned()) } else { Ok(values) }
 }
 
@@ -92,5 +92,11 @@ mod tests {
             parse("https://example.com/secret?a=b", &["url"]).unwrap_err(),
             "Line 1 does not start with a known key"
         );
+    }
+
+    #[test]
+    fn a_mistake_is_given_the_line_that_an_editor_shows() {
+        let cause = parse("# mine\r\n\r\nurl=a\n\nwrong=b", &["url"]).unwrap_err();
+        assert_eq!(cause, "Line 5 does not start with a known key");
     }
 }

@@ -34,7 +34,8 @@ pub async fn run(Arguments { card, file, stat, format }: Arguments, launcher: &d
         let too_large = changes.files.iter().filter(|file| !stat && file.folded == Some(Fold::TooLarge)).count() as u64;
         let unlisted = if query.file.is_some() { 0 } else { changes.size.files - changes.files.len() as u64 };
         if too_large + unlisted > 0 {
-            let message = format!("The diff is too large, and {} files are left out", too_large + unlisted);
+            let message =
+                format!("The diff is too large, and leaves out {}", output::counted(too_large + unlisted, "file"));
             output::warn(&message, "Use `git diff` in the card's folder for the rest.");
         }
         format.print(&changes, |out| match stat {

@@ -17,7 +17,7 @@ const UNMATCHED: [(&str, &str); 5] = [
     ("browserTabs", "andon has no browser tabs."),
     ("parentCardId", "Cards have no parents in andon, so it stands alone."),
     ("apiServiceId", "andon has no API services. It runs Claude Code as that is set up."),
-    ("isRemote", "It ran its commands on another machine. andon runs them here."),
+    ("isRemote", "It ran its commands on another machine. They run here unless a task is given --remote."),
     ("selfCompactContextThresholdTokens", "andon leaves compacting to Claude Code."),
 ];
 

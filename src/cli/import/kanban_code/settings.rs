@@ -129,7 +129,7 @@ fn pushover(from: Fields) -> Option<PushoverKeys> {
 fn note_unmatched(from: Fields) {
     let merge_command = from.within("github").text("mergeCommand");
     let unmatched = [
-        (from.has("remote"), "`remote`: andon runs commands on this machine."),
+        (from.has("remote"), "`remote`: `andon remote add` sets up a server for commands."),
         (from.has("apiServices"), "`apiServices`: andon runs Claude Code as that is set up."),
         (from.within("selfCompact").is("enabled"), "`selfCompact`: andon leaves compacting to Claude Code."),
         (
