@@ -150,7 +150,8 @@ fn pass_on_prompt_branches(draft: &mut Draft, gone: &Card) {
     let Some(project) = &gone.links.project else { return };
     for branch in &gone.links.prompt_branches {
         let key = Key::Branch { project: project.clone(), branch: branch.clone() };
-        let heirs = draft.state.cards.holding(&gone.machine, &key).filter(|it| !it.links.prompt_branches.contains(branch));
+        let heirs =
+            draft.state.cards.holding(&gone.machine, &key).filter(|it| !it.links.prompt_branches.contains(branch));
         for mut heir in heirs.map(|heir| Card::clone(heir)).collect::<Vec<_>>() {
             heir.links.prompt_branches.push(branch.clone());
             draft.put(heir);
