@@ -1,5 +1,6 @@
 //! Serves the API and the page, and tells other processes where.
 
+use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -56,6 +57,13 @@ impl ServerFile {
     pub fn of_running(places: &Places) -> Option<Self> {
         let is_held = places.server_file().exists() && matches!(places.try_lock(), Ok(None));
         is_held.then(|| Self::read(places)).flatten()
+    }
+
+    /// Replicas may share a folder, so the one that wrote the file holds a lock on that.
+    pub fn of_running_hub(places: &Places) -> Option<Self> {
+        let file = File::open(places.hub_file()).ok()?;
+        let is_held = matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock));
+        is_held.then(|| serde_json::from_reader(file).ok()).flatten()
     }
 
     pub fn link(&self) -> String {

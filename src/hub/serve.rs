@@ -1,5 +1,7 @@
 //! Starts a replica, and ends it cleanly.
 
+use std::fs::File;
+use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -20,7 +22,7 @@ use crate::api::wire::link::encode;
 use crate::api::wire::team::NewInvitation;
 use crate::api::{HubOptions, RunningHub, ServerFile};
 use crate::board::team::Role;
-use crate::config::{Places, create_private_dir, write_private};
+use crate::config::{Places, create_private_dir, write_through_draft};
 use crate::error::Result;
 
 const DEFAULT_PORT: u16 = 2637;
@@ -32,6 +34,8 @@ struct Replica {
     hub: Shared,
     file: ServerFile,
     path: PathBuf,
+    /// Its lock tells commands that the file can be believed.
+    _held: Option<File>,
     server: JoinHandle<()>,
     tasks: JoinSet<()>,
 }
@@ -78,9 +82,13 @@ pub async fn start(places: &Places, options: HubOptions) -> Result<Box<dyn Runni
     let file = ServerFile { url: hub.addresses.local_url(), token, pid: std::process::id(), public_url };
     // Under the lock, since replicas on one host may share the folder.
     let write = hub.database.write().await?;
-    write_private(&places.hub_file(), encode(&file).as_bytes())?;
+    let mut held = None;
+    write_through_draft(&places.hub_file(), |draft| {
+        held.insert(draft.try_clone()?).lock()?;
+        draft.write_all(encode(&file).as_bytes())
+    })?;
     drop(write);
-    Ok(Box::new(Replica { hub, file, path: places.hub_file(), server, tasks }))
+    Ok(Box::new(Replica { hub, file, path: places.hub_file(), _held: held, server, tasks }))
 }
 
 #[async_trait]

@@ -33,7 +33,7 @@ pub struct TerminalAddress {
 pub struct ScreenQuery {
     /// Add up to this many lines of scrollback. At most 50,000.
     #[param(value_type = Option<u64>)]
-    pub history: Option<u32>,
+    pub scrollback: Option<u32>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]

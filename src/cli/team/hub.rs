@@ -4,8 +4,6 @@ use std::io::{self, Write};
 use std::sync::Arc;
 use std::time::Duration;
 
-use rustix::process::{Pid, test_kill_process};
-
 use super::membership::in_words;
 use super::parse_share;
 use crate::api::EngineOptions;
@@ -57,7 +55,7 @@ pub struct Invite {
     #[arg(long, value_name = "PERSON", conflicts_with_all = ["role", "reset"])]
     machine_of: Option<String>,
     /// Instead, let this person set a new password
-    #[arg(long, value_name = "PERSON", conflicts_with = "role")]
+    #[arg(long = "reset-password", value_name = "PERSON", conflicts_with = "role")]
     reset: Option<String>,
     /// How long it is good for, up to 30d
     #[arg(long, value_name = "TIME", default_value = "7d", value_parser = parse_time)]
@@ -100,12 +98,9 @@ pub async fn run(command: Command, launcher: &dyn Launcher) -> Outcome {
 
 /// A killed hub leaves its file, and its port may be a stranger's by now.
 fn running_hub() -> Result<Client> {
-    let is_alive = |file: &ServerFile| {
-        file.pid.try_into().ok().and_then(Pid::from_raw).is_some_and(|pid| test_kill_process(pid).is_ok())
-    };
     let hint =
         "Run this where `andon hub serve` runs, with the same ANDON_HOME. An admin can also use the hub's settings.";
-    let file = ServerFile::at(&Places::from_env()?.hub_file()).filter(is_alive);
+    let file = ServerFile::of_running_hub(&Places::from_env()?);
     Client::remote(file.ok_or_else(|| Error::new(ErrorKind::Unavailable, "No hub is running here", hint))?)
 }
 

@@ -13,14 +13,14 @@ pub struct Arguments {
     terminal: String,
     /// Add up to this many lines of scrollback
     #[arg(long, value_name = "LINES")]
-    history: Option<u32>,
+    scrollback: Option<u32>,
     #[command(flatten)]
     format: Format,
 }
 
-pub async fn run(Arguments { card, terminal, history, format }: Arguments, launcher: &dyn Launcher) -> Outcome {
+pub async fn run(Arguments { card, terminal, scrollback, format }: Arguments, launcher: &dyn Launcher) -> Outcome {
     connect::with_client(launcher, Vec::new(), async |client| {
-        let screen = client.screen(&card, &terminal, &ScreenQuery { history }).await?;
+        let screen = client.screen(&card, &terminal, &ScreenQuery { scrollback }).await?;
         format.print(&screen, |out| writeln!(out, "{}", printable(&screen.text)))
     })
     .await

@@ -51,7 +51,7 @@ impl Terminals for Handle {
     async fn screen(&self, card: String, terminal: String, query: ScreenQuery) -> Result<Screen> {
         let is_job = shows_job(self, &card, &terminal).await?;
         let pane = pane(self, card, &terminal).await?;
-        let start = format!("-{}", query.history.unwrap_or(0).min(MAX_HISTORY_LINES));
+        let start = format!("-{}", query.scrollback.unwrap_or(0).min(MAX_HISTORY_LINES));
         let deadline = tokio::time::Instant::now() + FIRST_DRAW_LIMIT;
         loop {
             let text = pane.capture(&["-J", "-S", &start]).await.map_err(tmux_error)?;

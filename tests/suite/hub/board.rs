@@ -122,10 +122,17 @@ fn it_reads_folders_and_ends_cleanly_and_history_expires() {
     hub.wait_for_cards(json!([{}, {}, {}]));
     machine.run(&["leave"]);
 
+    let mut stale: serde_json::Value =
+        serde_json::from_slice(&std::fs::read(hub.host.home.join("hub.json")).unwrap()).unwrap();
     let pid = rustix::process::Pid::from_child(&hub.process.0);
     rustix::process::kill_process(pid, rustix::process::Signal::TERM).unwrap();
     assert!(hub.server.process.0.wait().unwrap().success() && !hub.host.home.join("hub.json").exists());
     assert!(hub.host.fail(&["hub", "invite"]).contains("No hub is running"));
+    // As after a kill, once its pid is another program's.
+    stale["pid"] = std::process::id().into();
+    std::fs::write(hub.host.home.join("hub.json"), stale.to_string()).unwrap();
+    assert!(hub.host.fail(&["hub", "invite"]).contains("No hub is running"));
+    std::fs::remove_file(hub.host.home.join("hub.json")).unwrap();
     let token = hub.token.clone();
     hub.server = Hub::serve(&hub.host, &["--retention", "1h"]);
     assert_eq!(hub.token, token);

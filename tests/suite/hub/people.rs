@@ -57,7 +57,8 @@ fn an_invitation_is_good_once_and_only_for_its_purpose() {
         let for_machine = member.send("POST /api/team/invitations", json!({"machine_of": "worker"})).json();
         assert_eq!(accept(text(&for_machine["url"]), "worker", PASSWORD).status, 400);
 
-        let reset = Person(hub, session_in(&accept(&hub.invitation(&["--reset", "Worker"]), "", "another long one")));
+        let reset =
+            Person(hub, session_in(&accept(&hub.invitation(&["--reset-password", "Worker"]), "", "another long one")));
         check(&reset.get("/api/team")["me"], json!({"name": "worker", "role": "member"}));
         member.is_refused("GET /api/cards", json!(null), 401, "not signed in");
     });

@@ -17,7 +17,7 @@ fn shells_open_in_the_cards_folder_outlive_andon_and_close() {
     let desk = Desk::new(IDLE);
     let machine = &desk.machine;
     assert!(!desk.wait_for_screen(&[], "ready").contains("\n150\n"));
-    assert!(desk.wait_for_screen(&["--history", "100"], "\n150\n").ends_with("200\nready\n"));
+    assert!(desk.wait_for_screen(&["--scrollback", "100"], "\n150\n").ends_with("200\nready\n"));
     assert_eq!(machine.run(&["shell", "s"]), "shell-1\n");
     assert!(machine.fail(&["capture", "s", "--terminal", "shell-10"]).contains("no terminal"));
 

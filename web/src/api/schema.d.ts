@@ -5307,7 +5307,7 @@ export interface operations {
         parameters: {
             query?: {
                 /** @description Add up to this many lines of scrollback. At most 50,000. */
-                history?: number;
+                scrollback?: number;
             };
             header?: never;
             path: {
