@@ -75,6 +75,7 @@ test("the team's board has lanes, filters, assignment, comments, a backlog and a
   expectedErrors.push(/401/, /WebSocket/);
   await page.goto(`${hub.server.url}/settings`);
   await page.getByRole("button", { name: "Sign out" }).click();
+  await expect(page.getByRole("heading", { name: "Sign in to the team's board" })).toBeVisible();
   await page.getByLabel("Name").fill("Helper");
   await page.getByLabel("Password").fill("not the password");
   await page.getByRole("button", { name: "Sign in" }).click();
