@@ -5,7 +5,7 @@ use crate::board::card::Choices;
 use crate::board::github::{MAX_PULL_REQUESTS, Origin};
 use crate::board::links::{Bond, Links};
 use crate::board::queue::Queue;
-use crate::board::{Card, CardId, PullRequest, PullRequestState, QueuedPrompt};
+use crate::board::{Card, CardId, PullRequest, PullRequestState};
 
 /// The card that is not known by `id` is still found by its own.
 pub fn join(mut here: Card, new: Card, id: CardId, losses: &mut Vec<String>) -> Card {
