@@ -22,6 +22,20 @@ test("a phone shows one column at a time, Waiting first", async ({ page, board, 
   await expect(board.card("Add a cache", "done")).toBeVisible();
 });
 
+test("closing a card that a link opened leaves a phone on Waiting", async ({ page, board, claude, serve }) => {
+  claude.blocked("Fix login");
+  claude.working("Add a cache");
+  const server = await serve();
+  await board.open(server);
+  await page.getByRole("button", { name: "1 In Progress" }).tap();
+  const id = await board.card("Add a cache").getAttribute("data-card-id");
+  const heard = page.waitForEvent("websocket").then((socket) => socket.waitForEvent("framereceived"));
+  await page.route("**/assets/app.js", (route) => heard.then(() => route.fallback()));
+  await page.goto(`${server.url}/cards/${id}`);
+  await board.detail.getByRole("button", { name: "Close" }).tap();
+  await expect(board.titles()).toHaveText(["Fix login"]);
+});
+
 test("the manifest and its icons are served", async ({ page, start }) => {
   const { url } = await start();
   const link = page.locator("link[rel=manifest]");

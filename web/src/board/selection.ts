@@ -20,9 +20,14 @@ export const selectedId = createStore("");
 /** Asks the list that holds this card to scroll to it, and the card to take the focus. Empty once that is done. */
 export const revealId = createStore("");
 
-export function select(id: string) {
+/** A phone stays on its column. */
+export function selectInPlace(id: string) {
   selectedId.set(id);
   revealId.set(id);
+}
+
+export function select(id: string) {
+  selectInPlace(id);
   const column = BOARD_COLUMNS.find((name) => name === cards.get().get(id)?.column);
   if (column) shownColumn.set(column);
 }

@@ -4,7 +4,7 @@ import { useEffect, useRef, useState } from "react";
 import { api } from "../api/client";
 import { asFailure, type Failure } from "../api/failure";
 import type { Card } from "../api/types";
-import { revealId, select } from "../board/selection";
+import { revealId, selectInPlace } from "../board/selection";
 import { cards, remember } from "../live/cards";
 import { closeCard, navigate, route } from "../navigation/navigate";
 import { handDraftOn } from "../prompts/draft";
@@ -34,7 +34,7 @@ export function DetailPanel({ id }: { id: string }) {
   const focus = useStore(route, (now) => now.focus);
   useEffect(chunk.load, []);
   // biome-ignore lint/correctness/useExhaustiveDependencies: the other layout has another list to scroll to the card
-  useEffect(() => select(id), [id, focus]);
+  useEffect(() => selectInPlace(id), [id, focus]);
 
   useEffect(() => {
     if (!panel.current?.contains(document.activeElement)) panel.current?.focus({ preventScroll: true });
