@@ -5,7 +5,7 @@ import subprocess
 import time
 import uuid
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from supplies import Json
@@ -110,3 +110,11 @@ class Session:
         draft = self._status_file.with_suffix(".tmp")
         draft.write_text(json.dumps(process | session | {"status": status, "statusUpdatedAt": now, "updatedAt": now}))
         draft.replace(self._status_file)
+
+
+def write_finished_jobs(config_dir: Path, numbers: range, age: timedelta = timedelta()) -> None:
+    at = (datetime.now(UTC) - age).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    for number in numbers:
+        state = {"name": f"Job {number}", "state": "done", "cwd": PROJECT, "createdAt": at, "updatedAt": at}
+        (config_dir / f"jobs/{number:08x}").mkdir(parents=True)
+        (config_dir / f"jobs/{number:08x}/state.json").write_text(json.dumps(state))

@@ -8,14 +8,13 @@ import subprocess
 import termios
 import time
 from contextlib import ExitStack, closing
-from datetime import UTC, datetime
 from pathlib import Path
 from select import select
 
 import supplies
 from report import Figure
 from serving import running_server
-from sessions import PROJECT, Session
+from sessions import Session, write_finished_jobs
 from supplies import BenchError
 
 COLUMNS, ROWS = 200, 50
@@ -65,14 +64,6 @@ def one_run(binary: Path, environment: dict[str, str]) -> tuple[float, float]:
     return first_frame * 1000, statistics.median(delays) * 1000
 
 
-def write_finished_jobs(config_dir: Path, count: int) -> None:
-    now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
-    for number in range(count):
-        state = {"name": f"Job {number}", "state": "done", "cwd": PROJECT, "createdAt": now, "updatedAt": now}
-        (config_dir / f"jobs/{number:08x}").mkdir(parents=True)
-        (config_dir / f"jobs/{number:08x}/state.json").write_text(json.dumps(state))
-
-
 def measure(binary: Path, scratch: Path, runs: int) -> list[Figure]:
     figures = []
     for cards, target in BOARDS:
@@ -80,7 +71,7 @@ def measure(binary: Path, scratch: Path, runs: int) -> list[Figure]:
         home = scratch / f"board-{cards}"
         environment = supplies.environment(home, home / "claude") | {"TERM": "xterm-256color"}
         (home / "claude/projects").mkdir(parents=True)
-        write_finished_jobs(home / "claude", cards - SESSIONS)
+        write_finished_jobs(home / "claude", range(cards - SESSIONS))
         with ExitStack() as stack:
             for number in range(SESSIONS):
                 stack.enter_context(closing(Session(home / "claude", f"Live {number}")))
