@@ -47,6 +47,31 @@ fn the_filler_that_closes_a_turn_on_resuming_is_not_shown_as_a_reply() {
 }
 
 #[test]
+fn claude_codes_wrapping_and_escapes_are_not_shown() {
+    let machine = Machine::new();
+    let refused = json!([{
+        "type": "tool_result", "tool_use_id": "t", "is_error": true,
+        "content": "<tool_use_error>File does not exist.</tool_use_error>",
+    }]);
+    let cases = [
+        (json!("Go &amp; on"), "Go &amp; on"),
+        (refused, "File does not exist."),
+        (json!("<bash-stdout>&lt;a&gt; &amp; &amp;lt;</bash-stdout><bash-stderr></bash-stderr>"), "<a> & &lt;"),
+        (json!("<bash-stdout><a> &amp;</bash-stdout><bash-stderr>&lt;b&gt;</bash-stderr>"), "<a> &amp;\n<b>"),
+        (json!("<local-command-stdout>Renamed to: &amp;</local-command-stdout>"), "Renamed to: &amp;"),
+        (
+            json!("<task-notification><summary>a &amp;&amp; b completed</summary></task-notification>"),
+            "a && b completed",
+        ),
+    ];
+    let session = machine.session("s");
+    for (content, _) in &cases {
+        session.row(json!({"type": "user", "message": {"content": content}}));
+    }
+    assert_eq!(texts(&machine.json(&["transcript", "s"])), cases.map(|(_, shown)| shown));
+}
+
+#[test]
 fn the_end_is_followed_and_a_half_written_row_waits() {
     let machine = Machine::new();
     let session = machine.session("s");

@@ -120,10 +120,10 @@ fn typed(text: &str) -> Option<Part> {
     Some(match prompt::classify(text) {
         UserText::Prompt(_) => Part::new(EntryKind::Prompt, prompt::as_given(text)),
         UserText::Command(command) => Part::new(EntryKind::Command, command),
-        UserText::CommandOutput(output) => Part::new(EntryKind::CommandOutput, printable(output)),
+        UserText::CommandOutput(output) => Part::new(EntryKind::CommandOutput, printable(&output)),
         UserText::Interrupt => Part::new(EntryKind::Notice, "Interrupted"),
         UserText::TaskEnded { summary, .. } => {
-            Part::new(EntryKind::Notice, summary.unwrap_or("A background task ended"))
+            Part::new(EntryKind::Notice, summary.as_deref().unwrap_or("A background task ended"))
         }
         UserText::Noise => return None,
     })
@@ -136,7 +136,9 @@ fn result(row: &Row, block: &Block) -> Part {
         agent_id: row.tool_use_result.and_then(|details| text(details.field("agentId"))),
         ..ToolUse::default()
     };
-    Part { kind: EntryKind::ToolResult, text: printable(&flatten(block.content)), tool: Some(tool) }
+    let output = flatten(block.content);
+    let refusal = output.strip_prefix("<tool_use_error>").and_then(|rest| rest.strip_suffix("</tool_use_error>"));
+    Part { kind: EntryKind::ToolResult, text: printable(refusal.unwrap_or(&output)), tool: Some(tool) }
 }
 
 /// Text, or the text of a list of blocks.

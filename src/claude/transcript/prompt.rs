@@ -15,12 +15,12 @@ pub enum UserText<'a> {
     Prompt(&'a str),
     /// A slash command with its arguments, or a shell command with its `!`.
     Command(String),
-    CommandOutput(&'a str),
+    CommandOutput(String),
     Interrupt,
     /// A background command or subagent ended.
     TaskEnded {
         id: Option<&'a str>,
-        summary: Option<&'a str>,
+        summary: Option<String>,
     },
     Noise,
 }
@@ -36,12 +36,17 @@ pub fn classify(text: &str) -> UserText<'_> {
                 return UserText::Command(parts.into_iter().flatten().collect::<Vec<_>>().join(" "));
             }
             "bash-input" => return UserText::Command(format!("! {}", inside(rest, tag).unwrap_or_default())),
-            "local-command-stdout" | "local-command-stderr" | "bash-stdout" | "bash-stderr" => {
-                let output = inside(rest, tag).or_else(|| inside(rest, "bash-stderr"));
-                return output.map_or(UserText::Noise, UserText::CommandOutput);
+            "bash-stdout" | "bash-stderr" => {
+                return shell_output(rest).map_or(UserText::Noise, UserText::CommandOutput);
+            }
+            "local-command-stdout" | "local-command-stderr" => {
+                return inside(rest, tag).map_or(UserText::Noise, |output| UserText::CommandOutput(output.into()));
             }
             "task-notification" => {
-                return UserText::TaskEnded { id: inside(rest, "task-id"), summary: inside(rest, "summary") };
+                return UserText::TaskEnded {
+                    id: inside(rest, "task-id"),
+                    summary: inside(rest, "summary").map(unescaped),
+                };
             }
             _ => {}
         }
@@ -121,6 +126,20 @@ pub fn as_given(text: &str) -> String {
     parts.iter().map(|part| part.trim()).filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
 }
 
+/// Both streams of a `!` command.
+fn shell_output(text: &str) -> Option<String> {
+    let streams = ["bash-stdout", "bash-stderr"].into_iter().filter_map(|tag| inside(text, tag));
+    streams.map(unescaped).reduce(|output, errors| format!("{output}\n{errors}"))
+}
+
+/// 2.1.142 leaves a `!` command's standard output as it is, which shows where it holds a bracket.
+fn unescaped(text: &str) -> String {
+    match text.contains(['<', '>']) {
+        true => text.to_owned(),
+        false => text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&"),
+    }
+}
+
 fn is_added_context(tag: &str) -> bool {
     ["system-", "ide_", "local-command", "user-", "session-", "command-"].iter().any(|start| tag.starts_with(start))
 }
@@ -165,7 +184,10 @@ mod tests {
                 UserText::Command("/review 7".into()),
             ),
             ("<bash-input>ls</bash-input>", UserText::Command("! ls".into())),
-            ("<bash-stdout></bash-stdout><bash-stderr>no</bash-stderr>", UserText::CommandOutput("no")),
+            ("<bash-stdout></bash-stdout><bash-stderr>no</bash-stderr>", UserText::CommandOutput("no".into())),
+            ("<bash-stdout>a\n</bash-stdout><bash-stderr>b</bash-stderr>", UserText::CommandOutput("a\nb".into())),
+            ("<bash-stdout>a</bash-stdout><bash-stderr></bash-stderr>", UserText::CommandOutput("a".into())),
+            ("<bash-stdout></bash-stdout><bash-stderr></bash-stderr>", UserText::Noise),
             ("[Request interrupted by user for tool use]", UserText::Interrupt),
             ("<task-notification><task-id>a1</task-id>", UserText::TaskEnded { id: Some("a1"), summary: None }),
         ];
