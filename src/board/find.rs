@@ -7,14 +7,20 @@ use super::{Card, Column, Reason, Refusal, State, Time};
 use unicode_normalization::UnicodeNormalization;
 
 /// The ways to name a card, most exact first. The first way that fits any card decides.
-const NAMES: [fn(&Card, &str) -> bool; 6] = [
+const NAMES: [fn(&Card, &str) -> bool; 7] = [
     |card, name| card.id.as_str() == name || card.links.former_ids.iter().any(|id| id.as_str() == name),
     |card, name| card.links.session_ids().chain(card.links.job.as_deref()).any(|id| id.eq_ignore_ascii_case(name)),
     |card, name| card.title() == name,
-    |card, name| card.title().to_lowercase().nfc().eq(name.to_lowercase().nfc()),
+    |card, name| is_same_title(card.title(), name),
     |card, name| card.id.as_str().starts_with(name) || card.id.as_str().trim_start_matches("card_").starts_with(name),
     |card, name| name.len() >= 8 && card.links.session_ids().any(|id| id.starts_with(name)),
+    // Claude Code renames a card within seconds of its start, and a script goes on with the name that it knows.
+    |card, name| card.all_titles().into_iter().chain(card.opening_title().as_deref()).any(|it| is_same_title(it, name)),
 ];
+
+fn is_same_title(title: &str, name: &str) -> bool {
+    title.to_lowercase().nfc().eq(name.to_lowercase().nfc())
+}
 
 pub fn find<'a>(state: &'a State, reference: &str) -> Result<&'a Arc<Card>, Refusal> {
     let name = reference.trim();

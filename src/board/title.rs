@@ -8,7 +8,7 @@ use super::activity::Thread;
 use super::observed::Session;
 use super::subject::Subject;
 use super::text::{one_line, opening_tag, prefix};
-use super::{Card, Time, TimelineEntry, TimelineKind};
+use super::{Card, Task, Time, TimelineEntry, TimelineKind};
 
 const MAX_CHARS: usize = 160;
 pub(super) const MAX_FORMER_TITLES: usize = 20;
@@ -117,6 +117,12 @@ impl Card {
     /// When the subject began, if the title follows a change of it.
     pub fn subject_since(&self) -> Option<Time> {
         self.facts.subjects.last().map(|subject| subject.at).filter(|_| !self.is_named())
+    }
+
+    /// The title that its task or its first prompt gave it, before anybody named it.
+    pub(super) fn opening_title(&self) -> Option<String> {
+        let of_task = self.choices.task.as_ref().filter(|task| !task.is_blank()).map(Task::title);
+        of_task.or_else(|| Some(one_line(self.facts.first_prompt.as_deref()?, MAX_CHARS)))
     }
 
     pub(super) fn keep_former_title(&mut self, title: &str) {

@@ -25,6 +25,24 @@ fn name(session: &Session, kind: &str, title: &str) {
 }
 
 #[test]
+fn a_title_that_a_card_had_finds_it_unless_another_has_it_now() {
+    let machine = Machine::new();
+    name(machine.session("one").turn(FIRST), "ai", "Login loop");
+    machine.run(&["rename", "Login loop", "Sign-in"]);
+    let folder = machine.repository("shop");
+    let task = machine.json(&["new", "--project", folder.to_str().unwrap(), "--", "Add a wish list\n\nWith sharing."]);
+    machine.run(&["rename", "Add a wish list", "Wishes"]);
+    assert_eq!(machine.card("add a wish list")["id"], task["id"]);
+    for former in [FIRST, "login LOOP"] {
+        check(&machine.card(former), json!({"title": "Sign-in"}));
+    }
+
+    name(machine.session("two").turn(FIRST), "ai", "Login loop");
+    check(&machine.card("Login loop"), json!({"session_ids": ["two"]}));
+    assert!(machine.fail(&["show", FIRST]).contains("fits more than one card"));
+}
+
+#[test]
 fn a_title_follows_with_no_server_and_is_the_same_without_the_cache() {
     let machine = Machine::new();
     let session = machine.session("one");
