@@ -1,7 +1,7 @@
 //! Wires the command line, which knows only the API, to the engine, the hub and the demo's files.
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
 
 use async_trait::async_trait;
 use utoipa::openapi::OpenApi;
@@ -48,17 +48,36 @@ impl Launcher for MachineLauncher {
 
     fn play_demo(&self, places: &Places, remote: &Path) -> Result<tokio::task::JoinHandle<()>> {
         let (local, places) = (&places.claude_dir, places.clone());
+        let (alive, ended) = mpsc::channel();
         let hook: Hook = Arc::new(move |petition, claude| {
-            _ = Waiter::begin(petition, &places).map(|waiter| std::thread::spawn(|| waiter.wait(claude)));
+            let (Some(waiter), alive) = (Waiter::begin(petition, &places), alive.clone()) else { return };
+            std::thread::spawn(move || {
+                waiter.wait(claude);
+                drop(alive);
+            });
         });
-        let mut demo = Demo::create(local, remote, &hook).map_err(|cause| Error::file("write", local, cause))?;
+        let demo = Demo::create(local, remote, &hook).map_err(|cause| Error::file("write", local, cause))?;
+        let mut playing = Playing { demo: Some(demo), waiters_ended: ended };
         Ok(tokio::spawn(async move {
             loop {
                 tokio::time::sleep(Demo::BEAT).await;
-                if let Err(cause) = demo.advance() {
+                if let Some(Err(cause)) = playing.demo.as_mut().map(Demo::advance) {
                     return tracing::warn!("The demo has stopped moving: {cause}");
                 }
             }
         }))
+    }
+}
+
+struct Playing {
+    demo: Option<Demo>,
+    waiters_ended: mpsc::Receiver<()>,
+}
+
+impl Drop for Playing {
+    /// A waiter writes as it leaves, which would bring back a folder that was removed.
+    fn drop(&mut self) {
+        self.demo = None;
+        _ = self.waiters_ended.recv();
     }
 }

@@ -4,6 +4,7 @@ use std::fs;
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 
+use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
 
 use crate::support::{Machine, Running, check, eventually, repository, write_program};
@@ -186,6 +187,20 @@ fn the_demo_moves_and_touches_nothing_of_the_users() {
     eventually(|| Some(()).filter(|()| ask("list") != cards).ok_or("nothing moved".to_owned()));
     check(&ask("doctor"), json!({"sources": [{"problems": []}, {"problems": []}]}));
     assert!(!machine.home.exists() && !machine.claude.exists());
+}
+
+#[test]
+fn the_demo_takes_its_folder_along_however_it_is_ended() {
+    for signal in [Signal::INT, Signal::HUP, Signal::TERM] {
+        let machine = Machine::new();
+        let mut demo = Running(machine.andon(&["demo", "--no-open"]).stdout(Stdio::piped()).spawn().unwrap());
+        BufReader::new(demo.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
+        let names = || fs::read_dir(&machine.root).unwrap().map(|entry| entry.unwrap().file_name());
+        let folders = || names().filter(|name| name.to_string_lossy().starts_with("andon-demo-")).count();
+        assert_eq!(folders(), 1);
+        kill_process(Pid::from_child(&demo.0), signal).unwrap();
+        assert_eq!((demo.0.wait().unwrap().code(), folders()), (Some(0), 0), "{signal:?}");
+    }
 }
 
 #[test]
