@@ -30,9 +30,9 @@ fn a_title_that_a_card_had_finds_it_unless_another_has_it_now() {
     name(machine.session("one").turn(FIRST), "ai", "Login loop");
     machine.run(&["rename", "Login loop", "Sign-in"]);
     let folder = machine.repository("shop");
-    let task = machine.json(&["new", "--project", folder.to_str().unwrap(), "--", "Add a wish list\n\nWith sharing."]);
+    machine.run(&["new", "--project", folder.to_str().unwrap(), "--", "Add a wish list\n\nWith sharing."]);
     machine.run(&["rename", "Add a wish list", "Wishes"]);
-    assert_eq!(machine.card("add a wish list")["id"], task["id"]);
+    check(&machine.card("add a wish list"), json!({"title": "Wishes"}));
     for former in [FIRST, "login LOOP"] {
         check(&machine.card(former), json!({"title": "Sign-in"}));
     }
