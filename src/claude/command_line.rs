@@ -76,6 +76,14 @@ impl Run {
     }
 }
 
+/// The session that a process with these arguments took up, if they give its id.
+pub fn resumed_session(arguments: &[String]) -> Option<&str> {
+    let options = arguments.split(|word| word == "--").next()?;
+    let apart = options.windows(2).find(|pair| pair[0] == "--resume" || pair[0] == "-r").map(|pair| pair[1].as_str());
+    let id = apart.or_else(|| options.iter().find_map(|word| word.strip_prefix("--resume=")))?;
+    (uuid::Uuid::try_parse(id).is_ok() && !options.iter().any(|word| word == "--fork-session")).then_some(id)
+}
+
 pub fn attach_arguments(job: &str) -> Vec<String> {
     vec!["attach".to_owned(), job.to_owned()]
 }
@@ -146,6 +154,23 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+
+    #[test]
+    fn only_a_plain_resume_by_id_names_its_session() {
+        let id = "e58199be-de10-47d9-8f73-727d5f2982cc";
+        for (line, names_it) in [
+            ("claude --model opus --resume ID", true),
+            ("claude -r ID -- --fork-session", true),
+            ("claude --resume=ID", true),
+            ("claude --resume ID --fork-session", false),
+            ("claude --resume login", false),
+            ("claude --resume", false),
+            ("claude -- --resume ID", false),
+        ] {
+            let arguments: Vec<_> = line.split(' ').map(|word| word.replace("ID", id)).collect();
+            assert_eq!(resumed_session(&arguments), names_it.then_some(id), "{line}");
+        }
+    }
 
     #[test]
     fn nothing_in_a_prompt_acts_as_a_key() {

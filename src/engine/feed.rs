@@ -16,11 +16,11 @@ use crate::api::wire::{Problem, ScanProgress, SourceState};
 use crate::board::Forgotten;
 use crate::board::observed::Observation;
 use crate::claude::ProcessIdentity;
-use crate::claude::scan::{Pulse, Scanner};
+use crate::claude::scan::{Probe, Pulse, Scanner};
 use crate::claude::transcript::SessionPaths;
 use crate::config::Places;
 use crate::host::memory;
-use crate::host::process::Liveness;
+use crate::host::process::{self, Liveness};
 
 const TICK: Duration = Duration::from_secs(1);
 /// A long scan reports, and lets live changes in, this often.
@@ -248,7 +248,8 @@ impl Reader {
         let is_alive = |identity: &ProcessIdentity| {
             self.liveness.is_alive(identity.pid, identity.proc_start.as_deref(), identity.recorded_at)
         };
-        let mut step = self.scanner.step(now + SCAN_SLICE, (self.options.kind == FeedKind::Local).then_some(&is_alive));
+        let probe = Probe { is_alive: &is_alive, arguments: process::arguments };
+        let mut step = self.scanner.step(now + SCAN_SLICE, (self.options.kind == FeedKind::Local).then_some(probe));
         if is_full_look {
             self.next_full_look = Instant::now() + self.full_interval(now.elapsed());
         }

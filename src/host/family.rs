@@ -75,10 +75,10 @@ pub fn children(parent: u32) -> Vec<(String, u64)> {
     children.map(|child| (arguments(child).join(" "), child.start_time())).collect()
 }
 
-fn command_lines() -> ProcessRefreshKind {
+pub(super) fn command_lines() -> ProcessRefreshKind {
     ProcessRefreshKind::nothing().with_cmd(UpdateKind::Always).without_tasks()
 }
 
-fn arguments(process: &Process) -> Vec<String> {
+pub(super) fn arguments(process: &Process) -> Vec<String> {
     process.cmd().iter().map(|argument| argument.to_string_lossy().into_owned()).collect()
 }

@@ -109,6 +109,11 @@ pub fn variable(pid: u32, name: &str) -> Option<Option<String>> {
     inspect(pid, ProcessRefreshKind::nothing().with_environ(UpdateKind::Always), read)?
 }
 
+/// Its command line, which is empty if it cannot be read.
+pub fn arguments(pid: u32) -> Vec<String> {
+    inspect(pid, super::family::command_lines(), super::family::arguments).unwrap_or_default()
+}
+
 /// The process itself, its parent, and so on.
 pub fn lineage(pid: u32) -> Vec<u32> {
     let parent = |pid: &u32| inspect(*pid, ProcessRefreshKind::nothing(), sysinfo::Process::parent)?.map(Pid::as_u32);

@@ -238,6 +238,19 @@ fn a_session_that_is_stopped_in_a_turn_is_done_even_if_it_leaves_its_file() {
 }
 
 #[test]
+fn a_resume_ends_with_its_cause_if_claude_code_never_reports_the_session() {
+    in_the_rig(|rig| {
+        andon(&["new", "--start", "--title=mute", "--", "[[say one]]"]);
+        rig.only_card(json!({"reason": "your_turn", "detail": "one"}));
+        andon(&["stop", "mute"]);
+        let sessions = "/home/dev/.claude/sessions";
+        fs::rename(sessions, "/home/dev/sessions").unwrap();
+        fs::write(sessions, "").unwrap();
+        assert_has(&andon_fails(&["resume", "mute"]), &["does not report this session", "tmux session andon-"]);
+    });
+}
+
+#[test]
 fn a_job_is_started_prompted_interrupted_stopped_and_resumed() {
     in_the_rig(|rig| {
         // While such a hook runs, the job shows an input box that its first prompt will empty.

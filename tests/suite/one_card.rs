@@ -1,10 +1,11 @@
 //! One piece of work is one card, and two are two.
 
 use std::fs;
+use std::process::Stdio;
 
 use serde_json::json;
 
-use crate::support::{Machine, check};
+use crate::support::{Machine, Running, check, eventually};
 
 #[test]
 fn sessions_that_share_a_folder_and_a_branch_are_two_cards() {
@@ -25,6 +26,26 @@ fn repositories_with_one_branch_name_and_one_pull_request_number_stay_apart() {
     }
     let card = |name| json!({"project": machine.root.join(name), "pull_requests": [{"repo": format!("org/{name}")}]});
     check(&machine.cards(), json!([card("blog"), card("shop")]));
+}
+
+#[test]
+fn a_resumed_session_is_live_although_its_file_keeps_a_made_up_id() {
+    let (machine, id) = (Machine::new(), "e58199be-de10-47d9-8f73-727d5f2982cc");
+    let mut claude = machine.program("/bin/sh");
+    let process = Running(claude.args(["-c", "read line", "--resume", id]).stdin(Stdio::piped()).spawn().unwrap());
+    machine.session(id).turn("One");
+    let announce = |id| _ = machine.session(id).session_file(process.0.id(), json!({"status": "idle"}));
+    announce("made-up");
+    let live = json!([{"session_ids": [id], "live": true, "reason": "your_turn"}]);
+    check(&machine.cards(), live.clone());
+
+    let _server = machine.serve();
+    check(&machine.cards(), live);
+    announce("cleared");
+    eventually(|| {
+        let sessions = machine.card(id)["session_ids"].clone();
+        if sessions == json!([id, "cleared"]) { Ok(()) } else { Err(sessions.to_string()) }
+    });
 }
 
 #[test]

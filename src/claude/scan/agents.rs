@@ -6,14 +6,15 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
+use super::history::History;
 use super::small_files::SmallFiles;
-use super::{Pulse, forgotten, layout};
+use super::{Probe, Pulse, forgotten, layout};
 use crate::board::observed::{Delta, Job, JobState, Process, ProcessStatus, Worker};
 use crate::board::{ForgottenWork, Tempo, Time};
 use crate::claude::live::{self, ProcessIdentity, SessionFile};
 use crate::claude::problems::Problems;
 use crate::claude::roster::{self, Roster};
-use crate::claude::{jobs, titler};
+use crate::claude::{command_line, jobs, titler};
 
 /// Claude Code writes a status before the transcript rows that explain it, and ends a worker before it says why.
 /// Showing the first half alone would flash a false `interrupted` or `crashed`.
@@ -125,6 +126,8 @@ pub struct Agents {
     jobs: BTreeMap<String, Job>,
     /// By session: when a change that is being held back falls due.
     held: BTreeMap<String, Instant>,
+    /// By process: the wrong session that its file names.
+    misnamed: BTreeMap<String, String>,
     has_reported: bool,
 }
 
@@ -149,31 +152,53 @@ impl Agents {
         self.held.values().min().copied()
     }
 
-    /// Without `is_alive`, every session file is believed.
+    /// Without a `probe`, every session file is believed.
     pub fn changes(
         &mut self,
         files: &AgentFiles,
         files_changed: bool,
-        is_alive: Option<&dyn Fn(&ProcessIdentity) -> bool>,
-        is_mid_turn: impl Fn(&str) -> bool,
+        probe: Option<Probe>,
+        history: &History,
     ) -> (Delta<Process>, Delta<Job>) {
-        let alive = is_alive.map(|is_alive| {
+        let alive = probe.map(|Probe { is_alive, .. }| {
             // The dead stay dead, so with no new files only the living are asked.
             let known = self.alive.as_ref().filter(|_| !files_changed);
             let candidates: BTreeSet<&ProcessIdentity> =
                 known.map_or_else(|| files.identities().collect(), |alive| alive.iter().collect());
             candidates.into_iter().filter(|identity| is_alive(identity)).cloned().collect()
         });
-        if self.has_reported && !files_changed && alive == self.alive && self.held.is_empty() {
+        let is_settled = self.held.is_empty() && !self.misnamed.values().any(|session| history.has(session));
+        if self.has_reported && !files_changed && alive == self.alive && is_settled {
             return Default::default();
         }
         let mut jobs = files.jobs(alive.as_ref());
         let mut processes = files.processes(alive.as_ref(), &jobs);
+        if let Some(probe) = probe {
+            self.correct_resumed(&mut processes, probe, history);
+        }
         if self.patient {
-            self.hold_back(&mut processes, &mut jobs, is_mid_turn);
+            self.hold_back(&mut processes, &mut jobs, |session| history.is_mid_turn(session));
         }
         (self.alive, self.has_reported) = (alive, true);
         (replace(&mut self.processes, processes), replace(&mut self.jobs, jobs))
+    }
+
+    /// If 2.1.142 resumes while it still writes its file, the file keeps the id that the process made up at its start.
+    fn correct_resumed(&mut self, processes: &mut BTreeMap<String, Process>, probe: Probe, history: &History) {
+        let misnamed = std::mem::take(&mut self.misnamed);
+        for (key, process) in processes {
+            // It has a status once it is past its start. An id that changes after that is true.
+            let is_first_id = misnamed.get(key) == Some(&process.session)
+                || self.processes.get(key).is_none_or(|old| old.status.is_none());
+            let is_old_and_up = process.alive && process.status.is_some() && !process.reports_dialogs;
+            if is_old_and_up
+                && is_first_id
+                && !history.has(&process.session)
+                && let Some(resumed) = command_line::resumed_session(&(probe.arguments)(process.pid))
+            {
+                self.misnamed.insert(key.clone(), std::mem::replace(&mut process.session, resumed.to_owned()));
+            }
+        }
     }
 
     fn hold_back(

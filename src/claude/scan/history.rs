@@ -45,6 +45,10 @@ impl History {
         self.sessions.keys()
     }
 
+    pub fn has(&self, session: &str) -> bool {
+        self.sessions.contains_key(session)
+    }
+
     /// `None` while it is being read.
     pub fn files(&self, session: &str) -> Option<&SessionFiles> {
         self.sessions.get(session).filter(|files| !files.is_behind())

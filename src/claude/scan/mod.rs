@@ -51,6 +51,13 @@ impl Pulse {
     }
 }
 
+/// Asks the system about the processes that the files name.
+#[derive(Clone, Copy)]
+pub struct Probe<'a> {
+    pub is_alive: &'a dyn Fn(&ProcessIdentity) -> bool,
+    pub arguments: fn(u32) -> Vec<String>,
+}
+
 /// All that a scanner has read. With it, a later scanner reads only what changed.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Memory {
@@ -153,8 +160,8 @@ impl Scanner {
     }
 
     /// Reads until it has caught up, or until about `deadline`, newest sessions first.
-    /// Without `is_alive`, every session file is believed.
-    pub fn step(&mut self, deadline: Instant, is_alive: Option<&dyn Fn(&ProcessIdentity) -> bool>) -> Step {
+    /// Without a `probe`, every session file is believed.
+    pub fn step(&mut self, deadline: Instant, probe: Option<Probe>) -> Step {
         let (root, pulse, memory) = (&self.root, &self.pulse, &mut self.memory);
         let agents_changed = self.due.remove(&Area::Agents) && memory.agent_files.refresh(root, pulse);
         if self.due.remove(&Area::Tasks) {
@@ -185,8 +192,7 @@ impl Scanner {
             }
         }
         let history = &memory.history;
-        let (processes, jobs) =
-            self.agents.changes(&memory.agent_files, agents_changed, is_alive, |id| history.is_mid_turn(id));
+        let (processes, jobs) = self.agents.changes(&memory.agent_files, agents_changed, probe, history);
         (step.observation.processes, step.observation.jobs) = (processes, jobs);
         step.observation.complete =
             history.progress().is_none() && !std::mem::replace(&mut self.reported_complete, true);

@@ -16,6 +16,8 @@ use crate::host::tmux::{self, Server, Target};
 const JOB_LIMIT: Duration = Duration::from_secs(60);
 const COMMAND_LIMIT: Duration = Duration::from_secs(3);
 const PROMPT_LIMIT: Duration = Duration::from_secs(15);
+/// For a Claude Code that shows its input box, until its session file names the session.
+const ANNOUNCEMENT_LIMIT: Duration = Duration::from_secs(30);
 const INTERVAL: (Duration, Duration) = (Duration::from_millis(60), Duration::from_secs(1));
 
 /// For a launch whose andon has died.
@@ -57,7 +59,7 @@ async fn watch(handle: &Handle, id: &CardId, launch: &Launch, stay: Stay) -> Res
         return handle.wait_until(id, JOB_LIMIT, |card| !launch.is_on(card)).await?.map(drop).ok_or_else(lost);
     };
     let (server, name, started) = (Server::default(), tmux::session_name(id, "claude"), Instant::now());
-    let mut ready_since = None;
+    let (mut ready_since, mut unannounced_since) = (None, None);
     loop {
         let pane = server.first_pane(&name).await.map_err(tmux_error)?;
         let card = handle.find(id.to_string()).await?;
@@ -87,6 +89,18 @@ async fn watch(handle: &Handle, id: &CardId, launch: &Launch, stay: Stay) -> Res
             _ = stage(handle, id, launch, now_at).await;
         }
         ready_since = ready_since.or_else(|| Some(Instant::now())).filter(|_| runs && screen::is_drawn(&shown));
+        let is_unannounced = !runs && screen::InputBox::find(&shown).is_some();
+        unannounced_since = unannounced_since.or_else(|| Some(Instant::now())).filter(|_| is_unannounced);
+        if unannounced_since.is_some_and(|since| since.elapsed() >= ANNOUNCEMENT_LIMIT) {
+            release(&pane).await?;
+            let hint =
+                format!("It still runs in the tmux session {name}. Check that it can write to its sessions folder.");
+            return Err(Error::new(
+                ErrorKind::Unavailable,
+                "Claude Code started, but does not report this session",
+                hint,
+            ));
+        }
         let patience = patience(&card, launch);
         let is_overdue = stay == Stay::ForOneLook && launch.at + patience < crate::engine::now();
         if ready_since.is_some_and(|since| is_overdue || since.elapsed() >= patience) {

@@ -39,7 +39,15 @@ pub fn in_the_rig(story: fn(&Rig)) {
             .args(["--version", version, "--env", &format!("{VERSION_VARIABLE}={version}"), "--mount"])
             .arg(&mounted);
         let output = sandbox
-            .args(["--", "/mnt/build/suite", "--exact", std::thread::current().name().unwrap()])
+            .args([
+                "--",
+                "timeout",
+                "--foreground",
+                "600",
+                "/mnt/build/suite",
+                "--exact",
+                std::thread::current().name().unwrap(),
+            ])
             .output()
             .unwrap();
         let (printed, errors) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
