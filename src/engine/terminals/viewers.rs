@@ -67,4 +67,5 @@ async fn attend(view: View, shown: mpsc::Sender<Bytes>, mut typed: mpsc::Receive
         _ = obey => {}
         () = link.broken() => {}
     }
+    link.close().await;
 }

@@ -30,7 +30,7 @@ const WATCH_INTERVAL: Duration = Duration::from_secs(1);
 const WHEEL_UP: &[u8] = b"\x1b[<64;";
 const PASTE: &[u8] = b"\x1b[200~";
 
-/// Once it is dropped, or andon dies, the client goes and tmux removes the session.
+/// Once its link is closed, or andon dies, the client goes and tmux removes the session.
 pub struct View {
     pub output: OwnedReadPty,
     pub keyboard: Keyboard,
@@ -48,7 +48,7 @@ pub struct Link {
     pane: Target,
     window: String,
     session: String,
-    _client: Child,
+    client: Child,
 }
 
 /// Where a pane is, other than in viewers' sessions.
@@ -87,7 +87,7 @@ impl View {
         Ok(Some(Self {
             output,
             keyboard: Keyboard { pty, window, has_scrolled: false },
-            link: Link { pane, window: home.window, session, _client: client },
+            link: Link { pane, window: home.window, session, client },
         }))
     }
 }
@@ -119,6 +119,14 @@ impl Keyboard {
 }
 
 impl Link {
+    /// To be called while the pty is still open. If that closes under a client which is starting, tmux's server can die,
+    /// and every session with it.
+    pub async fn close(mut self) {
+        _ = self.client.kill().await;
+        // By its answer, the server has dealt with what the client had sent.
+        _ = home_of(&self.pane).await;
+    }
+
     /// Returns once the pane has closed or left the window. If its own session was killed, only viewers keep the
     /// window alive, so this lets it go.
     pub async fn broken(&self) {
