@@ -2,7 +2,7 @@ use serde_json::json;
 
 use super::desk::Desk;
 use super::viewer::Viewer;
-use crate::support::{check, lacks};
+use crate::support::{check, eventually, find_program, lacks, write_program};
 
 const CLAUDE: &str = "s/terminals/claude";
 const SHOWS_KEYS: &str = r"printf '\033[38;2;1;2;3m日本語\033[m\n'; stty raw -echo; echo ready; exec cat -v";
@@ -74,6 +74,31 @@ fn a_viewer_is_never_a_cards_terminal_and_never_keeps_a_closed_window_alive() {
     desk.wait_for_sessions("other");
     server.wait_for_card("s", json!({"live": false}));
     check(&Viewer::open(&server, CLAUDE).ending(), json!({"error": {"message": "Its session is not running"}}));
+}
+
+/// Or tmux's server can die. That is rare, so this checks the order of things, with a client that never gets started.
+#[test]
+fn a_starting_client_is_ended_and_tmux_has_answered_before_its_pty_closes() {
+    if lacks(&["tmux"]) {
+        return;
+    }
+    let desk = Desk::new(SHOWS_KEYS);
+    let script = format!(
+        r#"case "$*" in
+            *new-session*) echo $$ "$(command -p tty)" > ~/client; echo starting; read -r key; exit ;;
+            *list-panes*) [ -s ~/client ] && read -r id pty < ~/client && ! kill -0 "$id" 2> /dev/null &&
+                [ -e "$pty" ] && : > ~/asked ;;
+        esac
+        exec {} "$@""#,
+        find_program("tmux").unwrap().display()
+    );
+    let tmux = desk.machine.root.join("bin/tmux");
+    std::fs::remove_file(&tmux).unwrap();
+    write_program(&tmux, &script);
+    let server = desk.serve();
+    Viewer::open(&server, CLAUDE).sees("starting");
+    let asked = desk.machine.root.join("asked");
+    eventually(|| asked.exists().then_some(()).ok_or("the pty closed first".to_owned()));
 }
 
 #[test]
