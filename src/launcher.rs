@@ -1,7 +1,6 @@
 //! Wires the command line, which knows only the API, to the engine, the hub and the demo's files.
 
-use std::path::Path;
-use std::sync::{Arc, mpsc};
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use utoipa::openapi::OpenApi;
@@ -13,10 +12,10 @@ use crate::api::{Backend, HubOptions, RunningHub, refusal_of_agent};
 use crate::claude::command_line::variables_to_drop;
 use crate::claude::demo::{Demo, Hook};
 use crate::cli::Launcher;
-use crate::config::Places;
+use crate::config::{Places, Source};
 use crate::error::{Error, Result};
 use crate::hook::Waiter;
-use crate::host::browser;
+use crate::host::{browser, scratch};
 use crate::{engine, hub};
 
 pub struct MachineLauncher;
@@ -46,38 +45,25 @@ impl Launcher for MachineLauncher {
         browser::open(link, &variables_to_drop())
     }
 
-    fn play_demo(&self, places: &Places, remote: &Path) -> Result<tokio::task::JoinHandle<()>> {
-        let (local, places) = (&places.claude_dir, places.clone());
-        let (alive, ended) = mpsc::channel();
+    fn play_demo(&self) -> Result<(Places, Source)> {
+        let folder = scratch::folder("andon-demo-");
+        let folder = folder.map_err(|cause| Error::file("create a folder in", &std::env::temp_dir(), cause))?;
+        let places = Places::under(&folder.join("andon"), folder.join("laptop"));
+        let remote = Source { name: "build-box".to_owned(), dir: folder.join("build-box") };
+        let hooks_places = places.clone();
         let hook: Hook = Arc::new(move |petition, claude| {
-            let (Some(waiter), alive) = (Waiter::begin(petition, &places), alive.clone()) else { return };
-            std::thread::spawn(move || {
-                waiter.wait(claude);
-                drop(alive);
-            });
+            _ = Waiter::begin(petition, &hooks_places).map(|waiter| std::thread::spawn(|| waiter.wait(claude)));
         });
-        let demo = Demo::create(local, remote, &hook).map_err(|cause| Error::file("write", local, cause))?;
-        let mut playing = Playing { demo: Some(demo), waiters_ended: ended };
-        Ok(tokio::spawn(async move {
+        let demo = Demo::create(&places.claude_dir, &remote.dir, &hook);
+        let mut demo = demo.map_err(|cause| Error::file("write", &folder, cause))?;
+        tokio::spawn(async move {
             loop {
                 tokio::time::sleep(Demo::BEAT).await;
-                if let Some(Err(cause)) = playing.demo.as_mut().map(Demo::advance) {
+                if let Err(cause) = demo.advance() {
                     return tracing::warn!("The demo has stopped moving: {cause}");
                 }
             }
-        }))
-    }
-}
-
-struct Playing {
-    demo: Option<Demo>,
-    waiters_ended: mpsc::Receiver<()>,
-}
-
-impl Drop for Playing {
-    /// A waiter writes as it leaves, which would bring back a folder that was removed.
-    fn drop(&mut self) {
-        self.demo = None;
-        _ = self.waiters_ended.recv();
+        });
+        Ok((places, remote))
     }
 }

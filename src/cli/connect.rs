@@ -1,6 +1,5 @@
 //! Gets a command its API: the running server's, or that of an engine in this process.
 
-use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -28,8 +27,8 @@ pub trait Launcher: Sync {
     fn uninstall_hooks(&self, places: &Places) -> Result<Hooks>;
     /// Whether there was a program to open it with.
     fn open_browser(&self, link: &str) -> bool;
-    /// Fills two config directories, and keeps changing them until the task is aborted.
-    fn play_demo(&self, places: &Places, remote: &Path) -> Result<tokio::task::JoinHandle<()>>;
+    /// Fills two config directories, and keeps changing them. They last as long as this process.
+    fn play_demo(&self) -> Result<(Places, Source)>;
 }
 
 pub enum Writer {

@@ -97,7 +97,6 @@ pub async fn run(arguments: Arguments, launcher: &dyn Launcher) -> Outcome {
                 EngineOptions { places, sources, lock: Some(lock), watches: true, serves: true, demo: false },
                 listening,
                 reach.or(config.reach),
-                told_to_stop()?,
                 launcher,
             )
             .await
@@ -126,14 +125,9 @@ pub async fn run(arguments: Arguments, launcher: &dyn Launcher) -> Outcome {
     }
 }
 
-/// Serves until `stopped`.
-pub async fn serve(
-    launch: EngineOptions,
-    listening: Listening,
-    reach: Reach,
-    stopped: impl Future<Output = ()>,
-    launcher: &dyn Launcher,
-) -> Outcome {
+/// Returns when the process is told to stop.
+pub async fn serve(launch: EngineOptions, listening: Listening, reach: Reach, launcher: &dyn Launcher) -> Outcome {
+    let stopped = told_to_stop()?;
     let places = launch.places.clone();
     let backend = launcher.launch(launch).await?;
     let serving = async {

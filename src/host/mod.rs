@@ -13,6 +13,7 @@ pub mod occupants;
 pub mod peer;
 pub mod process;
 mod program;
+pub mod scratch;
 pub mod terminal;
 pub mod tether;
 pub mod tmux;

@@ -2,9 +2,10 @@
 
 use std::fs;
 use std::io::{BufRead, BufReader};
+use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
 
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::{Pid, Signal, kill_process_group};
 use serde_json::json;
 
 use crate::support::{Machine, Running, check, eventually, repository, write_program};
@@ -191,15 +192,18 @@ fn the_demo_moves_and_touches_nothing_of_the_users() {
 
 #[test]
 fn the_demo_takes_its_folder_along_however_it_is_ended() {
-    for signal in [Signal::INT, Signal::HUP, Signal::TERM] {
+    for signal in [Signal::INT, Signal::HUP, Signal::TERM, Signal::KILL] {
         let machine = Machine::new();
-        let mut demo = Running(machine.andon(&["demo", "--no-open"]).stdout(Stdio::piped()).spawn().unwrap());
+        let mut demo = machine.andon(&["demo", "--no-open"]);
+        let mut demo = Running(demo.process_group(0).stdout(Stdio::piped()).spawn().unwrap());
         BufReader::new(demo.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
         let names = || fs::read_dir(&machine.root).unwrap().map(|entry| entry.unwrap().file_name());
         let folders = || names().filter(|name| name.to_string_lossy().starts_with("andon-demo-")).count();
         assert_eq!(folders(), 1);
-        kill_process(Pid::from_child(&demo.0), signal).unwrap();
-        assert_eq!((demo.0.wait().unwrap().code(), folders()), (Some(0), 0), "{signal:?}");
+        // A terminal signals the whole group.
+        kill_process_group(Pid::from_child(&demo.0), signal).unwrap();
+        assert_eq!(demo.0.wait().unwrap().success(), [Signal::INT, Signal::TERM].contains(&signal), "{signal:?}");
+        eventually(|| Some(()).filter(|()| folders() == 0).ok_or(format!("it is left after {signal:?}")));
     }
 }
 
