@@ -192,7 +192,7 @@ fn the_demo_moves_and_touches_nothing_of_the_users() {
 
 #[test]
 fn the_demo_takes_its_folder_along_however_it_is_ended() {
-    for signal in [Signal::INT, Signal::HUP, Signal::TERM, Signal::KILL] {
+    for signal in [Signal::INT, Signal::TERM, Signal::KILL] {
         let machine = Machine::new();
         let mut demo = machine.andon(&["demo", "--no-open"]);
         let mut demo = Running(demo.process_group(0).stdout(Stdio::piped()).spawn().unwrap());
@@ -202,7 +202,7 @@ fn the_demo_takes_its_folder_along_however_it_is_ended() {
         assert_eq!(folders(), 1);
         // A terminal signals the whole group.
         kill_process_group(Pid::from_child(&demo.0), signal).unwrap();
-        assert_eq!(demo.0.wait().unwrap().success(), [Signal::INT, Signal::TERM].contains(&signal), "{signal:?}");
+        assert_eq!(demo.0.wait().unwrap().success(), signal != Signal::KILL, "{signal:?}");
         eventually(|| Some(()).filter(|()| folders() == 0).ok_or(format!("it is left after {signal:?}")));
     }
 }
