@@ -274,6 +274,10 @@ impl Drop for Rig {
                 print_end(&path.display().to_string(), &fs::read(&path).unwrap_or_default());
             }
         }
+        for job in fs::read_dir("/home/dev/.claude/jobs").into_iter().flatten().flatten() {
+            let state = fs::read_to_string(job.path().join("state.json")).unwrap_or_default();
+            print_end(&job.path().display().to_string(), state.replace('\n', "").as_bytes());
+        }
         print_end("The server's log", &fs::read(&self.server.log).unwrap_or_default());
         print_end("The daemon's log", &fs::read("/home/dev/.claude/daemon.log").unwrap_or_default());
         for server in ["default", "not-the-default"] {
