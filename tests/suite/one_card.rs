@@ -3,9 +3,9 @@
 use std::fs;
 use std::process::Stdio;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::support::{Machine, Running, check, eventually};
+use crate::support::{Machine, Running, ago, check, eventually};
 
 #[test]
 fn sessions_that_share_a_folder_and_a_branch_are_two_cards() {
@@ -132,6 +132,21 @@ fn a_job_follows_its_clear_and_leaves_the_card_for_its_branch() {
     machine.job("j", json!({"state": "done", "sessionId": "first", "resumeSessionId": "third"}));
     check(&machine.card("third"), json!({"session_ids": ["third"], "job_id": "j"}));
     check(&machine.card("first"), json!({"session_ids": ["first", "second"], "job_id": null}));
+}
+
+#[test]
+fn a_job_follows_its_worker_although_its_state_stays_active_on_the_cleared_session() {
+    let machine = Machine::new();
+    let (worker, nested) = (machine.process(), machine.process());
+    machine.session("first").aged(120).turn("One");
+    let of_job = |status| json!({"kind": "bg", "jobId": "j", "status": status, "updatedAt": ago(60)});
+    machine.session("second").aged(90).turn("Two").session_file(worker.0.id(), of_job("idle"));
+    machine.session("nested").with("entrypoint", "sdk-cli").prompt("Inner").session_file(nested.0.id(), of_job("busy"));
+    let state = json!({"state": "done", "tempo": "active", "sessionId": "first", "updatedAt": ago(60)});
+    machine.job("j", state);
+    let file = fs::read(machine.claude.join(format!("sessions/{}.json", worker.0.id()))).unwrap();
+    machine.write("daemon/roster.json", json!({"workers": {"j": serde_json::from_slice::<Value>(&file).unwrap()}}));
+    check(&machine.card("first"), json!({"session_ids": ["first", "second"], "job_id": "j", "reason": "your_turn"}));
 }
 
 #[test]

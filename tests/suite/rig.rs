@@ -159,7 +159,8 @@ fn an_attached_job_is_cleared_on_its_card_and_a_fork_of_it_gets_another() {
         eventually(|| {
             Some(()).filter(|()| rig.only_card(json!({}))["session_ids"][1].is_string()).ok_or(String::new())
         });
-        submit("a", "[[say result: second]]");
+        // 2.1.142 can skip judging an instant turn that has as many messages as the one before.
+        submit("a", "[[bash ls]] [[say result: second]]");
         let cleared = rig.only_card(
             json!({"id": card["id"], "job_id": card["job_id"], "column": "done", "detail": "result: second"}),
         );

@@ -115,6 +115,29 @@ impl AgentFiles {
         let is_work = |file: &&SessionFile| !is_spare(file) && !titler::is_own_session(&file.process.session);
         self.sessions.values().filter(is_work).map(process).collect()
     }
+
+    /// After `/clear`, 2.1.142 names the new session in a job's state only once it has judged a reply, which it can skip.
+    fn follow_workers(
+        &self,
+        jobs: &mut BTreeMap<String, Job>,
+        processes: &BTreeMap<String, Process>,
+        history: &History,
+    ) {
+        let running = || processes.values().filter(|process| process.alive);
+        for file in self.sessions.values() {
+            if let Some(job) = file.job.as_ref().and_then(|id| jobs.get_mut(id))
+                && let Some(process) = processes.get(&file.process.key)
+                && job.worker == Worker::Alive
+                && process.alive
+                && !process.scripted
+                && job.session.as_ref() != Some(&process.session)
+                && history.has(&process.session)
+                && !running().any(|other| other.background && job.session.as_ref() == Some(&other.session))
+            {
+                job.session = Some(process.session.clone());
+            }
+        }
+    }
 }
 
 /// What has been reported so far.
@@ -176,6 +199,7 @@ impl Agents {
         if let Some(probe) = probe {
             self.correct_resumed(&mut processes, probe, history);
         }
+        files.follow_workers(&mut jobs, &processes, history);
         if self.patient {
             self.hold_back(&mut processes, &mut jobs, |session| history.is_mid_turn(session));
         }
