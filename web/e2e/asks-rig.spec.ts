@@ -28,7 +28,8 @@ for (const version of VERSIONS) {
       const id = await board.card(TITLE).getAttribute("data-card-id");
       rig.writePlan("# Cache the pages\n");
       await board.card(TITLE).getByRole("button", { name: "SQLite" }).tap();
-      await rig.shows("→ SQLite");
+      // The plan's dialog soon pushes the answer off the screen.
+      await expect.poll(() => rig.requests()).toContain(String.raw`\"Which store?\"=\"SQLite\"`);
 
       // As a notification's link does.
       await page.goto(`${server.url}/cards/${id}`);

@@ -6,8 +6,8 @@ use std::path::Path;
 use serde_json::json;
 
 use super::stage::{BEHIND, PROJECT, Sshd, THERE, claude_runs, start_card, wait_for_end, wait_for_file, with_ssh};
-use crate::support::check;
 use crate::support::rig::{andon, run};
+use crate::support::{check, eventually, includes};
 
 const WORKTREE: &str = ".claude/worktrees/shop";
 
@@ -64,6 +64,10 @@ fn claude_edits_here_builds_there_reads_the_result_and_commits() {
         assert_has(&claude_runs(card, "touch denied"), &["careful"]);
         assert!(!behind.join("denied").exists());
         assert_has(&claude_runs(card, "echo still on $SIDE"), &["still on server"]);
-        check(&andon(&["list"]), json!([{"remote": {"sync": {"state": "synced"}}}]));
+        // The turn's end syncs once more.
+        eventually(|| {
+            let cards = andon(&["list"]);
+            includes(&cards, &json!([{"remote": {"sync": {"state": "synced"}}}])).then_some(()).ok_or(cards.to_string())
+        });
     });
 }

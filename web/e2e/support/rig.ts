@@ -99,11 +99,15 @@ export class Rig {
     writeFileSync(join(this.home, ".claude/settings.json"), JSON.stringify({ permissions: { allow: rules } }));
   }
 
+  /** All that the mock API got, as lines of JSON. */
+  requests(): string {
+    return this.has("api-requests.jsonl") ? readFileSync(join(this.home, "api-requests.jsonl"), "utf8") : "";
+  }
+
   /** What the user said in each request that the mock API got for a turn. Those for a title and the like have no tools. */
   conversations(): string[] {
-    if (!this.has("api-requests.jsonl")) return [];
     // The last line may still be being written.
-    const lines = readFileSync(join(this.home, "api-requests.jsonl"), "utf8").split("\n").slice(0, -1);
+    const lines = this.requests().split("\n").slice(0, -1);
     return lines
       .map((line): ApiRequest => JSON.parse(line).body ?? {})
       .filter(({ tools }) => tools?.length)
@@ -117,8 +121,7 @@ export class Rig {
 
   /** Writes the file that Claude Code has told the model to put its plan in. */
   writePlan(markdown: string) {
-    const [path] =
-      /\.claude\/plans\/[\w-]+\.md/.exec(readFileSync(join(this.home, "api-requests.jsonl"), "utf8")) ?? [];
+    const [path] = /\.claude\/plans\/[\w-]+\.md/.exec(this.requests()) ?? [];
     if (!path) throw new Error("No request to the model names a plan file.");
     mkdirSync(join(this.home, dirname(path)), { recursive: true });
     writeFileSync(join(this.home, path), markdown);
